@@ -1,0 +1,14 @@
+# Each source folder is one target, made of the .cpp files in it.
+
+add_library(weir_settings INTERFACE)
+target_include_directories(weir_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(weir_settings INTERFACE -Wall -Wextra -Wshadow)
+target_link_libraries(weir_settings INTERFACE fmt::fmt)
+
+# weir_folder(NAME USES target...) makes the static library weir_NAME from the current folder.
+function(weir_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" USES)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(weir_${name} STATIC ${sources})
+  target_link_libraries(weir_${name} PUBLIC weir_settings ${folder_USES})
+endfunction()

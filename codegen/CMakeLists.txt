@@ -1,0 +1,1 @@
+weir_folder(codegen USES weir_ir)

@@ -1,0 +1,41 @@
+// Graph to source text.
+#pragma once
+
+#include "ir/graph.hpp"
+#include "ir/machine.hpp"
+
+namespace weir::codegen {
+
+struct Options {
+  ir::Machine machine{};
+  /// The exported name; by default the program's.
+  std::string name{};
+  /// Whether to keep the run-time checks.
+  bool checked = true;
+};
+
+struct Code {
+  /// The exported name, made fit for C.
+  std::string name;
+  std::string source;
+  std::string header;
+};
+
+/// Stand-alone OpenMP C++, and its C header.
+Code generate_cpp(const ir::Program& program, const Options& options);
+
+/// C++ for Weir's own runtime. It needs no `-fopenmp`, since it starts threads through
+/// `GOMP_parallel`, which every OpenMP runtime exports: a kernel shares its host's. It exports
+///
+///     int weir_create(void** state, const int64_t* sizes, int64_t* detail);
+///     int weir_run(void* state, void* const* arguments, int64_t* detail);
+///     void weir_destroy(void* state);
+///     const char* weir_error(int code);
+///
+/// `arguments` follows the stand-alone signature between the state and the sizes. An array is its
+/// pointer; a scalar or a stride is the address of its value. `weir_error` gives rendered text. A
+/// failed allocation sets `detail` to the bytes that it wanted, and any other fault leaves it
+/// alone.
+std::string generate_hosted_cpp(const ir::Program& program, const Options& options);
+
+} // namespace weir::codegen

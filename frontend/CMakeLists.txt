@@ -1,0 +1,1 @@
+weir_folder(frontend USES weir_ir)

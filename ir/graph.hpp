@@ -1,0 +1,224 @@
+// The program graph: a tree of structured control flow with dataflow in its leaves.
+//
+// Programs are immutable values that share structure. Containers, symbols and labels have one
+// namespace, and every name is declared once in a program. States, access nodes and edges are
+// derived from the memlets, so nothing here can go stale.
+#pragma once
+
+#include "ir/expr.hpp"
+
+#include <variant>
+
+namespace weir::ir {
+
+enum class ComplexLayout : std::uint8_t {
+  Interleaved, // [..., 2]
+  Planar,      // [2, ...]
+  Split,       // two arrays
+  Blocked,     // [..., n / W, 2, W] for W lanes; temporaries only
+};
+
+/// Where elements lie in memory. Only lowering applies it; everything else sees logical indices.
+struct Layout {
+  ComplexLayout complex = ComplexLayout::Interleaved;
+  std::vector<int> order{}; // dimensions, outermost first; empty means C order
+  std::int64_t pad = 0;     // unused elements after each innermost row
+  bool strided = false;     // a parameter whose strides the caller passes
+
+  bool operator==(const Layout&) const = default;
+};
+
+enum class Storage : std::uint8_t {
+  Automatic, // the stack if the size is a small constant, else the heap
+  Heap,
+  Stack,    // needs a constant shape
+  Register, // needs a constant shape; the tile loops that index it are unrolled
+};
+
+struct Container {
+  std::string name;
+  Type type = Type::Float64;
+  std::vector<Expr> shape{}; // pure; empty for a scalar
+  Storage storage = Storage::Automatic;
+  Layout layout{};
+  Location location{};
+};
+
+/// Write-conflict resolution: how an update combines with the element's value. It is associative
+/// and commutative, so updates with the same resolution may run in any order.
+struct Wcr {
+  /// An expression of the symbols `a` and `b` alone, which have the element's type.
+  Expr function;
+
+  /// For Add, Mul, Min, Max, BitAnd, BitOr or BitXor.
+  static Wcr of(Op op, Type type);
+  /// That operation, unless this is a user's own function.
+  std::optional<Op> op() const;
+  /// A user's own function has none.
+  std::optional<Expr> identity() const;
+  Expr combine(const Expr& a, const Expr& b) const;
+
+  bool operator==(const Wcr&) const = default;
+};
+
+struct Write {
+  Expr target; // a Memlet
+  Expr value;  // of the target's type
+  std::optional<Wcr> wcr{};
+};
+
+class Node;
+
+/// A sequence, and the containers that live, uninitialised at first, during one run of it.
+struct Block {
+  std::vector<Node> nodes{};
+  std::vector<Container> locals{};
+};
+
+/// Evaluates every index and value, then makes its writes in order.
+struct Tasklet {
+  std::vector<Write> writes;
+};
+
+enum class Placement : std::uint8_t {
+  Default, // parallel if it is an outermost map, and no loop in or around it is Parallel
+  Sequential,
+  Parallel,
+};
+
+/// How a loop runs. Only a map may be parallel or vectorised.
+struct LoopSchedule {
+  static constexpr int native_width = 0; // as many lanes as the target has
+  static constexpr int whole = 0;        // unroll every iteration
+
+  Placement placement = Placement::Default;
+  int width = 1;  // vector lanes, a power of two
+  int unroll = 1; // iterations, or vectors of them, per pass
+
+  bool operator==(const LoopSchedule&) const = default;
+};
+
+/// `for index in range(begin, end, step)`.
+///
+/// A map is a loop whose iterations may run in any order, or at once: no two touch one element,
+/// unless both read it, update it with the same Wcr, or store the same constant. A map with several
+/// parameters is a nest of loops, the inner ones `joined`.
+struct Loop {
+  std::string index;
+  Expr begin;            // pure
+  Expr end;              // pure
+  std::int64_t step = 1; // positive; a descending loop counts up, and its body subtracts
+  bool is_map = false;
+  bool joined = false; // has a meaning only in a map that is all of another map's body
+  LoopSchedule schedule{};
+  Block body{};
+};
+
+struct If {
+  Expr condition;
+  Block then{};
+  Block otherwise{};
+};
+
+struct While {
+  Expr condition;
+  Block body{};
+};
+
+/// Names an int64 that comes from data, so that bounds and shapes can use it.
+struct Let {
+  std::string name;
+  Expr value;
+  Block body{};
+};
+
+/// A block that an Exit may leave. `break`, `continue` and `return` are all made of this pair.
+struct Region {
+  std::string label;
+  Block body{};
+};
+
+/// Continues after the enclosing Region with this label. It never leaves a map.
+struct Exit {
+  std::string label;
+};
+
+/// Faults unless the condition holds. The call may run on, so later nodes cannot assume it.
+struct Check {
+  Expr condition;
+  std::string message;
+};
+
+/// An operation that loop steps see as a whole. It carries its definition in maps, which is what
+/// analyses read, what Expand puts in its place, and what runs otherwise.
+///
+/// Copy is one perfect nest that stores an element. Reduce is one that stores the start values,
+/// then one that updates them, with the reduced axes innermost. Neither has locals of its own.
+struct Library {
+  enum class Kind : std::uint8_t { Copy, Reduce };
+  Kind kind = Kind::Copy;
+  Block definition{};
+};
+
+class Node {
+public:
+  using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library>;
+
+  Node(Kind kind, Location where);
+
+  const Kind& kind() const;
+  const Location& location() const;
+  /// Covers every name declared or used in the node, at any depth.
+  NameFilter names() const;
+
+  /// The node's contents if it is a T, else null.
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&kind());
+  }
+
+private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+struct Parameter {
+  Container container;
+  /// A scalar passed by value. Expressions name it by a Symbol rather than a Memlet.
+  bool by_value = false;
+};
+
+/// A condition on the sizes and scalar parameters, checked before anything runs.
+struct Requirement {
+  Expr condition;
+  std::string message;
+  Location location{};
+};
+
+struct Program {
+  std::string name;
+  std::shared_ptr<const SourceFile> source{};
+  std::vector<Parameter> parameters{};
+  /// The body writes these, and the caller provides their memory.
+  std::vector<Container> results{};
+  bool returns_tuple = false;
+  /// Non-negative int64 symbols, in the order of the generated signature.
+  std::vector<std::string> sizes{};
+  std::vector<Requirement> requirements{};
+  /// Filled by `setup`, once per set of sizes, from the sizes alone. The body only reads them.
+  std::vector<Container> constants{};
+  Block setup{};
+  Block body{};
+  /// Whether any step has been applied.
+  bool scheduled = false;
+};
+
+/// Combines lambdas into a visitor for `std::visit`.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+} // namespace weir::ir

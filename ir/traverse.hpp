@@ -1,0 +1,65 @@
+// Walking and rebuilding the graph, without naming each kind of node.
+#pragma once
+
+#include "ir/graph.hpp"
+
+#include <set>
+
+namespace weir::ir {
+
+using ExprRule = std::function<Expr(const Expr&)>;
+
+// One node, without descending.
+
+/// The node's blocks; an If has `then` and `otherwise`.
+std::vector<const Block*> blocks(const Node& node);
+/// Rebuilds each block, given its position in `blocks(node)`.
+Node map_blocks(const Node& node, const std::function<Block(const Block&, std::size_t)>& rule);
+/// The node's own expressions, the targets of its writes included.
+std::vector<Expr> expressions(const Node& node);
+Node map_expressions(const Node& node, const ExprRule& rule);
+/// The index of a Loop, the name of a Let, or the label of a Region.
+std::optional<std::string> declared_name(const Node& node);
+
+// Whole blocks.
+
+/// Visits every node at any depth, parents first.
+void for_each(const Block& block, const std::function<void(const Node&)>& visit);
+bool any_node(const Block& block, const std::function<bool(const Node&)>& predicate);
+/// Replaces each node by any number of nodes, children first.
+Block rewrite_nodes(const Block& block, const std::function<std::vector<Node>(const Node&)>& rule);
+/// Passes each whole expression through `rule`, write targets and shapes included.
+Block rewrite_expressions(const Block& block, const ExprRule& rule);
+/// Passes each Memlet of one container through `rule`, whether it is read or written.
+Block rewrite_memlets(const Block& block, std::string_view container, const ExprRule& rule);
+/// Replaces symbols, and simplifies the expressions that changed.
+Block substitute(const Block& block, const Substitution& values);
+/// Renames containers, symbols and labels, where they are declared and where they are used.
+Block rename(const Block& block, const std::map<std::string, std::string, std::less<>>& names);
+
+/// Whether the name is declared or used at any depth.
+bool mentions(const Node& node, std::string_view name);
+bool mentions(const Block& block, std::string_view name);
+/// Locals, loop indices, Lets and labels, at any depth, in order.
+std::vector<std::string> declared_names(const Block& block);
+/// The containers that some Write at any depth targets.
+std::set<std::string> written_containers(const Block& block);
+/// Whether an Exit in the block leaves it.
+bool escapes(const Block& block);
+
+/// The loop that is the whole of this block, which has no locals; else null.
+const Loop* sole_loop(const Block& block);
+/// `outermost` and the loops nested directly in it. The pointers live as long as it does.
+std::vector<const Loop*> perfect_nest(const Loop& outermost);
+/// Nests the loops, outermost first, around `body`. Their own bodies are ignored.
+Block nest(std::vector<Loop> loops, Block body, const Location& where);
+
+// Programs.
+
+bool declares(const Program& program, std::string_view name);
+/// `base` if the program does not declare it, else the first free one of `base_2`, `base_3`, ...
+std::string fresh_name(const Program& program, std::string_view base);
+/// Replaces sizes by constants everywhere, and drops them from the signature.
+Program fix_sizes(const Program& program, const std::map<std::string, std::int64_t>& sizes);
+
+} // namespace weir::ir

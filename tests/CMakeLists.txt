@@ -1,0 +1,24 @@
+# Each folder here is one test program, named for the source folder that it tests.
+find_package(Catch2 REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(weir_test_support STATIC ${support})
+target_link_libraries(weir_test_support PUBLIC Catch2::Catch2 weir_frontend weir_transforms)
+
+function(weir_test_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(sources)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE weir_test_support ${ARGN})
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+  endif()
+endfunction()
+
+weir_test_folder(ir)
+weir_test_folder(frontend)
+weir_test_folder(transforms)
+weir_test_folder(runtime weir_runtime)
+weir_test_folder(codegen weir_driver)
+weir_test_folder(driver weir_driver)
+weir_test_folder(random weir_driver)

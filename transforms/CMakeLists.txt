@@ -1,0 +1,1 @@
+weir_folder(transforms USES weir_ir)

@@ -1,0 +1,25 @@
+// A schedule under construction, which holds only steps that were applied.
+#pragma once
+
+#include "transforms/step.hpp"
+
+namespace weir::transforms {
+
+class Planner {
+public:
+  explicit Planner(ir::Program program) : result_{std::move(program)} {}
+
+  /// Each accepted step replaces it, which ends the life of its cursors and contexts.
+  const ir::Program& program() const { return result_.program; }
+  const Scheduled& result() const { return result_; }
+
+  /// Applies the step, unless it is refused.
+  bool attempt(const Call& call);
+  /// Applies all of the steps or, if one is refused, none.
+  bool attempt_all(const Schedule& calls);
+
+private:
+  Scheduled result_;
+};
+
+} // namespace weir::transforms

@@ -1,0 +1,62 @@
+// What a step is: a checked rewrite of a program, called by one line of a schedule.
+#pragma once
+
+#include "ir/graph.hpp"
+#include "ir/machine.hpp"
+
+namespace weir::transforms {
+
+/// A step does not apply, or could not be shown to keep the program's results.
+class Refusal : public ir::InputError {
+public:
+  using ir::InputError::InputError;
+};
+
+/// A name, a number, or a tuple of those.
+using Atom = std::variant<std::string, std::int64_t>;
+using Value = std::variant<std::string, std::int64_t, std::vector<Atom>>;
+
+/// One line of a schedule: `LocalStorage(X, at=j_tile)`.
+struct Call {
+  std::string step;
+  std::vector<Value> arguments{};
+  std::vector<std::pair<std::string, Value>> keywords{};
+  ir::Location location{};
+};
+
+using Schedule = std::vector<Call>;
+
+struct Step {
+  std::string_view name;
+  std::string_view usage;   // "MapTiling(LOOP=SIZE, ...)"
+  std::string_view summary; // one sentence
+  /// Throws Refusal.
+  ir::Program (*apply)(const ir::Program& program, const Call& call);
+  /// Calls that are worth trying on this program. Some may be refused.
+  Schedule (*candidates)(const ir::Program& program);
+};
+
+/// The one table of steps.
+std::span<const Step> steps();
+
+/// Applies one step other than `Auto()`, or throws Refusal.
+ir::Program apply(const ir::Program& program, const Call& call);
+
+/// A program, and the steps that led to it.
+struct Scheduled {
+  ir::Program program;
+  Schedule schedule{};
+};
+
+/// Applies the steps in order. The result lists the optimiser's choices in place of `Auto()`.
+Scheduled apply(const ir::Program& program, const Schedule& schedule, const ir::Machine& machine);
+
+/// The candidates that apply.
+Schedule applicable(const ir::Program& program);
+
+/// One call per line, with `#` comments. Throws InputError.
+Schedule parse_schedule(const ir::SourceFile& text);
+std::string to_string(const Call& call);
+std::string to_string(const Schedule& schedule);
+
+} // namespace weir::transforms
