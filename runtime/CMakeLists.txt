@@ -1,0 +1,1 @@
+weir_folder(runtime USES weir_ir)

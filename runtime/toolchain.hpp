@@ -1,0 +1,27 @@
+// What this host offers for compiling and running kernels.
+#pragma once
+
+#include <string>
+
+namespace weir::runtime {
+
+struct Tool {
+  bool found = false;
+  /// Which one it is, or why there is none.
+  std::string detail;
+};
+
+struct Toolchain {
+  Tool jit;
+  Tool system_compiler;
+  Tool openmp;
+  int threads = 1;
+};
+
+/// Loads the JIT and the OpenMP runtime, to be sure of them.
+Toolchain describe_toolchain();
+
+/// The threads that a kernel called from this thread would use.
+int thread_count();
+
+} // namespace weir::runtime
