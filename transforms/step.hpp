@@ -41,6 +41,8 @@ std::span<const Step> steps();
 
 /// Applies one step other than `Auto()`, or throws Refusal.
 ir::Program apply(const ir::Program& program, const Call& call);
+/// The same, with no result for a refusal.
+std::optional<ir::Program> try_apply(const ir::Program& program, const Call& call);
 
 /// A program, and the steps that led to it.
 struct Scheduled {

@@ -1,0 +1,216 @@
+#include "transforms/arguments.hpp"
+
+#include "ir/traverse.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace weir::transforms {
+namespace {
+
+std::vector<Atom> as_tuple(const Value& value) {
+  return std::visit(ir::Overloaded{[](const std::vector<Atom>& tuple) { return tuple; },
+                                   [](const auto& item) { return std::vector<Atom>{item}; }},
+                    value);
+}
+
+template <class T>
+std::vector<T> items_of(const Value& value, std::string_view parameter, std::string_view kind) {
+  std::vector<T> items;
+  for (const Atom& atom : as_tuple(value)) {
+    const T* item = std::get_if<T>(&atom);
+    if (item == nullptr) {
+      refuse("`{}` must be {}", parameter, kind);
+    }
+    items.push_back(*item);
+  }
+  return items;
+}
+
+std::string_view without_star(std::string_view parameter) {
+  return parameter.substr(parameter.starts_with('*') ? 1 : 0);
+}
+
+[[noreturn]] void refuse_unknown(std::string_view kind, std::string_view name,
+                                 std::vector<std::string> known) {
+  constexpr std::size_t most_listed = 40;
+  if (known.size() > most_listed) {
+    known.resize(most_listed);
+    known.emplace_back("...");
+  }
+  if (known.empty()) {
+    refuse("there is no {} named {}; the program has none", kind, name);
+  }
+  refuse("there is no {} named {}; the program has {}", kind, name, fmt::join(known, ", "));
+}
+
+std::vector<std::string> local_names(const ir::Program& program) {
+  std::vector<std::string> names;
+  const auto add = [&](const ir::Block& block) {
+    for (const ir::Container& local : block.locals) {
+      names.push_back(local.name);
+    }
+  };
+  add(program.body);
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    for (const ir::Block* block : ir::blocks(node)) {
+      add(*block);
+    }
+  });
+  return names;
+}
+
+std::vector<ir::Container> global_containers(const ir::Program& program) {
+  std::vector<ir::Container> containers;
+  for (const ir::Parameter& parameter : program.parameters) {
+    if (!parameter.by_value) {
+      containers.push_back(parameter.container);
+    }
+  }
+  containers.insert(containers.end(), program.results.begin(), program.results.end());
+  containers.insert(containers.end(), program.constants.begin(), program.constants.end());
+  return containers;
+}
+
+std::optional<Local> find_local(const ir::Program& program, std::string_view name) {
+  const std::optional<ir::Cursor> scope = ir::find_scope(program, name);
+  if (!scope) {
+    return std::nullopt;
+  }
+  return Local{*std::ranges::find(scope->block().locals, name, &ir::Container::name), *scope};
+}
+
+} // namespace
+
+Arguments::Arguments(const Call& call, std::initializer_list<std::string_view> parameters) {
+  const auto* next = parameters.begin();
+  std::vector<Atom> rest;
+  for (const Value& argument : call.arguments) {
+    if (next == parameters.end()) {
+      refuse("it takes at most {} argument{}", parameters.size(),
+             parameters.size() == 1 ? "" : "s");
+    }
+    if (next->starts_with('*')) {
+      std::ranges::copy(as_tuple(argument), std::back_inserter(rest));
+    } else {
+      values_.emplace(*next++, argument);
+    }
+  }
+  if (!rest.empty()) {
+    values_.emplace(without_star(*next), std::move(rest));
+  }
+  for (const auto& [keyword, argument] : call.keywords) {
+    if (std::ranges::find(parameters, keyword) == parameters.end()) {
+      refuse("it has no argument `{}`; it takes {}", keyword, fmt::join(parameters, ", "));
+    }
+    if (!values_.emplace(keyword, argument).second) {
+      refuse("`{}` is given twice", keyword);
+    }
+  }
+}
+
+const Value& Arguments::value(std::string_view parameter) const {
+  const auto found = values_.find(parameter);
+  if (found == values_.end()) {
+    refuse("the argument `{}` is missing", parameter);
+  }
+  return found->second;
+}
+
+std::string Arguments::name(std::string_view parameter) const {
+  const auto* given = std::get_if<std::string>(&value(parameter));
+  if (given == nullptr) {
+    refuse("`{}` must be a name", parameter);
+  }
+  return *given;
+}
+
+std::int64_t Arguments::integer(std::string_view parameter) const {
+  const auto* given = std::get_if<std::int64_t>(&value(parameter));
+  if (given == nullptr) {
+    refuse("`{}` must be an integer", parameter);
+  }
+  return *given;
+}
+
+std::vector<std::string> Arguments::names(std::string_view parameter) const {
+  std::vector<std::string> given = items_of<std::string>(value(parameter), parameter, "names");
+  if (given.empty()) {
+    refuse("`{}` must not be empty", parameter);
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& item : given) {
+    if (!seen.insert(item).second) {
+      refuse("{} is named twice", item);
+    }
+  }
+  return given;
+}
+
+std::vector<std::int64_t> Arguments::integers(std::string_view parameter) const {
+  return items_of<std::int64_t>(value(parameter), parameter, "integers");
+}
+
+std::size_t Arguments::choice(std::string_view parameter,
+                              const std::vector<std::string>& options) const {
+  const auto* given = std::get_if<std::string>(&value(parameter));
+  const auto found = given != nullptr ? std::ranges::find(options, *given) : options.end();
+  if (found == options.end()) {
+    refuse("`{}` must be one of {}", parameter, fmt::join(options, ", "));
+  }
+  return static_cast<std::size_t>(found - options.begin());
+}
+
+std::string Arguments::new_name(const ir::Program& program, std::string_view base) const {
+  if (!has("name")) {
+    return ir::fresh_name(program, base);
+  }
+  std::string given = name("name");
+  if (ir::declares(program, given)) {
+    refuse("the name {} is taken", given);
+  }
+  return given;
+}
+
+ir::Cursor require_loop(const ir::Program& program, std::string_view index) {
+  if (std::optional<ir::Cursor> found = ir::find_loop(program, index)) {
+    return *std::move(found);
+  }
+  std::vector<std::string> known;
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    if (const auto* loop = node.as<ir::Loop>()) {
+      known.push_back(loop->index);
+    }
+  });
+  refuse_unknown("loop", index, std::move(known));
+}
+
+Local require_local(const ir::Program& program, std::string_view name) {
+  if (std::optional<Local> found = find_local(program, name)) {
+    return *std::move(found);
+  }
+  for (const ir::Container& container : global_containers(program)) {
+    if (container.name == name) {
+      refuse("{} is not a temporary", name);
+    }
+  }
+  refuse_unknown("temporary", name, local_names(program));
+}
+
+ir::Container require_container(const ir::Program& program, std::string_view name) {
+  std::vector<std::string> known;
+  for (const ir::Container& container : global_containers(program)) {
+    if (container.name == name) {
+      return container;
+    }
+    known.push_back(container.name);
+  }
+  if (const std::optional<Local> found = find_local(program, name)) {
+    return found->container;
+  }
+  std::ranges::copy(local_names(program), std::back_inserter(known));
+  refuse_unknown("container", name, std::move(known));
+}
+
+} // namespace weir::transforms

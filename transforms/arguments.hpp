@@ -1,0 +1,57 @@
+// Reading a step's arguments, and finding what they name. Every failure is a Refusal.
+#pragma once
+
+#include "ir/cursor.hpp"
+#include "transforms/step.hpp"
+
+#include <fmt/format.h>
+
+namespace weir::transforms {
+
+/// Throws a Refusal with this reason. `apply` adds the call's text and place.
+template <class... Values>
+[[noreturn]] void refuse(fmt::format_string<Values...> reason, Values&&... values) {
+  throw Refusal(fmt::format(reason, std::forward<Values>(values)...));
+}
+
+/// A call's arguments, bound to parameters as in Python: by position or by keyword.
+class Arguments {
+public:
+  /// A parameter spelled "*loops" takes the remaining positional arguments, as the tuple "loops".
+  Arguments(const Call& call, std::initializer_list<std::string_view> parameters);
+
+  bool has(std::string_view parameter) const { return values_.contains(parameter); }
+
+  // Each refuses an argument that is missing or of another type. One item counts as a tuple.
+  std::string name(std::string_view parameter) const;
+  std::int64_t integer(std::string_view parameter) const;
+  /// At least one, and all different.
+  std::vector<std::string> names(std::string_view parameter) const;
+  std::vector<std::int64_t> integers(std::string_view parameter) const;
+  /// The position in `options` of the name given.
+  std::size_t choice(std::string_view parameter, const std::vector<std::string>& options) const;
+
+  /// For something that the step creates: `name=`, which must be free, or else a fresh name.
+  std::string new_name(const ir::Program& program, std::string_view base) const;
+
+private:
+  const Value& value(std::string_view parameter) const;
+
+  std::map<std::string, Value, std::less<>> values_;
+};
+
+// Each refuses a name that the program lacks, and lists those that it has.
+
+ir::Cursor require_loop(const ir::Program& program, std::string_view index);
+
+/// A temporary, and the first node of the block that declares it.
+struct Local {
+  ir::Container container;
+  ir::Cursor scope;
+};
+Local require_local(const ir::Program& program, std::string_view name);
+
+/// A temporary, an array parameter, a result or a constant.
+ir::Container require_container(const ir::Program& program, std::string_view name);
+
+} // namespace weir::transforms

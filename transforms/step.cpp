@@ -1,0 +1,116 @@
+#include "transforms/step.hpp"
+
+#include "transforms/arguments.hpp"
+#include "transforms/auto/optimiser.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace weir::transforms {
+namespace {
+
+constexpr std::string_view automatic = "Auto";
+
+const Step& step_named(std::string_view name) {
+  const auto found = std::ranges::find(steps(), name, &Step::name);
+  if (found != steps().end()) {
+    return *found;
+  }
+  if (name == automatic) {
+    refuse("it takes no arguments, and needs a target machine");
+  }
+  std::vector<std::string_view> known;
+  std::ranges::transform(steps(), std::back_inserter(known), &Step::name);
+  refuse("there is no step named {}; the steps are {} and {}", name, fmt::join(known, ", "),
+         automatic);
+}
+
+std::vector<std::string> names_in(const Call& call) {
+  std::vector<std::string> names;
+  const ir::Overloaded add_atom{[&](const std::string& name) { names.push_back(name); },
+                                [](std::int64_t) {}};
+  const ir::Overloaded add{add_atom, [&](const std::vector<Atom>& tuple) {
+                             for (const Atom& atom : tuple) {
+                               std::visit(add_atom, atom);
+                             }
+                           }};
+  for (const Value& argument : call.arguments) {
+    std::visit(add, argument);
+  }
+  for (const auto& [keyword, argument] : call.keywords) {
+    names.push_back(keyword);
+    std::visit(add, argument);
+  }
+  return names;
+}
+
+/// The program with maps in place of the library node that holds this loop, if one does.
+std::optional<ir::Program> expand_around(const ir::Program& program, std::string_view index) {
+  for (auto cursor = ir::find_loop(program, index); cursor; cursor = cursor->parent()) {
+    if (const auto* library = cursor->node().as<ir::Library>()) {
+      return cursor->replace(library->definition.nodes);
+    }
+  }
+  return std::nullopt;
+}
+
+ir::Program apply_step(const Step& step, const ir::Program& program, const Call& call) {
+  std::optional<ir::Program> expanded;
+  for (const std::string& name : names_in(call)) {
+    if (auto next = expand_around(expanded ? *expanded : program, name)) {
+      expanded = std::move(next);
+    }
+  }
+  return step.apply(expanded ? *expanded : program, call);
+}
+
+} // namespace
+
+ir::Program apply(const ir::Program& program, const Call& call) {
+  try {
+    ir::Program result = apply_step(step_named(call.step), program, call);
+    result.scheduled = true;
+    return result;
+  } catch (const Refusal& refusal) {
+    throw Refusal(call.location,
+                  fmt::format("{} is refused: {}", to_string(call), refusal.message()));
+  }
+}
+
+Scheduled apply(const ir::Program& program, const Schedule& schedule, const ir::Machine& machine) {
+  Scheduled result{program};
+  for (const Call& call : schedule) {
+    if (call.step == automatic && call.arguments.empty() && call.keywords.empty()) {
+      Scheduled chosen = optimise(result.program, machine);
+      result.program = std::move(chosen.program);
+      std::ranges::move(chosen.schedule, std::back_inserter(result.schedule));
+    } else {
+      result.program = apply(result.program, call);
+      result.schedule.push_back(call);
+    }
+  }
+  return result;
+}
+
+std::optional<ir::Program> try_apply(const ir::Program& program, const Call& call) {
+  try {
+    return apply(program, call);
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+Schedule applicable(const ir::Program& program) {
+  Schedule calls;
+  for (const Step& step : steps()) {
+    for (Call& call : step.candidates(program)) {
+      if (try_apply(program, call)) {
+        calls.push_back(std::move(call));
+      }
+    }
+  }
+  return calls;
+}
+
+} // namespace weir::transforms
