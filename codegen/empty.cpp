@@ -1,1 +1,2 @@
-#include "ir/graph.hpp"
+#include "ir/analysis/footprint.hpp"
+#include "ir/cursor.hpp"

@@ -67,7 +67,35 @@ struct Write {
   std::optional<Wcr> wcr{};
 };
 
-class Node;
+struct Tasklet;
+struct Loop;
+struct If;
+struct While;
+struct Let;
+struct Region;
+struct Exit;
+struct Check;
+struct Library;
+
+class Node {
+public:
+  using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library>;
+
+  Node(Kind kind, Location where);
+
+  const Kind& kind() const;
+  const Location& location() const;
+  /// Covers every name declared or used in the node, at any depth.
+  NameFilter names() const;
+
+  /// The node's contents if it is a T, else null.
+  template <class T>
+  const T* as() const;
+
+private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
 
 /// A sequence, and the containers that live, uninitialised at first, during one run of it.
 struct Block {
@@ -160,27 +188,10 @@ struct Library {
   Block definition{};
 };
 
-class Node {
-public:
-  using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library>;
-
-  Node(Kind kind, Location where);
-
-  const Kind& kind() const;
-  const Location& location() const;
-  /// Covers every name declared or used in the node, at any depth.
-  NameFilter names() const;
-
-  /// The node's contents if it is a T, else null.
-  template <class T>
-  const T* as() const {
-    return std::get_if<T>(&kind());
-  }
-
-private:
-  struct Data;
-  std::shared_ptr<const Data> data_;
-};
+template <class T>
+const T* Node::as() const {
+  return std::get_if<T>(&kind());
+}
 
 struct Parameter {
   Container container;
