@@ -1,0 +1,17 @@
+// Graph JSON, as docs/graph-format.md describes it.
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace weir::ir {
+
+/// Deterministic, and ends in a newline.
+std::string to_json(const Program& program);
+
+/// As `to_json`, and each state also has its derived "dataflow", which loading ignores.
+std::string inspect_json(const Program& program);
+
+/// Gives a valid and safe program, or throws InputError that names the place.
+Program from_json(const SourceFile& file);
+
+} // namespace weir::ir

@@ -1,0 +1,249 @@
+#include "ir/format/text.hpp"
+
+#include "ir/context.hpp"
+#include "ir/expr_text.hpp"
+#include "ir/format/view.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace weir::ir {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+template <class Range, class Show>
+std::string comma_separated(const Range& items, Show show) {
+  Strings texts;
+  for (const auto& item : items) {
+    texts.push_back(show(item));
+  }
+  return fmt::to_string(fmt::join(texts, ", "));
+}
+
+std::string with_comment(const std::string& code, const Strings& remarks) {
+  return remarks.empty() ? code : fmt::format("{}  # {}", code, fmt::join(remarks, ", "));
+}
+
+std::string declaration(const Container& container) {
+  std::string type(name(container.type));
+  if (!container.shape.empty()) {
+    type += fmt::format(
+        "[{}]", comma_separated(container.shape, [](const Expr& size) { return to_string(size); }));
+  }
+  if (container.layout.complex != ComplexLayout::Interleaved) {
+    type = fmt::format("{}({})", name_in(complex_layout_names, container.layout.complex), type);
+  }
+  if (container.layout.strided) {
+    type = fmt::format("strided({})", type);
+  }
+  return fmt::format("{}: {}", container.name, type);
+}
+
+Strings memory_remarks(const Container& container) {
+  Strings remarks;
+  if (container.storage != Storage::Automatic) {
+    remarks.emplace_back(name_in(storage_names, container.storage));
+  }
+  if (!container.layout.order.empty()) {
+    remarks.push_back(fmt::format("order=({})", fmt::join(container.layout.order, ", ")));
+  }
+  if (container.layout.pad != 0) {
+    remarks.push_back(fmt::format("pad={}", container.layout.pad));
+  }
+  return remarks;
+}
+
+Strings schedule_words(const LoopSchedule& schedule) {
+  Strings words;
+  if (schedule.placement != Placement::Default) {
+    words.emplace_back(name_in(placement_names, schedule.placement));
+  }
+  if (schedule.width != 1) {
+    const bool is_native = schedule.width == LoopSchedule::native_width;
+    words.push_back(is_native ? "vector" : fmt::format("vector({})", schedule.width));
+  }
+  if (schedule.unroll != 1) {
+    const bool is_whole = schedule.unroll == LoopSchedule::whole;
+    words.push_back(is_whole ? "unrolled" : fmt::format("unrolled({})", schedule.unroll));
+  }
+  return words;
+}
+
+std::string loop_header(const std::vector<const Node*>& loops) {
+  Strings indices;
+  Strings ranges;
+  Strings remarks;
+  for (const Node* node : loops) {
+    const Loop& loop = *node->as<Loop>();
+    indices.push_back(loop.index);
+    ranges.push_back(range_text(loop));
+    if (const Strings words = schedule_words(loop.schedule); !words.empty()) {
+      remarks.push_back(fmt::format("{}: {}", loop.index, fmt::join(words, " ")));
+    }
+  }
+  const Loop& first = *loops.front()->as<Loop>();
+  const std::string domain =
+      first.is_map ? fmt::format("map[{}]", fmt::join(ranges, ", "))
+                   : fmt::format("range({}, {}{})", to_string(first.begin), to_string(first.end),
+                                 first.step == 1 ? "" : fmt::format(", {}", first.step));
+  return with_comment(fmt::format("for {} in {}:", fmt::join(indices, ", "), domain), remarks);
+}
+
+/// `x += v`, or `x min= v` for a resolution that has no operator.
+std::string assignment(const Write& write) {
+  std::string resolution;
+  if (write.wcr) {
+    const std::optional<Op> op = write.wcr->op();
+    resolution = op ? info(*op).symbol : fmt::format("({})", to_string(*write.wcr));
+    if (resolution.empty()) {
+      resolution = to_string(*write.wcr);
+    }
+  }
+  return fmt::format("{} {}= {}", to_string(write.target), resolution, to_string(write.value));
+}
+
+class Listing {
+public:
+  /// Gives the comment lines that open a loop or a library node.
+  using Describe = std::function<Strings(const Context&, const Node&)>;
+
+  explicit Listing(Describe describe) : describe_(std::move(describe)) {}
+
+  std::string print(const Program& program) {
+    signature(program);
+    ++depth_;
+    if (!program.sizes.empty()) {
+      line(fmt::format("# sizes: {}", fmt::join(program.sizes, ", ")));
+    }
+    for (const Requirement& requirement : program.requirements) {
+      line(fmt::format("require {}, {}", to_string(requirement.condition),
+                       string_literal(requirement.message)));
+    }
+    declare(program.constants);
+    if (!program.setup.nodes.empty()) {
+      suite("with setup:", program.setup, Context::of_setup(program));
+    }
+    contents(program.body, Context(program));
+    return std::move(text_);
+  }
+
+private:
+  void line(std::string_view code) { text_ += fmt::format("{:{}}{}\n", "", 4 * depth_, code); }
+
+  void signature(const Program& program) {
+    const std::string parameters = comma_separated(
+        program.parameters, [](const Parameter& each) { return declaration(each.container); });
+    const std::string results = comma_separated(program.results, declaration);
+    line(fmt::format("def {}({}){}:", program.name, parameters,
+                     results.empty() ? "" : fmt::format(" -> ({})", results)));
+  }
+
+  void declare(const std::vector<Container>& containers) {
+    for (const Container& container : containers) {
+      line(with_comment(declaration(container), memory_remarks(container)));
+    }
+  }
+
+  void suite(std::string_view header, const Block& block, const Context& context,
+             const Strings& comments = {}) {
+    line(header);
+    ++depth_;
+    for (const std::string& comment : comments) {
+      line("# " + comment);
+    }
+    contents(block, context);
+    --depth_;
+  }
+
+  void contents(const Block& block, const Context& context) {
+    declare(block.locals);
+    if (block.nodes.empty()) {
+      line("pass");
+    }
+    for (const std::span<const Node> part : states_and_control(block)) {
+      const bool was_in_state = in_state_;
+      if (!in_state_ && is_dataflow(part.front())) {
+        line(fmt::format("# state {}", states_++));
+        in_state_ = true;
+      }
+      for (const Node& node : part) {
+        std::visit([&](const auto& kind) { show(kind, node, context); }, node.kind());
+      }
+      in_state_ = was_in_state;
+    }
+  }
+
+  /// Several writes are grouped, since all their values are read before the first is made.
+  void show(const Tasklet& tasklet, const Node& /*node*/, const Context& /*context*/) {
+    if (tasklet.writes.size() == 1) {
+      line(assignment(tasklet.writes.front()));
+      return;
+    }
+    line("with tasklet:");
+    for (const Write& write : tasklet.writes) {
+      line("    " + assignment(write));
+    }
+  }
+
+  void show(const Loop& /*loop*/, const Node& node, const Context& context) {
+    const std::vector<const Node*> loops = joined_loops(node);
+    Context inner = context;
+    for (const Node* loop : loops) {
+      inner = inner.inside(*loop);
+    }
+    suite(loop_header(loops), loops.back()->as<Loop>()->body, inner, describe_(context, node));
+  }
+
+  void show(const If& branch, const Node& node, const Context& context) {
+    suite(fmt::format("if {}:", to_string(branch.condition)), branch.then, context.inside(node));
+    if (!branch.otherwise.nodes.empty()) {
+      suite("else:", branch.otherwise, context.inside(node, 1));
+    }
+  }
+
+  void show(const While& loop, const Node& node, const Context& context) {
+    suite(fmt::format("while {}:", to_string(loop.condition)), loop.body, context.inside(node));
+  }
+
+  void show(const Let& let, const Node& node, const Context& context) {
+    suite(fmt::format("with {} as {}:", to_string(let.value), let.name), let.body,
+          context.inside(node));
+  }
+
+  void show(const Region& region, const Node& node, const Context& context) {
+    suite(fmt::format("with region as {}:", region.label), region.body, context.inside(node));
+  }
+
+  void show(const Exit& exit, const Node& /*node*/, const Context& /*context*/) {
+    line("exit " + exit.label);
+  }
+
+  void show(const Check& check, const Node& /*node*/, const Context& /*context*/) {
+    line(fmt::format("assert {}, {}", to_string(check.condition), string_literal(check.message)));
+  }
+
+  void show(const Library& library, const Node& node, const Context& context) {
+    suite(fmt::format("with {}:", name_in(library_names, library.kind)), library.definition,
+          context.inside(node), describe_(context, node));
+  }
+
+  Describe describe_;
+  std::string text_;
+  int depth_ = 0;
+  int states_ = 0;
+  bool in_state_ = false;
+};
+
+} // namespace
+
+std::string to_string(const Wcr& wcr) {
+  const std::optional<Op> op = wcr.op();
+  return op ? std::string(function_name(*op)) : "lambda a, b: " + to_string(wcr.function);
+}
+
+std::string to_string(const Program& program) {
+  return Listing([](const Context&, const Node&) { return Strings{}; }).print(program);
+}
+
+} // namespace weir::ir

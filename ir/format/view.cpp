@@ -1,0 +1,47 @@
+#include "ir/format/view.hpp"
+
+#include "ir/traverse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir::ir {
+
+bool is_dataflow(const Node& node) {
+  if (const auto* loop = node.as<Loop>()) {
+    return loop->is_map;
+  }
+  return node.as<Tasklet>() != nullptr || node.as<Library>() != nullptr;
+}
+
+std::vector<std::span<const Node>> states_and_control(const Block& block) {
+  std::vector<std::span<const Node>> parts;
+  for (auto first = block.nodes.begin(); first != block.nodes.end();) {
+    const auto last =
+        is_dataflow(*first) ? std::find_if_not(first, block.nodes.end(), is_dataflow) : first + 1;
+    parts.emplace_back(first, last);
+    first = last;
+  }
+  return parts;
+}
+
+std::vector<const Node*> joined_loops(const Node& loop) {
+  std::vector<const Node*> loops{&loop};
+  for (const Loop* outer = loop.as<Loop>(); outer->is_map;) {
+    const Loop* inner = sole_loop(outer->body);
+    if (inner == nullptr || !inner->is_map || !inner->joined) {
+      break;
+    }
+    loops.push_back(&outer->body.nodes.front());
+    outer = inner;
+  }
+  return loops;
+}
+
+std::string range_text(const Loop& loop) {
+  return fmt::format("{}:{}{}", to_string(loop.begin), to_string(loop.end),
+                     loop.step == 1 ? "" : fmt::format(":{}", loop.step));
+}
+
+} // namespace weir::ir
