@@ -19,6 +19,8 @@ pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
 
 include(cmake/Folder.cmake)
 include(CTest)
+include(GNUInstallDirs)
+option(WEIR_JIT "Compile kernels in process, if LLVM 19 and Clang 19 are found" ON)
 
 foreach(folder ir frontend transforms codegen runtime driver api tools tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -5,10 +5,14 @@ target_include_directories(weir_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(weir_settings INTERFACE -Wall -Wextra -Wshadow)
 target_link_libraries(weir_settings INTERFACE fmt::fmt)
 
-# weir_folder(NAME USES target...) makes the static library weir_NAME from the current folder.
+# weir_folder(NAME USES target... EXCEPT subfolder) makes the static library weir_NAME from the
+# current folder.
 function(weir_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" USES)
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" EXCEPT USES)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(folder_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/${name}/${folder_EXCEPT}/[^/]*$")
+  endif()
   add_library(weir_${name} STATIC ${sources})
   target_link_libraries(weir_${name} PUBLIC weir_settings ${folder_USES})
 endfunction()

@@ -1,1 +1,16 @@
-weir_folder(runtime USES weir_ir)
+find_package(Threads REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+weir_folder(runtime USES weir_ir EXCEPT plugins)
+target_link_libraries(weir_runtime PRIVATE PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
+# The cache tells one build of Weir from another by this hash.
+target_link_options(weir_runtime INTERFACE LINKER:--build-id=sha1)
+
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(weir_runtime PRIVATE WEIR_LIB_FROM_BIN="${lib_from_bin}")
+
+add_custom_target(weir_plugins)
+add_dependencies(weir_runtime weir_plugins)
+if(WEIR_JIT)
+  add_subdirectory(plugins)
+endif()

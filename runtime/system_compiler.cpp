@@ -1,0 +1,158 @@
+#include "runtime/system_compiler.hpp"
+
+#include "ir/diagnostic.hpp"
+#include "runtime/files.hpp"
+#include "runtime/host.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <iterator>
+#include <memory>
+#include <sstream>
+
+namespace weir::runtime::system_compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_program(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+/// Empty if there is no such program.
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return is_program(name) ? name : "";
+  }
+  const std::string path = environment("PATH");
+  std::istringstream folders(path.empty() ? "/usr/bin:/bin" : path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (const fs::path candidate = fs::path(folder) / name; is_program(candidate)) {
+      return candidate;
+    }
+  }
+  return {};
+}
+
+/// Runs a command to its end, with all its output in `log`, and tells whether it succeeded.
+bool run(std::vector<std::string> words, const fs::path& log) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    arguments.push_back(word.data());
+  }
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw ir::InputError(
+        fmt::format("cannot run '{}': {}", words[0], std::generic_category().message(error)));
+  }
+
+  int status = 0; // and so it stays in a host that reaps its children itself
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0;
+}
+
+struct Attempt {
+  std::string library; // empty after an error
+  std::string log;
+};
+
+Attempt attempt(const std::string& source, const std::vector<std::string>& flags) {
+  constexpr std::size_t longest_log = 8000;
+  const TemporaryFolder folder;
+  const fs::path input = folder.path() / "kernel.cpp";
+  const fs::path output = folder.path() / "kernel.so";
+  const fs::path log = folder.path() / "log";
+  write_file(input, source);
+  std::vector<std::string> words = command();
+  // Without -Bsymbolic, a function of the host could stand in for a kernel's of the same name.
+  words.insert(words.end(), {"-shared", "-Wl,-Bsymbolic,--as-needed", "-o", output, input});
+  words.insert(words.end(), flags.begin(), flags.end());
+  const bool succeeded = run(std::move(words), log) && fs::exists(output);
+  return {succeeded ? read_file(output) : "", read_file(log, longest_log)};
+}
+
+} // namespace
+
+std::vector<std::string> command() {
+  const std::string chosen = environment("CXX");
+  std::istringstream text(chosen);
+  std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
+  if (words.empty()) {
+    for (const char* name : {"c++", "g++", "clang++"}) {
+      if (const std::string program = find_program(name); !program.empty()) {
+        return {program};
+      }
+    }
+    throw ir::InputError("no C++ compiler was found: install g++ or clang++, or name one in CXX");
+  }
+  if (const std::string program = find_program(chosen); !program.empty()) {
+    return {program}; // a path may hold spaces
+  }
+  words[0] = find_program(words[0]);
+  if (words[0].empty()) {
+    throw ir::InputError(fmt::format("the compiler that CXX names was not found: '{}'", chosen));
+  }
+  return words;
+}
+
+std::string identity() {
+  const std::vector<std::string> words = command();
+  return fmt::format("{} {}", fmt::join(words, " "), file_identity(words[0]));
+}
+
+std::string compile(const std::string& source, const std::vector<std::string>& flags) {
+  Attempt result = attempt(source, flags);
+  if (!result.library.empty()) {
+    return std::move(result.library);
+  }
+  // A compiler that fails on no text at all is to blame, and not our text.
+  if (const Attempt probe = attempt("", flags); probe.library.empty()) {
+    throw ir::InputError(
+        fmt::format("the compiler '{}' does not work with {}; name another in CXX{}{}",
+                    fmt::join(command(), " "), fmt::join(flags, " "), probe.log.empty() ? "" : "\n",
+                    probe.log));
+  }
+  throw ir::InternalError("the generated code does not compile:\n" + result.log);
+}
+
+Module load(const std::string& library) {
+  // The loader takes a path that it has seen for the library that it found there, so each is new.
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "kernel.so";
+  write_file(path, library);
+  void* handle = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    const std::string error = loader_error();
+    ir::ensure(error.find("undefined symbol") == std::string::npos,
+               "the generated code does not link:\n" + error);
+    throw ir::InputError(fmt::format(
+        "cannot load compiled code ({}); TMPDIR must allow programs to run from it", error));
+  }
+  return Module([code = std::shared_ptr<void>(handle, ::dlclose)](const std::string& symbol) {
+    return ::dlsym(code.get(), symbol.c_str());
+  });
+}
+
+} // namespace weir::runtime::system_compiler
