@@ -5,6 +5,9 @@
 
 namespace weir::ir {
 
+inline constexpr std::string_view json_format = "weir-graph";
+inline constexpr int json_version = 1;
+
 /// Deterministic, and ends in a newline.
 std::string to_json(const Program& program);
 

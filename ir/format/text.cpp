@@ -2,6 +2,7 @@
 
 #include "ir/context.hpp"
 #include "ir/expr_text.hpp"
+#include "ir/format/cost.hpp"
 #include "ir/format/view.hpp"
 
 #include <fmt/format.h>
@@ -90,17 +91,43 @@ std::string loop_header(const std::vector<const Node*>& loops) {
   return with_comment(fmt::format("for {} in {}:", fmt::join(indices, ", "), domain), remarks);
 }
 
-/// `x += v`, or `x min= v` for a resolution that has no operator.
+/// What stands before the `=` of an update: `+`, `min` or `(lambda a, b: ...)`.
+std::string resolution(const Wcr& wcr) {
+  const std::optional<Op> op = wcr.op();
+  if (!op) {
+    return fmt::format("({})", to_string(wcr));
+  }
+  return std::string(info(*op).symbol.empty() ? function_name(*op) : info(*op).symbol);
+}
+
 std::string assignment(const Write& write) {
-  std::string resolution;
-  if (write.wcr) {
-    const std::optional<Op> op = write.wcr->op();
-    resolution = op ? info(*op).symbol : fmt::format("({})", to_string(*write.wcr));
-    if (resolution.empty()) {
-      resolution = to_string(*write.wcr);
+  return fmt::format("{} {}= {}", to_string(write.target), write.wcr ? resolution(*write.wcr) : "",
+                     to_string(write.value));
+}
+
+/// "reads A[0:N], B[1:N]" and so on, then the totals.
+Strings cost_remarks(const Context& context, const Node& node) {
+  const std::vector<Traffic> moved = traffic(context, node);
+  Strings remarks;
+  for (const auto& [kind, verb] :
+       {std::pair{Access::Kind::Read, "reads"}, std::pair{Access::Kind::Store, "writes"},
+        std::pair{Access::Kind::Update, "updates"}}) {
+    Strings parts;
+    for (const Traffic& each : moved) {
+      if (each.kind == kind) {
+        parts.push_back(fmt::format(fmt::runtime(each.footprint.box.empty() ? "{}{}" : "{}{}[{}]"),
+                                    each.footprint.exact ? "" : "within ", each.container,
+                                    subset_text(each.footprint)));
+      }
+    }
+    if (!parts.empty()) {
+      remarks.push_back(fmt::format("{} {}", verb, fmt::join(parts, ", ")));
     }
   }
-  return fmt::format("{} {}= {}", to_string(write.target), resolution, to_string(write.value));
+  remarks.push_back(fmt::format("footprint: {} bytes; operations: {}",
+                                to_string(footprint_bytes(context, node)),
+                                to_string(operation_count(node))));
+  return remarks;
 }
 
 class Listing {
@@ -238,8 +265,11 @@ private:
 } // namespace
 
 std::string to_string(const Wcr& wcr) {
-  const std::optional<Op> op = wcr.op();
-  return op ? std::string(function_name(*op)) : "lambda a, b: " + to_string(wcr.function);
+  return "lambda a, b: " + to_string(wcr.function);
+}
+
+std::string inspect_text(const Program& program) {
+  return Listing(cost_remarks).print(program);
 }
 
 std::string to_string(const Program& program) {

@@ -10,7 +10,7 @@ std::string to_string(const Program& program);
 /// The listing, with the footprint, bytes and operations of each loop and library node.
 std::string inspect_text(const Program& program);
 
-/// "add", "min" and so on, or "lambda a, b: ..." for a user's own function.
+/// "lambda a, b: ...".
 std::string to_string(const Wcr& wcr);
 
 } // namespace weir::ir

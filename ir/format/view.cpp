@@ -39,6 +39,12 @@ std::vector<const Node*> joined_loops(const Node& loop) {
   return loops;
 }
 
+std::string_view kind_name(const Node& node) {
+  constexpr std::array<std::string_view, std::variant_size_v<Node::Kind>> names{
+      "tasklet", "for", "if", "while", "let", "region", "exit", "check", "library"};
+  return node.as<Loop>() != nullptr && is_dataflow(node) ? "map" : names.at(node.kind().index());
+}
+
 std::string range_text(const Loop& loop) {
   return fmt::format("{}:{}{}", to_string(loop.begin), to_string(loop.end),
                      loop.step == 1 ? "" : fmt::format(":{}", loop.step));

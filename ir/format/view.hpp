@@ -16,6 +16,9 @@ std::vector<std::span<const Node>> states_and_control(const Block& block);
 /// A Loop node, and the loops joined to it as further parameters of one map.
 std::vector<const Node*> joined_loops(const Node& loop);
 
+/// "tasklet", "map", "for", "if" and so on.
+std::string_view kind_name(const Node& node);
+
 /// "begin:end" or "begin:end:step".
 std::string range_text(const Loop& loop);
 

@@ -1,0 +1,214 @@
+#include "ir/format/dataflow.hpp"
+
+#include "ir/format/view.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace weir::ir {
+namespace {
+
+using Kind = Dataflow::Vertex::Kind;
+using Port = Dataflow::Port;
+
+/// One end of an edge, waiting for the other.
+struct Stub {
+  std::string connector;
+  Dataflow::Memlet memlet;
+};
+
+struct Stubs {
+  std::vector<Stub> inputs;
+  std::vector<Stub> outputs;
+};
+
+Stubs stubs_of_scope(const Context& context, const Node& node) {
+  Stubs stubs;
+  for (const Traffic& each : traffic(context, node)) {
+    const bool is_input = each.kind == Access::Kind::Read;
+    (is_input ? stubs.inputs : stubs.outputs)
+        .push_back({(is_input ? "IN_" : "OUT_") + each.container,
+                    {each.container, subset_text(each.footprint), each.volume, each.wcr}});
+  }
+  return stubs;
+}
+
+/// A tasklet as code on connectors, one for each element that it reads or writes.
+class TaskletView {
+public:
+  explicit TaskletView(const Tasklet& tasklet) {
+    for (const Write& write : tasklet.writes) {
+      const std::string connector = fmt::format("__out{}", stubs_.outputs.size());
+      statements_.push_back(fmt::format("{} = {}", connector, to_string(connected(write.value))));
+      stubs_.outputs.push_back({connector, carried(write.target, write.wcr)});
+    }
+  }
+
+  std::string code() const { return fmt::to_string(fmt::join(statements_, "; ")); }
+  const Stubs& stubs() const { return stubs_; }
+
+private:
+  Dataflow::Memlet carried(const Expr& element, const std::optional<Wcr>& wcr) {
+    std::vector<std::string> indices;
+    for (const Expr& index : element.operands()) {
+      connected(index); // what an index reads is an input too
+      indices.push_back(to_string(index));
+    }
+    return {element.name(), fmt::to_string(fmt::join(indices, ", ")), {Expr(1)}, wcr};
+  }
+
+  Expr connected(const Expr& expr) {
+    if (expr.op() != Op::Memlet) {
+      std::vector<Expr> operands;
+      for (const Expr& operand : expr.operands()) {
+        operands.push_back(connected(operand));
+      }
+      return expr.with_operands(std::move(operands));
+    }
+    if (!connectors_.contains(expr)) {
+      Dataflow::Memlet input = carried(expr, {});
+      connectors_[expr] = fmt::format("__in{}", stubs_.inputs.size());
+      stubs_.inputs.push_back({connectors_[expr], std::move(input)});
+    }
+    return symbol(connectors_[expr], expr.type());
+  }
+
+  std::map<Expr, std::string> connectors_;
+  std::vector<std::string> statements_;
+  Stubs stubs_;
+};
+
+/// The state itself, or the inside of one map.
+struct Scope {
+  Context context;
+  std::optional<std::size_t> entry{};
+  std::span<const Container> locals{};
+  /// The access node that holds each container's current contents.
+  std::map<std::string, std::size_t> latest{};
+  /// Edges to the map's exit, whose vertex is yet to come.
+  std::vector<Dataflow::Edge> leaving{};
+
+  bool passes_through(const std::string& container) const {
+    return entry && std::ranges::find(locals, container, &Container::name) == locals.end();
+  }
+};
+
+class Builder {
+public:
+  Dataflow take() { return std::move(graph_); }
+
+  void add_all(std::span<const Node> nodes, Scope& scope) {
+    for (const Node& node : nodes) {
+      add(node, scope, &node == &nodes.back());
+    }
+  }
+
+private:
+  std::size_t add_vertex(Kind kind, std::string label, const Scope& scope) {
+    graph_.vertices.push_back({kind, std::move(label), scope.entry});
+    return graph_.vertices.size() - 1;
+  }
+
+  void add(const Node& node, Scope& scope, bool is_last) {
+    if (const auto* tasklet = node.as<Tasklet>()) {
+      const TaskletView view(*tasklet);
+      const std::size_t vertex = add_reader(Kind::Tasklet, view.code(), view.stubs(), scope);
+      connect_outputs(vertex, view.stubs(), scope, is_last);
+      return;
+    }
+    const Stubs stubs = stubs_of_scope(scope.context, node);
+    std::size_t vertex = 0;
+    if (const auto* library = node.as<Library>()) {
+      vertex = add_reader(Kind::Library, name_in(library_names, library->kind), stubs, scope);
+    } else if (is_dataflow(node)) {
+      vertex = add_map(node, stubs, scope);
+    } else {
+      vertex = add_reader(Kind::Control, kind_name(node), stubs, scope);
+    }
+    connect_outputs(vertex, stubs, scope, is_last);
+  }
+
+  /// Returns the exit.
+  std::size_t add_map(const Node& node, const Stubs& stubs, Scope& scope) {
+    const std::vector<const Node*> loops = joined_loops(node);
+    const Block& body = loops.back()->as<Loop>()->body;
+    Scope inner{.context = scope.context, .locals = body.locals};
+    std::vector<std::string> ranges;
+    for (const Node* each : loops) {
+      inner.context = inner.context.inside(*each);
+      const Loop& loop = *each->as<Loop>();
+      ranges.push_back(fmt::format("{}={}", loop.index, range_text(loop)));
+    }
+    const std::string label = fmt::to_string(fmt::join(ranges, ", "));
+    inner.entry = add_reader(Kind::MapEntry, label, stubs, scope);
+    add_all(body.nodes, inner);
+    const std::size_t exit = add_vertex(Kind::MapExit, label, inner);
+    for (Dataflow::Edge& edge : inner.leaving) {
+      edge.target.vertex = exit;
+      graph_.edges.push_back(std::move(edge));
+    }
+    return exit;
+  }
+
+  Port source_of(const std::string& container, Scope& scope) {
+    if (!scope.latest.contains(container)) {
+      if (scope.entry && scope.passes_through(container)) {
+        return {*scope.entry, "OUT_" + container};
+      }
+      scope.latest[container] = add_vertex(Kind::Access, container, scope);
+    }
+    return {scope.latest[container]};
+  }
+
+  /// Adds a vertex, after the sources of its inputs.
+  std::size_t add_reader(Kind kind, std::string_view label, const Stubs& stubs, Scope& scope) {
+    std::vector<Port> sources;
+    sources.reserve(stubs.inputs.size());
+    for (const Stub& input : stubs.inputs) {
+      sources.push_back(source_of(input.memlet.container, scope));
+    }
+    const std::size_t vertex = add_vertex(kind, std::string(label), scope);
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      const Stub& input = stubs.inputs[index];
+      graph_.edges.push_back({sources[index], {vertex, input.connector}, input.memlet});
+    }
+    if (sources.empty() && scope.entry) {
+      graph_.edges.push_back({{*scope.entry}, {vertex}});
+    }
+    return vertex;
+  }
+
+  /// Only the last node of a map writes straight to the exit, since others may have readers.
+  void connect_outputs(std::size_t vertex, const Stubs& stubs, Scope& scope, bool is_last) {
+    for (const auto& [connector, memlet] : stubs.outputs) {
+      const bool leaves = scope.passes_through(memlet.container);
+      Port source{vertex, connector};
+      if (!leaves || !is_last) {
+        std::size_t& access = scope.latest[memlet.container];
+        if (access <= vertex) {
+          access = add_vertex(Kind::Access, memlet.container, scope);
+        }
+        graph_.edges.push_back({source, {access}, memlet});
+        source = {access};
+      }
+      if (leaves) {
+        scope.leaving.push_back({source, {0, "IN_" + memlet.container}, memlet});
+      }
+    }
+  }
+
+  Dataflow graph_;
+};
+
+} // namespace
+
+Dataflow dataflow(const Context& context, std::span<const Node> state) {
+  Builder builder;
+  Scope scope{context};
+  builder.add_all(state, scope);
+  return builder.take();
+}
+
+} // namespace weir::ir

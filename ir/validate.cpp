@@ -1,0 +1,353 @@
+#include "ir/validate.hpp"
+
+#include "ir/expr_text.hpp"
+#include "ir/syntax/lexer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace weir::ir {
+namespace {
+
+constexpr int widest_vector = 64;
+
+template <class... Arguments>
+void demand(bool holds, const Location& where, fmt::format_string<Arguments...> message,
+            Arguments&&... arguments) {
+  if (!holds) {
+    throw InputError(where, fmt::format(message, std::forward<Arguments>(arguments)...));
+  }
+}
+
+bool is_identifier(const std::string& text) {
+  try {
+    const syntax::Token first = syntax::tokenize(nullptr, text, 1).front();
+    return first.kind == syntax::Token::Kind::Name && first.text == text;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// Containers.
+
+enum class Role : std::uint8_t { Symbol, Parameter, Result, Constant, Local, Label };
+
+bool is_permutation_of_axes(const std::vector<int>& order, std::size_t rank) {
+  std::vector<int> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return order.size() == rank && std::ranges::is_permutation(order, axes);
+}
+
+void check_layout(const Container& container, Role role) {
+  const Layout& layout = container.layout;
+  const std::string& name = container.name;
+  const Location& where = container.location;
+  demand(layout.complex == ComplexLayout::Interleaved || is_complex(container.type), where,
+         "{} is not complex, so it has no complex layout", name);
+  demand(layout.order.empty() || is_permutation_of_axes(layout.order, container.shape.size()),
+         where, "the order of {} is not a permutation of its dimensions", name);
+  demand(layout.pad >= 0, where, "the padding of {} is negative", name);
+  demand(!layout.strided || role == Role::Parameter, where,
+         "{} is not an array parameter, so it cannot be strided", name);
+  if (role != Role::Local && role != Role::Constant) {
+    demand(layout.order.empty() && layout.pad == 0 && layout.complex != ComplexLayout::Blocked &&
+               (role == Role::Parameter || layout == Layout{}),
+           where, "the caller provides {}, so it cannot have this layout", name);
+  }
+}
+
+void check_storage(const Container& container, Role role) {
+  if (container.storage == Storage::Automatic) {
+    return;
+  }
+  demand(role == Role::Local || role == Role::Constant, container.location,
+         "the caller provides {}, so it has no storage", container.name);
+  const auto is_fixed = [](const Expr& extent) { return extent.as_integer().value_or(-1) >= 0; };
+  demand(container.storage == Storage::Heap || std::ranges::all_of(container.shape, is_fixed),
+         container.location, "{} needs a constant shape to be on the stack or in registers",
+         container.name);
+}
+
+// The forms of nodes.
+
+void check_schedule(const Loop& loop, const Location& where) {
+  const auto [placement, width, unroll] = loop.schedule;
+  demand(loop.is_map || (placement != Placement::Parallel && width == 1), where,
+         "{} is not a map, so it cannot be parallel or vectorised", loop.index);
+  demand(width == LoopSchedule::native_width || (width <= widest_vector && width > 0 &&
+                                                 std::has_single_bit(static_cast<unsigned>(width))),
+         where, "the vector width of {} must be a power of two up to {}", loop.index,
+         widest_vector);
+  demand(unroll >= 0, where, "the unrolling of {} is negative", loop.index);
+}
+
+void check_wcr(const Write& write, const Wcr& wcr, const Location& where) {
+  const Type type = write.target.type();
+  bool fits = wcr.function.type() == type && wcr.function.is_pure();
+  for_each(wcr.function, [&](const Expr& part) {
+    fits = fits && (part.op() != Op::Symbol ||
+                    (part.type() == type && (part.name() == "a" || part.name() == "b")));
+  });
+  demand(fits, where, "the WCR of {} must give a {} from a and b alone", write.target.name(),
+         name(type));
+}
+
+/// The one write of a perfect nest of maps, or of a lone tasklet.
+const Write* write_of_nest(const Node& node) {
+  if (const auto* loop = node.as<Loop>()) {
+    const bool is_perfect = loop->body.nodes.size() == 1 && loop->body.locals.empty();
+    return loop->is_map && is_perfect ? write_of_nest(loop->body.nodes.front()) : nullptr;
+  }
+  const auto* tasklet = node.as<Tasklet>();
+  return tasklet != nullptr && tasklet->writes.size() == 1 ? &tasklet->writes.front() : nullptr;
+}
+
+void check_form(const Library& library, const Location& where) {
+  const std::vector<Node>& nodes = library.definition.nodes;
+  const Write* first = nodes.empty() ? nullptr : write_of_nest(nodes.front());
+  const bool stores = library.definition.locals.empty() && first != nullptr && !first->wcr;
+  if (library.kind == Library::Kind::Copy) {
+    demand(stores && nodes.size() == 1, where, "a Copy is one nest of maps around one store");
+    return;
+  }
+  const Write* second = nodes.size() == 2 ? write_of_nest(nodes.back()) : nullptr;
+  demand(stores && second != nullptr && second->wcr &&
+             second->target.name() == first->target.name(),
+         where, "a Reduce is a nest of maps that stores a container, then one that updates it");
+}
+
+// Names and types, through the whole program.
+
+class Validator {
+public:
+  void check(const Program& program) {
+    demand(is_identifier(program.name), {}, "the program's name {} is not an identifier",
+           string_literal(program.name));
+    demand(program.returns_tuple || program.results.size() <= 1, {},
+           "a program with several results returns a tuple");
+    for (const std::string& size : program.sizes) {
+      declare(size, {Role::Symbol}, {});
+    }
+    // The setup comes first, since it sees nothing of the signature but the sizes.
+    for (const Container& table : program.constants) {
+      declare(table, Role::Constant);
+    }
+    block(program.setup);
+    in_body_ = true;
+    signature(program);
+    block(program.body);
+  }
+
+private:
+  struct Meaning {
+    Role role;
+    Type type = Type::Int64;
+    std::size_t rank = 0;
+    std::size_t maps = 0; // around a label
+  };
+
+  void signature(const Program& program) {
+    for (const auto& [container, by_value] : program.parameters) {
+      if (by_value) {
+        demand(container.shape.empty(), container.location,
+               "{} is passed by value, so it has no shape", container.name);
+        declare(container, Role::Symbol);
+      }
+    }
+    for (const auto& [container, by_value] : program.parameters) {
+      if (!by_value) {
+        declare(container, Role::Parameter);
+      }
+    }
+    for (const Container& result : program.results) {
+      declare(result, Role::Result);
+    }
+    for (const Requirement& requirement : program.requirements) {
+      pure(requirement.condition, Type::Bool, "a requirement", requirement.location);
+    }
+  }
+
+  void declare(const std::string& name, const Meaning& meaning, const Location& where) {
+    demand(is_identifier(name), where, "{} is not an identifier", string_literal(name));
+    demand(declared_.insert(name).second, where, "{} is declared twice", name);
+    scope_.emplace(name, meaning);
+  }
+
+  void declare(const Container& container, Role role) {
+    demand(container.shape.size() <= limits::rank, container.location,
+           "the rank of {} exceeds the limit of {}", container.name, limits::rank);
+    for (const Expr& extent : container.shape) {
+      pure(extent, Type::Int64, "a shape", container.location);
+    }
+    declare(container.name, {role, container.type, container.shape.size()}, container.location);
+    check_layout(container, role);
+    check_storage(container, role);
+  }
+
+  const Meaning& meaning_of(const std::string& name, const Location& where) const {
+    const auto found = scope_.find(name);
+    demand(found != scope_.end(), where, "{} is not in scope{}", name,
+           in_body_ ? "" : ": the setup sees only sizes and constants");
+    return found->second;
+  }
+
+  void count_operation(const Location& where) {
+    demand(++operations_ <= limits::operations, where,
+           "the program exceeds the limit of {} operations", limits::operations);
+  }
+
+  // Expressions.
+
+  void check_use(const Expr& use, const Location& where) const {
+    const Meaning& meaning = meaning_of(use.name(), where);
+    const bool is_symbol = use.op() == Op::Symbol;
+    demand(meaning.role != Role::Label && is_symbol == (meaning.role == Role::Symbol), where,
+           "{} is not a {}", use.name(), is_symbol ? "symbol" : "container");
+    demand(use.type() == meaning.type, where, "{} has type {}, not {}", use.name(),
+           name(meaning.type), name(use.type()));
+    demand(use.operands().size() == meaning.rank, where, "{} has rank {}, not {}", use.name(),
+           meaning.rank, use.operands().size());
+  }
+
+  void subexpressions(const Expr& expr, const Location& where) {
+    if (expr.op() == Op::Symbol || expr.op() == Op::Memlet) {
+      check_use(expr, where);
+    } else if (expr.op() != Op::Constant) {
+      count_operation(where);
+    }
+    for (const Expr& operand : expr.operands()) {
+      subexpressions(operand, where);
+    }
+  }
+
+  static void check_depth(std::size_t depth, const Location& where) {
+    if (depth > graph_nesting) {
+      throw InputError(where, too_deep_message());
+    }
+  }
+
+  void typed(const Expr& expr, Type type, std::string_view what, const Location& where) {
+    check_depth(expr.depth(), where);
+    subexpressions(expr, where);
+    demand(expr.type() == type, where, "{} must have type {}, not {}", what, name(type),
+           name(expr.type()));
+  }
+
+  void pure(const Expr& expr, Type type, std::string_view what, const Location& where) {
+    typed(expr, type, what, where);
+    demand(expr.is_pure(), where, "{} may use only symbols and constants", what);
+  }
+
+  // Nodes.
+
+  void block(const Block& contents) {
+    for (const Container& local : contents.locals) {
+      declare(local, Role::Local);
+    }
+    for (const Node& node : contents.nodes) {
+      check_depth(++depth_, node.location());
+      std::visit([&](const auto& kind) { check(kind, node.location()); }, node.kind());
+      --depth_;
+    }
+    for (const Container& local : contents.locals) {
+      scope_.erase(local.name);
+    }
+  }
+
+  void block_with(const std::string& name, const Meaning& meaning, const Block& body,
+                  const Location& where) {
+    declare(name, meaning, where);
+    block(body);
+    scope_.erase(name);
+  }
+
+  void check(const Tasklet& tasklet, const Location& where) {
+    demand(!tasklet.writes.empty(), where, "a tasklet writes nothing");
+    for (const Write& write : tasklet.writes) {
+      const Expr& target = write.target;
+      demand(target.op() == Op::Memlet, where,
+             "a write's target must be an element of a container");
+      typed(target, target.type(), "a target", where);
+      typed(write.value, target.type(), "the value written to " + target.name(), where);
+      demand(!in_body_ || meaning_of(target.name(), where).role != Role::Constant, where,
+             "{} is a constant, which only the setup may write", target.name());
+      if (write.wcr) {
+        check_depth(write.wcr->function.depth(), where);
+        demand(write.wcr->function.size() <= limits::operations, where,
+               "the WCR of {} exceeds the limit of {} operations", target.name(),
+               limits::operations);
+        check_wcr(write, *write.wcr, where);
+      }
+    }
+  }
+
+  void check(const Loop& loop, const Location& where) {
+    pure(loop.begin, Type::Int64, "a loop's bound", where);
+    pure(loop.end, Type::Int64, "a loop's bound", where);
+    demand(loop.step > 0, where, "the step of {} must be positive", loop.index);
+    check_schedule(loop, where);
+    maps_ += loop.is_map ? 1 : 0;
+    block_with(loop.index, {Role::Symbol}, loop.body, where);
+    maps_ -= loop.is_map ? 1 : 0;
+  }
+
+  void check(const If& branch, const Location& where) {
+    typed(branch.condition, Type::Bool, "a condition", where);
+    block(branch.then);
+    block(branch.otherwise);
+  }
+
+  void check(const While& loop, const Location& where) {
+    typed(loop.condition, Type::Bool, "a condition", where);
+    block(loop.body);
+  }
+
+  void check(const Let& let, const Location& where) {
+    typed(let.value, Type::Int64, "the value of " + let.name, where);
+    block_with(let.name, {Role::Symbol}, let.body, where);
+  }
+
+  void check(const Region& region, const Location& where) {
+    block_with(region.label, {.role = Role::Label, .maps = maps_}, region.body, where);
+  }
+
+  void check(const Exit& exit, const Location& where) const {
+    const Meaning& meaning = meaning_of(exit.label, where);
+    demand(meaning.role == Role::Label, where, "{} is not a label", exit.label);
+    demand(meaning.maps == maps_, where, "the exit to {} leaves a map", exit.label);
+  }
+
+  void check(const Check& assertion, const Location& where) {
+    typed(assertion.condition, Type::Bool, "a condition", where);
+  }
+
+  void check(const Library& library, const Location& where) {
+    block(library.definition);
+    check_form(library, where);
+  }
+
+  std::unordered_set<std::string> declared_;
+  std::unordered_map<std::string, Meaning> scope_;
+  std::size_t operations_ = 0;
+  std::size_t depth_ = 0;
+  std::size_t maps_ = 0;
+  bool in_body_ = false;
+};
+
+} // namespace
+
+std::string too_deep_message() {
+  return fmt::format("nesting exceeds the limit of {} ({} levels in a graph)", limits::nesting,
+                     graph_nesting);
+}
+
+void validate(const Program& program) {
+  Validator().check(program);
+}
+
+} // namespace weir::ir
