@@ -1,5 +1,8 @@
 # Each folder here is one test program, named for the source folder that it tests.
-find_package(Catch2 REQUIRED)
+find_package(Python 3.9 COMPONENTS Interpreter)
+
+# Tests spend their time in the libraries, and Catch2's macros are slow to optimise.
+add_compile_options(-O0)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
