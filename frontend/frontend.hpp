@@ -31,6 +31,8 @@ struct ParameterSummary {
   std::string name;
   bool annotated = false;
   bool has_default = false;
+  /// Passed as two arguments.
+  bool split = false;
 };
 
 /// The entry's parameters, from its `def` line alone: enough to know which types `parse` needs.

@@ -1,0 +1,1 @@
+weir_folder(driver USES weir_frontend weir_transforms weir_codegen weir_runtime)

@@ -1,0 +1,132 @@
+#include "driver/kernel.hpp"
+
+#include "driver/pool.hpp"
+
+#include <fmt/format.h>
+
+#include <complex>
+
+namespace weir::driver {
+namespace {
+
+/// A runner, and the form of call that it is ready for.
+class Session {
+public:
+  explicit Session(std::unique_ptr<Runner> runner, Shape sizes)
+      : runner_(std::move(runner)), sizes_(std::move(sizes)) {}
+
+  const Shape& sizes() const { return sizes_; }
+  bool fits(std::span<const View> arguments) const { return binding_ && binding_->fits(arguments); }
+
+  void rebind(const Signature& signature, Binding binding, std::span<const View> arguments) {
+    binding_.reset(); // fits nothing if preparing fails
+    runner_->prepare(arguments);
+    binding_ = std::make_unique<Binding>(std::move(binding));
+    results_.clear();
+    for (std::size_t i = 0; i < signature.results.size(); ++i) {
+      results_.push_back(
+          {.type = signature.results[i].type, .shape = binding_->result_shapes()[i]});
+    }
+  }
+
+  void call(const Signature& signature, std::span<const View> arguments, const Allocate& allocate) {
+    binding_->check_addresses(arguments);
+    for (std::size_t i = 0; i < results_.size(); ++i) {
+      results_[i].data = allocate(i, signature.results[i], results_[i].shape);
+    }
+    runner_->run(arguments, results_);
+  }
+
+private:
+  std::unique_ptr<Runner> runner_;
+  Shape sizes_;
+  std::unique_ptr<Binding> binding_;
+  std::vector<View> results_;
+};
+
+template <class Map>
+auto& entry_for(Map& values, const std::string& name) {
+  const auto found = values.find(name);
+  if (found == values.end()) {
+    throw ir::InputError(fmt::format("argument {} is missing", name));
+  }
+  return found->second;
+}
+
+} // namespace
+
+struct Kernel::Shared {
+  Signature signature;
+  Engine engine;
+  Pool<Session> sessions{};
+
+  /// For a call unlike those that this thread remembers.
+  void bind_and_call(std::span<const View> arguments, const Allocate& allocate) {
+    Binding binding(signature, arguments);
+    binding.check_addresses(arguments);
+    const auto same_sizes = [&](const Session& session) {
+      return session.sizes() == binding.sizes();
+    };
+    Pool<Session>::Loan loan = sessions.find(same_sizes);
+    if (!loan) {
+      loan = sessions.recycle();
+    }
+    std::unique_ptr<Session> spare; // for when other threads hold every place
+    std::unique_ptr<Session>& session = loan ? loan->object : spare;
+    if (!session || !same_sizes(*session)) {
+      session.reset(); // frees one workspace before making the next
+      session = std::make_unique<Session>(engine(signature, binding.sizes()), binding.sizes());
+    }
+    session->rebind(signature, std::move(binding), arguments);
+    session->call(signature, arguments, allocate);
+  }
+};
+
+Kernel::Kernel(const ir::Program& program, Engine engine)
+    : shared_(std::make_shared<Shared>(Shared{signature_of(program), std::move(engine)})) {}
+
+const Signature& Kernel::signature() const {
+  return shared_->signature;
+}
+
+void Kernel::call(std::span<const View> arguments, const Allocate& allocate) const {
+  const auto ready = [&](const Session& session) { return session.fits(arguments); };
+  if (const auto loan = shared_->sessions.find(ready)) {
+    loan->object->call(shared_->signature, arguments, allocate);
+  } else {
+    shared_->bind_and_call(arguments, allocate);
+  }
+}
+
+std::vector<ir::Array> Kernel::call(std::span<const View> arguments) const {
+  std::vector<ir::Array> results(signature().results.size());
+  call(arguments, [&](std::size_t result, const Slot& slot, Extents shape) {
+    results[result] = ir::Array::zeros(slot.type, {shape.begin(), shape.end()}, slot.name);
+    return results[result].data.data();
+  });
+  return results;
+}
+
+void Kernel::run(ir::Environment& environment) const {
+  const std::vector<Slot>& slots = signature().arguments;
+  std::vector<PartView> parts;
+  parts.reserve(slots.size()); // the views point into them
+  std::vector<std::complex<double>> scalars(slots.size());
+  std::vector<View> arguments;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i].kind == Slot::Kind::Array) {
+      parts.emplace_back(slots[i], entry_for(environment.arrays, slots[i].container.name));
+      arguments.push_back(parts.back().view());
+    } else {
+      const ir::Scalar& value = entry_for(environment.symbols, slots[i].name);
+      value.store(&scalars[i]);
+      arguments.push_back({.data = &scalars[i], .type = value.type()});
+    }
+  }
+  std::vector<ir::Array> results = call(arguments);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    store_part(signature().results[i], view_of(results[i]), environment);
+  }
+}
+
+} // namespace weir::driver

@@ -1,0 +1,129 @@
+#include "driver/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <complex>
+
+namespace weir::driver {
+namespace {
+
+struct EntryPoints {
+  runtime::Module module;
+  int (*create)(void** state, const std::int64_t* sizes, std::int64_t* detail);
+  int (*run)(void* state, void* const* arguments, std::int64_t* detail);
+  void (*destroy)(void* state);
+  const char* (*error)(int code);
+};
+
+constexpr std::int64_t no_detail = -1;
+
+/// How one argument reaches the generated code.
+struct Passage {
+  enum class Way : std::uint8_t { Direct, Converted, Staged };
+
+  Way way = Way::Direct;
+  std::size_t position = 0; // among the pointers
+  Shape strides{};
+  std::complex<double> scalar{}; // room for a value of any type
+  ir::Array staging{};
+};
+
+class NativeRunner final : public Runner {
+public:
+  NativeRunner(EntryPoints code, const Signature& signature, Extents sizes)
+      : code_(std::move(code)), signature_(&signature) {
+    std::int64_t detail = no_detail;
+    if (const int status = code_.create(&state_, sizes.data(), &detail); status != 0) {
+      fail(status, detail);
+    }
+  }
+  NativeRunner(const NativeRunner&) = delete;
+  NativeRunner& operator=(const NativeRunner&) = delete;
+  ~NativeRunner() override { code_.destroy(state_); }
+
+  void prepare(std::span<const View> arguments) override {
+    const std::vector<Slot>& slots = signature_->arguments;
+    passages_.assign(slots.size() - std::ranges::count(slots, Slot::Kind::Size, &Slot::kind), {});
+    pointers_.clear();
+    for (std::size_t i = 0; i < passages_.size(); ++i) {
+      plan(passages_[i], slots[i], arguments[i]);
+    }
+    pointers_.resize(pointers_.size() + signature_->results.size());
+  }
+
+  void run(std::span<const View> arguments, std::span<const View> results) override {
+    const std::vector<Slot>& slots = signature_->arguments;
+    for (std::size_t i = 0; i < passages_.size(); ++i) {
+      Passage& passage = passages_[i];
+      if (passage.way == Passage::Way::Direct) {
+        pointers_[passage.position] = arguments[i].data;
+      } else if (passage.way == Passage::Way::Converted) {
+        scalar_for(slots[i], arguments[i]).store(&passage.scalar);
+      } else {
+        copy(arguments[i], view_of(passage.staging));
+      }
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      pointers_[pointers_.size() - results.size() + i] = results[i].data;
+    }
+    std::int64_t detail = no_detail;
+    if (const int status = code_.run(state_, pointers_.data(), &detail); status != 0) {
+      fail(status, detail);
+    }
+    for (std::size_t i = 0; i < passages_.size(); ++i) {
+      if (passages_[i].way == Passage::Way::Staged && slots[i].written) {
+        copy(view_of(passages_[i].staging), arguments[i]);
+      }
+    }
+  }
+
+private:
+  void plan(Passage& passage, const Slot& slot, const View& argument) {
+    passage.position = pointers_.size();
+    pointers_.push_back(nullptr);
+    if (slot.container.layout.strided) {
+      passage.strides = strides_of(argument);
+      for (std::int64_t& stride : passage.strides) {
+        pointers_.push_back(&stride);
+      }
+    } else if (argument.type != slot.type) {
+      passage.way = Passage::Way::Converted;
+      pointers_[passage.position] = &passage.scalar;
+    } else if (!is_dense(argument)) {
+      passage.way = Passage::Way::Staged;
+      passage.staging = ir::Array::zeros(slot.type, {argument.shape.begin(), argument.shape.end()},
+                                         "a dense copy of " + slot.name);
+      pointers_[passage.position] = passage.staging.data.data();
+    }
+  }
+
+  [[noreturn]] void fail(int status, std::int64_t detail) const {
+    std::string text = code_.error(status);
+    if (detail != no_detail) {
+      text.insert(std::min(text.find('\n'), text.size()), fmt::format(" ({} bytes)", detail));
+    }
+    throw ir::InputError::rendered(text);
+  }
+
+  EntryPoints code_;
+  const Signature* signature_;
+  void* state_ = nullptr;
+  std::vector<Passage> passages_;
+  std::vector<void*> pointers_;
+};
+
+} // namespace
+
+Engine native_engine(const runtime::Module& module) {
+  const EntryPoints code{
+      module, module.function<int(void**, const std::int64_t*, std::int64_t*)>("weir_create"),
+      module.function<int(void*, void* const*, std::int64_t*)>("weir_run"),
+      module.function<void(void*)>("weir_destroy"),
+      module.function<const char*(int)>("weir_error")};
+  return [code](const Signature& signature, Extents sizes) {
+    return std::make_unique<NativeRunner>(code, signature, sizes);
+  };
+}
+
+} // namespace weir::driver

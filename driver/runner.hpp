@@ -1,0 +1,34 @@
+// The ways to run a program on arguments that have been checked: as machine code, or interpreted.
+#pragma once
+
+#include "driver/binding.hpp"
+#include "runtime/module.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace weir::driver {
+
+/// Serves one set of sizes, and one call at a time.
+class Runner {
+public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+
+  /// Readies for calls whose arguments have the types, shapes and strides of these.
+  virtual void prepare(std::span<const View> /*arguments*/) {}
+  /// Results are dense. A fault throws InputError.
+  virtual void run(std::span<const View> arguments, std::span<const View> results) = 0;
+};
+
+/// Makes the runner for some sizes. The signature must outlive it.
+using Engine = std::function<std::unique_ptr<Runner>(const Signature& signature, Extents sizes)>;
+
+/// The module holds the code of `codegen::generate_hosted_cpp`.
+Engine native_engine(const runtime::Module& module);
+
+Engine interpreting_engine(ir::Program program, ir::MapOrder order = ir::MapOrder::Forward);
+
+} // namespace weir::driver
