@@ -49,6 +49,8 @@ struct Container {
 struct Wcr {
   /// An expression of the symbols `a` and `b` alone, which have the element's type.
   Expr function;
+  /// Set only by lowering, on the updates in which two threads may meet.
+  bool contended = false;
 
   /// For Add, Mul, Min, Max, BitAnd, BitOr or BitXor.
   static Wcr of(Op op, Type type);
