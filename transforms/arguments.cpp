@@ -47,17 +47,7 @@ std::string_view without_star(std::string_view parameter) {
 
 std::vector<std::string> local_names(const ir::Program& program) {
   std::vector<std::string> names;
-  const auto add = [&](const ir::Block& block) {
-    for (const ir::Container& local : block.locals) {
-      names.push_back(local.name);
-    }
-  };
-  add(program.body);
-  ir::for_each(program.body, [&](const ir::Node& node) {
-    for (const ir::Block* block : ir::blocks(node)) {
-      add(*block);
-    }
-  });
+  std::ranges::transform(all_locals(program), std::back_inserter(names), &ir::Container::name);
   return names;
 }
 
@@ -163,14 +153,14 @@ std::size_t Arguments::choice(std::string_view parameter,
 }
 
 std::string Arguments::new_name(const ir::Program& program, std::string_view base) const {
-  if (!has("name")) {
-    return ir::fresh_name(program, base);
+  return has("name") ? require_free(program, name("name")) : ir::fresh_name(program, base);
+}
+
+std::string require_free(const ir::Program& program, std::string name) {
+  if (ir::declares(program, name)) {
+    refuse("the name {} is taken", name);
   }
-  std::string given = name("name");
-  if (ir::declares(program, given)) {
-    refuse("the name {} is taken", given);
-  }
-  return given;
+  return name;
 }
 
 ir::Cursor require_loop(const ir::Program& program, std::string_view index) {
@@ -186,6 +176,16 @@ ir::Cursor require_loop(const ir::Program& program, std::string_view index) {
   refuse_unknown("loop", index, std::move(known));
 }
 
+std::vector<ir::Container> all_locals(const ir::Program& program) {
+  std::vector<ir::Container> locals = program.body.locals;
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    for (const ir::Block* block : ir::blocks(node)) {
+      locals.insert(locals.end(), block->locals.begin(), block->locals.end());
+    }
+  });
+  return locals;
+}
+
 Local require_local(const ir::Program& program, std::string_view name) {
   if (std::optional<Local> found = find_local(program, name)) {
     return *std::move(found);
@@ -196,6 +196,12 @@ Local require_local(const ir::Program& program, std::string_view name) {
     }
   }
   refuse_unknown("temporary", name, local_names(program));
+}
+
+ir::Program redeclare(const Local& local) {
+  ir::Block block = local.scope.block();
+  *std::ranges::find(block.locals, local.container.name, &ir::Container::name) = local.container;
+  return local.scope.replace_block(std::move(block));
 }
 
 ir::Container require_container(const ir::Program& program, std::string_view name) {

@@ -40,6 +40,12 @@ private:
   std::map<std::string, Value, std::less<>> values_;
 };
 
+/// Refuses a name that the program declares already.
+std::string require_free(const ir::Program& program, std::string name);
+
+/// The temporaries, at any depth.
+std::vector<ir::Container> all_locals(const ir::Program& program);
+
 // Each refuses a name that the program lacks, and lists those that it has.
 
 ir::Cursor require_loop(const ir::Program& program, std::string_view index);
@@ -50,6 +56,8 @@ struct Local {
   ir::Cursor scope;
 };
 Local require_local(const ir::Program& program, std::string_view name);
+/// The program with `local.container` in place of the declaration of that name.
+ir::Program redeclare(const Local& local);
 
 /// A temporary, an array parameter, a result or a constant.
 ir::Container require_container(const ir::Program& program, std::string_view name);

@@ -1,5 +1,16 @@
 // The one table of steps. Each is defined in steps/, as `extern const Step its_name;`.
 #include "transforms/step.hpp"
+#include "transforms/steps/complex_layout.hpp"
+#include "transforms/steps/layout.hpp"
+#include "transforms/steps/local_storage.hpp"
+#include "transforms/steps/loop_to_map.hpp"
+#include "transforms/steps/map_collapse.hpp"
+#include "transforms/steps/map_interchange.hpp"
+#include "transforms/steps/map_tiling.hpp"
+#include "transforms/steps/parallelize.hpp"
+#include "transforms/steps/promote_transient.hpp"
+#include "transforms/steps/unroll.hpp"
+#include "transforms/steps/vectorize.hpp"
 
 namespace weir::transforms {
 
@@ -8,8 +19,19 @@ std::span<const Step> steps() {
       // Fusion and clean-ups.
 
       // Loops.
+      map_tiling,
+      map_interchange,
+      vectorize,
+      unroll,
+      parallelize,
+      map_collapse,
+      loop_to_map,
 
       // Storage.
+      local_storage,
+      complex_layout,
+      layout,
+      promote_transient,
   };
   return table;
 }

@@ -1,0 +1,49 @@
+#include "transforms/steps/vectorize.hpp"
+
+#include "transforms/arguments.hpp"
+#include "transforms/loops/nest.hpp"
+
+#include <bit>
+
+namespace weir::transforms {
+namespace {
+
+constexpr std::int64_t most_lanes = 64;
+
+int read_width(const Arguments& arguments) {
+  if (!arguments.has("width")) {
+    return ir::LoopSchedule::native_width;
+  }
+  const std::int64_t width = arguments.integer("width");
+  if (width < 1 || width > most_lanes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
+    refuse("`width` must be a power of two, at most {}", most_lanes);
+  }
+  return static_cast<int>(width);
+}
+
+ir::Program run(const ir::Program& program, const Call& call) {
+  const Arguments arguments(call, {"loop", "width"});
+  const ir::Cursor cursor = require_loop(program, arguments.name("loop"));
+  ir::Loop loop = loop_at(cursor);
+  loop.schedule.width = read_width(arguments);
+  for (const ir::Loop* other : relatives(cursor)) {
+    if (other->schedule.width != 1 && loop.schedule.width != 1) {
+      refuse("{} is vectorised already, and vectorised loops do not nest", other->index);
+    }
+  }
+  require_independent(cursor);
+  loop.is_map = true;
+  return replace_nest(cursor, {std::move(loop), cursor.node().location()});
+}
+
+Schedule candidates(const ir::Program& program) {
+  return calls_on_loops(program, "Vectorize",
+                        [](const ir::Loop& loop) { return loop.schedule.width == 1; });
+}
+
+} // namespace
+
+const Step vectorize{"Vectorize", "Vectorize(LOOP, width=)",
+                     "Runs a loop's iterations in the lanes of vectors.", run, candidates};
+
+} // namespace weir::transforms
