@@ -204,6 +204,12 @@ ir::Program redeclare(const Local& local) {
   return local.scope.replace_block(std::move(block));
 }
 
+ir::Program undeclare(const Local& local) {
+  ir::Block block = local.scope.block();
+  block.locals.erase(std::ranges::find(block.locals, local.container.name, &ir::Container::name));
+  return local.scope.replace_block(std::move(block));
+}
+
 ir::Container require_container(const ir::Program& program, std::string_view name) {
   std::vector<std::string> known;
   for (const ir::Container& container : global_containers(program)) {

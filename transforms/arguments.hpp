@@ -58,6 +58,8 @@ struct Local {
 Local require_local(const ir::Program& program, std::string_view name);
 /// The program with `local.container` in place of the declaration of that name.
 ir::Program redeclare(const Local& local);
+/// The program without the declaration, for a step that puts it elsewhere.
+ir::Program undeclare(const Local& local);
 
 /// A temporary, an array parameter, a result or a constant.
 ir::Container require_container(const ir::Program& program, std::string_view name);

@@ -1,6 +1,5 @@
 #include "transforms/loops/nest.hpp"
 
-#include "ir/analysis/dependence.hpp"
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
 #include "transforms/arguments.hpp"
@@ -123,22 +122,6 @@ std::vector<ir::Cursor> require_directly_nested(const ir::Program& program,
   return loops;
 }
 
-void require_independent(const ir::Cursor& loop) {
-  if (loop_at(loop).is_map) {
-    return;
-  }
-  const std::string& index = loop_at(loop).index;
-  if (ir::escapes(loop_at(loop).body)) {
-    refuse("a break or return leaves {}", index);
-  }
-  const ir::Dependence carried = ir::carried_dependence(loop.context(), loop.node());
-  if (carried.possible()) {
-    refuse("{} {} a dependence: {}", index,
-           carried.answer == ir::Dependence::Answer::Yes ? "carries" : "may carry",
-           carried.description);
-  }
-}
-
 void demote(ir::Loop& loop, std::string_view dependence) {
   const bool parallel = loop.schedule.placement == ir::Placement::Parallel;
   if (parallel || loop.schedule.width != 1) {
@@ -155,6 +138,10 @@ ir::Program replace_nest(const ir::Cursor& cursor, const ir::Node& node) {
   const std::optional<ir::Cursor> parent = cursor.parent();
   return cursor.replace(
       {without_stale_joins(node, parent && is_map_around_one_loop(parent->node()))});
+}
+
+ir::Program replace_loop(const ir::Cursor& cursor, ir::Loop loop) {
+  return replace_nest(cursor, {std::move(loop), cursor.node().location()});
 }
 
 ir::Program edit_nest(const ir::Cursor& cursor, const std::function<void(ir::Loop&)>& edit) {

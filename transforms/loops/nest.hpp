@@ -32,8 +32,6 @@ std::vector<ir::Cursor> require_loops(const ir::Program& program,
 std::vector<ir::Cursor> require_directly_nested(const ir::Program& program,
                                                 const std::vector<std::string>& names);
 
-/// Refuses a loop that is not a map and cannot be proved one.
-void require_independent(const ir::Cursor& loop);
 /// Makes a loop sequential because it has come to carry a dependence. Refuses one that was made
 /// parallel or vectorised.
 void demote(ir::Loop& loop, std::string_view dependence);
@@ -41,6 +39,7 @@ void demote(ir::Loop& loop, std::string_view dependence);
 /// The program with `node` at the cursor, and `joined` only where it still has a meaning in it.
 /// Refuses to pass the limit on nesting.
 ir::Program replace_nest(const ir::Cursor& cursor, const ir::Node& node);
+ir::Program replace_loop(const ir::Cursor& cursor, ir::Loop loop);
 /// Passes every loop of the top-level node that holds the cursor through `edit`.
 ir::Program edit_nest(const ir::Cursor& cursor, const std::function<void(ir::Loop&)>& edit);
 

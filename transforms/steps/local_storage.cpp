@@ -5,8 +5,8 @@
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
+#include "transforms/loops/exposed.hpp"
 #include "transforms/loops/nest.hpp"
-#include "transforms/staging/exposed.hpp"
 #include "transforms/staging/staging.hpp"
 
 #include <algorithm>
@@ -169,7 +169,7 @@ void require_no_race(const ir::Cursor& inner, const Site& site, const Staging& s
 }
 
 /// The loop with the buffer, its copies and the staged nodes in place of `replaced`.
-ir::Node with_buffer(const ir::Cursor& at, std::span<const ir::Node> replaced,
+ir::Loop with_buffer(const ir::Cursor& at, std::span<const ir::Node> replaced,
                      const ir::Container& buffer, const Staging& staging, const Copies& copies) {
   using Nodes = std::span<const ir::Node>;
   const Nodes all = loop_at(at).body.nodes;
@@ -181,7 +181,7 @@ ir::Node with_buffer(const ir::Cursor& at, std::span<const ir::Node> replaced,
                            Nodes(copies.after.nodes), all.subspan(first + replaced.size())}) {
     loop.body.nodes.insert(loop.body.nodes.end(), part.begin(), part.end());
   }
-  return {std::move(loop), at.node().location()};
+  return loop;
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
@@ -213,7 +213,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const Copies copies =
       make_copies(site, staging, buffer, arguments.has("name") ? buffer.name : original.name);
   require_coherent(site, staging, copies);
-  ir::Program result = replace_nest(at, with_buffer(at, nodes, buffer, staging, copies));
+  ir::Program result = replace_loop(at, with_buffer(at, nodes, buffer, staging, copies));
   require_no_race(require_loop(result, loop.index).child(), site, staging, copies);
   return result;
 }

@@ -1,20 +1,18 @@
 #include "transforms/steps/loop_to_map.hpp"
 
 #include "transforms/arguments.hpp"
+#include "transforms/loops/independence.hpp"
 #include "transforms/loops/nest.hpp"
 
 namespace weir::transforms {
 namespace {
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const ir::Cursor cursor = require_loop(program, Arguments(call, {"loop"}).name("loop"));
-  ir::Loop loop = loop_at(cursor);
-  if (loop.is_map) {
-    refuse("{} is a map already", loop.index);
+  const std::string index = Arguments(call, {"loop"}).name("loop");
+  if (loop_at(require_loop(program, index)).is_map) {
+    refuse("{} is a map already", index);
   }
-  require_independent(cursor);
-  loop.is_map = true;
-  return replace_nest(cursor, {std::move(loop), cursor.node().location()});
+  return with_maps(program, {index});
 }
 
 Schedule candidates(const ir::Program& program) {

@@ -2,6 +2,7 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/loops/independence.hpp"
 #include "transforms/loops/nest.hpp"
 
 #include <algorithm>
@@ -11,14 +12,13 @@ namespace {
 
 ir::Program run(const ir::Program& program, const Call& call) {
   const std::vector<std::string> names = Arguments(call, {"*loops"}).names("loops");
-  const std::vector<ir::Cursor> loops = require_directly_nested(program, names);
-  if (loops.size() < 2) {
+  if (names.size() < 2) {
     refuse("it needs at least two loops");
   }
-  std::ranges::for_each(loops, require_independent);
+  const ir::Program mapped = with_maps(program, names);
+  const std::vector<ir::Cursor> loops = require_directly_nested(mapped, names);
   return edit_nest(loops.front(), [&](ir::Loop& loop) {
     if (std::ranges::find(names, loop.index) != names.end()) {
-      loop.is_map = true;
       loop.joined = loop.joined || loop.index != loop_at(loops.front()).index;
     }
   });

@@ -2,6 +2,7 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/loops/independence.hpp"
 #include "transforms/loops/nest.hpp"
 
 namespace weir::transforms {
@@ -9,23 +10,23 @@ namespace {
 
 ir::Program run(const ir::Program& program, const Call& call) {
   const Arguments arguments(call, {"*loops", "on"});
-  const std::vector<ir::Cursor> loops = require_directly_nested(program, arguments.names("loops"));
+  const std::vector<std::string> names = arguments.names("loops");
   if (arguments.has("on")) {
     arguments.choice("on", {"block", "thread"});
     refuse("on={} needs a GPU target", arguments.name("on"));
   }
+  const ir::Program mapped = with_maps(program, names);
+  const std::vector<ir::Cursor> loops = require_directly_nested(mapped, names);
   std::map<std::string, ir::Placement> placements;
   for (const ir::Loop* other : relatives(loops.front())) {
     placements[other->index] = ir::Placement::Sequential;
   }
   for (const ir::Cursor& loop : loops) {
-    require_independent(loop);
     placements[loop_at(loop).index] = ir::Placement::Parallel;
   }
   return edit_nest(loops.front(), [&](ir::Loop& loop) {
     if (const auto found = placements.find(loop.index); found != placements.end()) {
       loop.schedule.placement = found->second;
-      loop.is_map = loop.is_map || found->second == ir::Placement::Parallel;
     }
   });
 }

@@ -6,8 +6,6 @@
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
 
-#include <algorithm>
-
 namespace weir::transforms {
 namespace {
 
@@ -60,9 +58,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   for (const ir::Cursor& scope : scopes) {
     sharing.insert(ir::declared_name(scope.node()).value_or(""));
   }
-  ir::Block block = local.scope.block();
-  std::erase_if(block.locals, [&](const ir::Container& c) { return c.name == promoted.name; });
-  const ir::Program undeclared = local.scope.replace_block(std::move(block));
+  const ir::Program undeclared = undeclare(local);
   return edit_nest(require_loop(undeclared, loop_at(at).index), [&](ir::Loop& loop) {
     if (sharing.contains(loop.index)) {
       demote(loop, fmt::format("its iterations would share {}", promoted.name));

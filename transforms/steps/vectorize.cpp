@@ -1,6 +1,7 @@
 #include "transforms/steps/vectorize.hpp"
 
 #include "transforms/arguments.hpp"
+#include "transforms/loops/independence.hpp"
 #include "transforms/loops/nest.hpp"
 
 #include <bit>
@@ -23,7 +24,9 @@ int read_width(const Arguments& arguments) {
 
 ir::Program run(const ir::Program& program, const Call& call) {
   const Arguments arguments(call, {"loop", "width"});
-  const ir::Cursor cursor = require_loop(program, arguments.name("loop"));
+  const std::string index = arguments.name("loop");
+  const ir::Program mapped = with_maps(program, {index});
+  const ir::Cursor cursor = require_loop(mapped, index);
   ir::Loop loop = loop_at(cursor);
   loop.schedule.width = read_width(arguments);
   for (const ir::Loop* other : relatives(cursor)) {
@@ -31,9 +34,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
       refuse("{} is vectorised already, and vectorised loops do not nest", other->index);
     }
   }
-  require_independent(cursor);
-  loop.is_map = true;
-  return replace_nest(cursor, {std::move(loop), cursor.node().location()});
+  return replace_loop(cursor, std::move(loop));
 }
 
 Schedule candidates(const ir::Program& program) {

@@ -1,4 +1,4 @@
-#include "transforms/staging/exposed.hpp"
+#include "transforms/loops/exposed.hpp"
 
 #include "ir/analysis/footprint.hpp"
 #include "ir/traverse.hpp"
