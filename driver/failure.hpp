@@ -1,0 +1,17 @@
+// How every face reports an exception.
+#pragma once
+
+#include <string>
+
+namespace weir::driver {
+
+struct Failure {
+  /// A bug in Weir, rather than a fault in the input or a lack of memory.
+  bool is_bug = false;
+  std::string text; // ready to print
+};
+
+/// Describes the exception that is being handled.
+Failure current_failure();
+
+} // namespace weir::driver

@@ -1,0 +1,38 @@
+#include "driver/timing.hpp"
+#include "runtime/toolchain.hpp"
+#include "tools/call.hpp"
+#include "tools/commands.hpp"
+
+#include <fmt/format.h>
+
+namespace weir::tools {
+namespace {
+
+std::string duration_text(double seconds) {
+  if (seconds < 1e-6) {
+    return fmt::format("{:.1f} ns", seconds * 1e9);
+  }
+  if (seconds < 1e-3) {
+    return fmt::format("{:.2f} us", seconds * 1e6);
+  }
+  return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
+}
+
+} // namespace
+
+std::string bench_command(const Request& request) {
+  Call call = prepare_call(request);
+  const int threads = runtime::thread_count();
+  std::string report = fmt::format("timed {} ({} thread{})\n", describe(call, request), threads,
+                                   threads == 1 ? "" : "s");
+  const std::string agreement =
+      request.check ? check(call, driver::outputs_of(call.kernel, call.arguments)) : "";
+  const driver::Timing timing =
+      driver::time_kernel(call.kernel, std::move(call.arguments), request.seconds);
+  report += fmt::format("  {} per call (median of {} rounds of {}; best {})\n",
+                        duration_text(timing.median_seconds), timing.rounds, timing.calls_per_round,
+                        duration_text(timing.best_seconds));
+  return report + agreement;
+}
+
+} // namespace weir::tools

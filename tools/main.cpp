@@ -1,0 +1,184 @@
+// The `weir` command: its options, and the exit status for each kind of error.
+#include "driver/failure.hpp"
+#include "tools/commands.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace weir::tools {
+namespace {
+
+enum ExitStatus : std::uint8_t { Success = 0, BadInput = 1, BadUsage = 2, Bug = 70 };
+
+class CommandLine {
+public:
+  CommandLine() {
+    app_.set_version_flag("--version", "weir " WEIR_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "FILE is a kernel (k.py, or k.py:name) or a graph (k.json).\n"
+        "Environment: OMP_NUM_THREADS, WEIR_CACHE_DIR, NO_COLOR.\n"
+        "Exit status: 1 for a fault in the input, 2 for wrong usage, 70 for a bug in Weir.");
+    add_run_and_bench();
+    add_compile();
+    add_transform();
+    add_inspect();
+    add_info_and_cache();
+  }
+
+  /// Gives what to print.
+  std::string execute(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+      return app_.help();
+    } catch (const CLI::CallForVersion& version) {
+      return fmt::format("{}\n", version.what());
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what());
+    }
+    if (command_ == nullptr) {
+      throw UsageError("give a command: run, bench, compile, transform, inspect, info or cache");
+    }
+    return command_(request_);
+  }
+
+private:
+  using Command = std::string (*)(const Request&);
+
+  CLI::App* add(const std::string& name, const std::string& summary, Command command) {
+    return app_.add_subcommand(name, summary)->callback([this, command] { command_ = command; });
+  }
+
+  /// A command that takes a FILE, and with it the shared options.
+  CLI::App* add_for_file(const std::string& name, const std::string& summary, Command command) {
+    CLI::App* parser = add(name, summary, command);
+    parser->add_option("FILE", request_.file, "k.py, k.py:name or k.json")->required();
+    add_machine_options(*parser);
+    parser->add_option("-D", request_.definitions, "Fix a size when compiling")
+        ->type_name("N=64")
+        ->allow_extra_args(false);
+    add_steps(*parser, "--schedule", StepsOption::Kind::Schedule, "The steps to apply")
+        ->type_name("auto|none|PATH");
+    parser->add_flag("--unchecked", request_.unchecked, "Drop the run-time checks of indices");
+    return parser;
+  }
+
+  void add_machine_options(CLI::App& parser) {
+    std::vector<std::string> targets;
+    for (const driver::TargetInfo& target : driver::targets()) {
+      targets.emplace_back(target.name);
+    }
+    parser.add_option("--target", request_.target, "Where to run; by default cpu")
+        ->check(CLI::IsMember(targets));
+    parser.add_option("--arch", request_.arch, "native (the default), x86-64-v3, ...");
+  }
+
+  /// Steps apply in the order of the command line, whichever option gives them.
+  CLI::Option* add_steps(CLI::App& parser, const std::string& flag, StepsOption::Kind kind,
+                         const std::string& help) {
+    const auto record = [this, kind](const std::string& value) {
+      request_.steps.push_back({kind, value});
+    };
+    return parser.add_option_function<std::string>(flag, record, help)->trigger_on_parse();
+  }
+
+  void add_run_and_bench() {
+    CLI::App* run = add_for_file("run", "Run a kernel, and print a summary", run_command);
+    CLI::App* bench = add_for_file("bench", "Time a kernel", bench_command);
+    for (CLI::App* parser : {run, bench}) {
+      parser->add_option("ARGUMENTS", request_.assignments, "NAME=VALUE or NAME=file.npy");
+      parser->add_flag("--random", request_.random, "Fill missing inputs with seeded random data");
+      parser->add_flag("--check", request_.check, "Compare the outputs with the interpreter's");
+    }
+    run->add_option("--out", request_.output, "Write the outputs here, as NAME.npy")
+        ->type_name("DIR");
+    bench->add_option("--seconds", request_.seconds, "How long to time for; by default 1")
+        ->check(CLI::Range(0.0, 86400.0));
+  }
+
+  void add_compile() {
+    CLI::App* parser =
+        add_for_file("compile", "Write a graph, or code and its C header", compile_command);
+    parser->add_option("-o,--output", request_.output, "OUT.json, OUT.cpp or OUT.so")->required();
+    parser->add_option("--name", request_.name, "The exported name");
+  }
+
+  void add_transform() {
+    CLI::App* parser =
+        add_for_file("transform", "Apply steps, and print them as a schedule", transform_command);
+    add_steps(*parser, "--apply", StepsOption::Kind::Step, "A step, such as 'Auto()'")
+        ->type_name("STEP");
+    parser->add_flag("--list", request_.list, "Print the steps that would apply next");
+    parser->add_option("-o,--output", request_.output, "Write the graph to OUT.json");
+  }
+
+  void add_inspect() {
+    CLI::App* parser = add_for_file(
+        "inspect", "Show the graph, with footprints, bytes and operations", inspect_command);
+    parser->add_option("--format", request_.format, "By default text")
+        ->check(CLI::IsMember({"text", "json", "dot", "svg", "html"}));
+    parser->add_option("-o,--output", request_.output, "Write to this file");
+  }
+
+  void add_info_and_cache() {
+    add_machine_options(*add("info", "Show the targets and tools found", info_command));
+    CLI::App* cache = add("cache", "Show the size of the cache, or clear it", cache_command);
+    cache->add_flag("--clear", request_.clear, "Remove every entry");
+    cache->add_subcommand("clear", "The same as --clear")->callback([this] {
+      request_.clear = true;
+    });
+  }
+
+  CLI::App app_{"Weir compiles numerical kernels, written in a subset of Python.", "weir"};
+  Request request_;
+  Command command_ = nullptr;
+};
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0');
+}
+
+int report(ExitStatus status, std::string text) {
+  constexpr std::string_view label = "error:";
+  if (const std::size_t at = text.find(label); at != std::string::npos && wants_colour()) {
+    text.replace(at, label.size(), fmt::format("\033[1;31m{}\033[0m", label));
+  }
+  text += '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  return status;
+}
+
+void print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw ir::InputError("cannot write to standard output: " +
+                         std::generic_category().message(errno));
+  }
+}
+
+int execute(int argc, const char* const* argv) {
+  try {
+    print(CommandLine().execute(argc, argv));
+    return Success;
+  } catch (const UsageError& error) {
+    return report(BadUsage, fmt::format("error: {}\nSee weir --help.", error.what()));
+  } catch (...) {
+    const driver::Failure failure = driver::current_failure();
+    return report(failure.is_bug ? Bug : BadInput, failure.text);
+  }
+}
+
+} // namespace
+} // namespace weir::tools
+
+int main(int argc, char** argv) {
+  return weir::tools::execute(argc, argv);
+}
