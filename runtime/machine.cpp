@@ -115,14 +115,17 @@ Value cache_property(int index, std::string_view property) {
 ir::Machine describe_host() {
   ir::Machine machine = machine_at(host_level());
   const std::array sizes{&machine.l1_bytes, &machine.l2_bytes, &machine.l3_bytes};
-  for (int index = 0; const auto level = cache_property<std::size_t>(index, "level"); ++index) {
+  for (int index = 0;; ++index) {
+    const auto level = cache_property<std::size_t>(index, "level");
+    if (level == 0) {
+      return machine;
+    }
     const auto kib = cache_property<std::int64_t>(index, "size");
     if (level <= sizes.size() && kib > 0 &&
         cache_property<std::string>(index, "type") != "Instruction") {
       *sizes[level - 1] = kib << 10;
     }
   }
-  return machine;
 }
 
 const Cpu& cpu_named(std::string_view name) {
