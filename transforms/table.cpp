@@ -1,14 +1,24 @@
 // The one table of steps. Each is defined in steps/, as `extern const Step its_name;`.
 #include "transforms/step.hpp"
 #include "transforms/steps/complex_layout.hpp"
+#include "transforms/steps/compute_at.hpp"
+#include "transforms/steps/expand.hpp"
+#include "transforms/steps/fold_accumulator.hpp"
+#include "transforms/steps/inline.hpp"
 #include "transforms/steps/layout.hpp"
 #include "transforms/steps/local_storage.hpp"
 #include "transforms/steps/loop_to_map.hpp"
 #include "transforms/steps/map_collapse.hpp"
+#include "transforms/steps/map_fission.hpp"
+#include "transforms/steps/map_fusion.hpp"
 #include "transforms/steps/map_interchange.hpp"
+#include "transforms/steps/map_reduce_fusion.hpp"
 #include "transforms/steps/map_tiling.hpp"
 #include "transforms/steps/parallelize.hpp"
 #include "transforms/steps/promote_transient.hpp"
+#include "transforms/steps/remove_copy.hpp"
+#include "transforms/steps/remove_dead_stores.hpp"
+#include "transforms/steps/shrink.hpp"
 #include "transforms/steps/unroll.hpp"
 #include "transforms/steps/vectorize.hpp"
 
@@ -17,6 +27,16 @@ namespace weir::transforms {
 std::span<const Step> steps() {
   static const std::vector<Step> table{
       // Fusion and clean-ups.
+      map_reduce_fusion,
+      map_fusion,
+      map_fission,
+      inline_temporary,
+      compute_at,
+      expand,
+      shrink,
+      remove_copy,
+      remove_dead_stores,
+      fold_accumulator,
 
       // Loops.
       map_tiling,

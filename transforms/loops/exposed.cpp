@@ -14,47 +14,51 @@ bool is_store(const ir::Access& access) {
   return access.kind == ir::Access::Kind::Store;
 }
 
-Accesses exposed(const ir::Context& context, const ir::Block& block, std::string_view container);
-
-Accesses exposed(const ir::Context& context, const ir::Node& node, Accesses all,
-                 std::string_view container) {
-  const auto uses_it = [&](const ir::Expr& expr) { return ir::mentions(expr, container); };
-  if (std::ranges::any_of(ir::expressions(node), uses_it)) {
-    std::erase_if(all, is_store);
-    return all;
-  }
+/// For one node, whose accesses are given.
+Accesses exposed_in(const ir::Context& context, const ir::Node& node, const Accesses& all,
+                    std::string_view container) {
   Accesses found;
+  std::ranges::copy_if(all, std::back_inserter(found), [&](const ir::Access& access) {
+    return !is_store(access) && &access.node.kind() == &node.kind();
+  });
   const std::vector<const ir::Block*> blocks = ir::blocks(node);
   for (std::size_t which = 0; which < blocks.size(); ++which) {
-    std::ranges::move(exposed(context.inside(node, which), *blocks[which], container),
+    std::ranges::move(exposed_reads(context.inside(node, which), blocks[which]->nodes, container),
                       std::back_inserter(found));
-  }
-  return found;
-}
-
-/// The reads and updates that the stores before them, in the same run of the block, do not cover.
-Accesses exposed(const ir::Context& context, const ir::Block& block, std::string_view container) {
-  Accesses stores;
-  Accesses found;
-  for (const ir::Node& node : block.nodes) {
-    const Accesses all = ir::accesses(context, std::span(&node, 1), container);
-    if (all.empty()) {
-      continue;
-    }
-    for (ir::Access& access : exposed(context, node, all, container)) {
-      if (stores.empty() || !ir::covers(context, stores, std::span(&access, 1))) {
-        found.push_back(std::move(access));
-      }
-    }
-    std::ranges::copy_if(all, std::back_inserter(stores), is_store);
   }
   return found;
 }
 
 } // namespace
 
+Accesses exposed_reads(const ir::Context& context, std::span<const ir::Node> nodes,
+                       std::string_view container) {
+  Accesses found;
+  Accesses stores;
+  std::size_t latest = 0; // how many of them the last storing node made; those nearly always do
+  const auto is_covered = [&](std::span<const ir::Access> read) {
+    return (latest > 0 && ir::covers(context, std::span(stores).last(latest), read)) ||
+           (stores.size() > latest && ir::covers(context, stores, read));
+  };
+  for (const ir::Node& node : nodes) {
+    if (!ir::mentions(node, container)) {
+      continue;
+    }
+    const Accesses all = ir::accesses(context, std::span(&node, 1), container);
+    for (ir::Access& access : exposed_in(context, node, all, container)) {
+      if (!is_covered(std::span(&access, 1))) {
+        found.push_back(std::move(access));
+      }
+    }
+    const std::size_t before = stores.size();
+    std::ranges::copy_if(all, std::back_inserter(stores), is_store);
+    latest = stores.size() > before ? stores.size() - before : latest;
+  }
+  return found;
+}
+
 bool reads_first(const ir::Context& context, const ir::Block& block, std::string_view container) {
-  return !exposed(context, block, container).empty();
+  return !exposed_reads(context, block.nodes, container).empty();
 }
 
 } // namespace weir::transforms

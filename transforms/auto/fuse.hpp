@@ -1,0 +1,15 @@
+// The optimiser's first phase, which decides what is computed in which nest.
+#pragma once
+
+#include "transforms/auto/planner.hpp"
+
+namespace weir::transforms {
+
+/// Removes the temporaries and copies that it can, makes maps of independent loops, and fuses nests
+/// that share data. It leaves no library node in the body. Each contraction, and each reduction
+/// down columns, ends as a perfect nest of maps whose tasklets only update.
+///
+/// Nests and temporaries that carry a hand-made schedule stay as they are.
+void fuse(Planner& planner);
+
+} // namespace weir::transforms

@@ -1,0 +1,175 @@
+#include "transforms/steps/inline.hpp"
+
+#include "ir/analysis/footprint.hpp"
+#include "ir/traverse.hpp"
+#include "transforms/arguments.hpp"
+#include "transforms/motion/inverse.hpp"
+#include "transforms/motion/order.hpp"
+#include "transforms/motion/recompute.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace weir::transforms {
+namespace {
+
+using Kind = ir::Access::Kind;
+
+struct Store {
+  ir::Cursor place;
+  ir::Access access;
+};
+
+std::vector<Store> stores_of(const Lifetime& lifetime) {
+  std::vector<Store> stores;
+  for (const ir::Cursor& use : lifetime.uses) {
+    for (const ir::Access& access : without_kind(own_accesses(use, lifetime.name()), Kind::Read)) {
+      if (access.kind == Kind::Update || ir::mentions(access.write->value, lifetime.name())) {
+        refuse("{} is updated on line {}", lifetime.name(), use.node().location().line);
+      }
+      stores.push_back({use, access});
+    }
+  }
+  return stores;
+}
+
+/// The memlets of an expression, as if it stood where `read` does.
+std::vector<ir::Access> inputs_of(const ir::Expr& value, const ir::Access& read) {
+  std::set<ir::Expr> memlets;
+  ir::for_each(value, [&](const ir::Expr& part) {
+    if (part.op() == ir::Op::Memlet) {
+      memlets.insert(part);
+    }
+  });
+  std::vector<ir::Access> inputs;
+  for (const ir::Expr& memlet : memlets) {
+    inputs.push_back({Kind::Read, memlet, read.context, read.node});
+  }
+  return inputs;
+}
+
+/// The value that a read at `place` gets from a store, which stands in the earlier node `producer`.
+ir::Expr value_from(const Store& store, const ir::Cursor& producer, const ir::Access& read,
+                    const ir::Cursor& place) {
+  const std::string& name = read.container();
+  const std::optional<Inverse> inverse =
+      Inverse::of(store.access.memlet, store.place, producer.depth());
+  if (!inverse) {
+    refuse("the indices of {} do not tell which iteration stored it",
+           ir::to_string(store.access.memlet));
+  }
+  const ir::Context context = producer.context();
+  if (!ir::covers(context, {&store.access, 1}, {&read, 1})) {
+    refuse("{} does not always come from one store", ir::to_string(read.memlet));
+  }
+  ir::Expr value = inverse->at(read.memlet, store.access.write->value);
+  std::vector<ir::Access> needed = inputs_of(value, read);
+  for (const ir::Access& input : needed) {
+    if (context.find(input.container()) == nullptr) {
+      refuse("{} is computed from {}, which is not in scope where it is read", name,
+             input.container());
+    }
+  }
+  needed.push_back(read);
+  const auto other_writes = [&](const Run& run) {
+    std::vector<ir::Access> found = all_writes(run);
+    std::erase_if(found,
+                  [&](const ir::Access& write) { return write.write == store.access.write; });
+    return found;
+  };
+  require_none(written_before(producer, place, needed, other_writes),
+               fmt::format("{} or one of its inputs changes before it is read", name));
+  return value;
+}
+
+ir::Expr value_of(const ir::Access& read, const ir::Cursor& place,
+                  const std::vector<Store>& stores) {
+  if (!std::ranges::all_of(read.memlet.operands(), &ir::Expr::is_pure)) {
+    refuse("an index of {} depends on data", read.container());
+  }
+  for (const Store& store : std::views::reverse(stores)) {
+    const auto [producer, consumer] = common_block(store.place, place);
+    // With a single store, whether it covers the read settles this too.
+    if (producer.index() < consumer.index() &&
+        (stores.size() == 1 || ir::overlap(producer.context(), store.access, read).possible())) {
+      return value_from(store, producer, read, place);
+    }
+  }
+  refuse("no earlier statement stores {}", ir::to_string(read.memlet));
+}
+
+ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::string& name,
+                     const std::vector<Store>& stores) {
+  std::map<ir::Expr, ir::Expr> values;
+  std::set<ir::Expr> always_read;
+  const std::size_t depth = place.context().depth();
+  for (const ir::Access& read : of_kind(own_accesses(place, name), Kind::Read)) {
+    if (always_read.contains(read.memlet)) {
+      continue;
+    }
+    if (read.context.depth() == depth) {
+      always_read.insert(read.memlet);
+    }
+    const ir::Expr value = value_of(read, place, stores);
+    if (values.emplace(read.memlet, value).first->second != value) {
+      refuse("{} does not always come from one store", ir::to_string(read.memlet));
+    }
+  }
+  return ir::map_expressions(without_writes(node, name), [&](const ir::Expr& expr) {
+    ir::Expr result = ir::rewrite(expr, [&](const ir::Expr& part) {
+      return part.op() == ir::Op::Memlet && part.name() == name ? values.at(part) : part;
+    });
+    require_bounded(result);
+    return result;
+  });
+}
+
+/// A temporary of the producer's own from which the stored values are computed.
+std::optional<std::string> private_input(const Lifetime& lifetime,
+                                         const std::vector<Store>& stores) {
+  const ir::Context context = lifetime.run.first.context();
+  for (const Store& store : stores) {
+    if (store.place.depth() == lifetime.run.first.depth()) {
+      continue;
+    }
+    for (const ir::Access& input : inputs_of(store.access.write->value, store.access)) {
+      if (context.find(input.container()) == nullptr) {
+        return input.container();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+ir::Program inline_reads(const Lifetime& lifetime, const std::vector<Store>& stores) {
+  require_faults_are_read(lifetime);
+  const auto rule = [&](const ir::Cursor& use, const ir::Node& node) {
+    return std::vector{with_values(node, use, lifetime.name(), stores)};
+  };
+  return splice(lifetime.run, {rewrite_uses(lifetime.run, lifetime.name(), rule)}, lifetime.name());
+}
+
+ir::Program run(const ir::Program& program, const Call& call) {
+  const std::string name = Arguments(call, {"temporary"}).name("temporary");
+  std::optional<ir::Program> prepared;
+  for (;;) {
+    const Lifetime lifetime = lifetime_of(prepared ? *prepared : program, name);
+    const std::vector<Store> stores = stores_of(lifetime);
+    const std::optional<std::string> input = private_input(lifetime, stores);
+    if (!input) {
+      return inline_reads(lifetime, stores);
+    }
+    prepared = apply(lifetime.run.first.program(), {"Inline", {*input}});
+  }
+}
+
+Schedule candidates(const ir::Program& program) {
+  return for_each_temporary(program, "Inline");
+}
+
+} // namespace
+
+const Step inline_temporary{"Inline", "Inline(TEMPORARY)",
+                            "Recomputes a temporary wherever it is read.", run, candidates};
+
+} // namespace weir::transforms
