@@ -1,0 +1,87 @@
+#include "ir/analysis/races.hpp"
+
+#include "ir/analysis/dependence.hpp"
+#include "ir/analysis/facts.hpp"
+#include "ir/traverse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir::ir {
+namespace {
+
+/// Whether the expression reads an element that may differ from one iteration to the next.
+bool reads_varying_data(const Expr& expr, const std::set<std::string>& varying) {
+  bool found = false;
+  for_each(expr, [&](const Expr& read) {
+    if (read.op() == Op::Memlet) {
+      for_each(read, [&](const Expr& part) { found = found || varying.contains(part.name()); });
+    }
+  });
+  return found;
+}
+
+/// Whether the iteration's data chooses the element, as in `h[b[i]]`.
+bool scatters(const Context& outside, const Access& access, const std::set<std::string>& varying) {
+  std::vector<std::string> chosen;
+  const auto is_chosen = [&](const Expr& expr) {
+    return reads_varying_data(expr, varying) || mentions_any(expr, chosen);
+  };
+  for (const Fact& fact : facts_beyond(outside, access.context)) {
+    if (!fact.symbol.empty() && !fact.is_loop && is_chosen(fact.condition)) {
+      chosen.push_back(fact.symbol);
+    }
+  }
+  return std::ranges::any_of(access.memlet.operands(), is_chosen);
+}
+
+/// Unlike a scattered store, a scattered update is expected to meet others, so it promises nothing.
+void refuse_mixed_scatters(const Context& context, const Node& node, const Loop& map) {
+  const std::vector<Access> all = accesses(context, std::span(&node, 1));
+  std::set<std::string> varying = written_containers(map.body);
+  varying.insert(map.index);
+  std::ranges::move(declared_names(map.body), std::inserter(varying, varying.end()));
+  std::vector<Access> updates;
+  std::ranges::copy_if(all, std::back_inserter(updates), [&](const Access& access) {
+    return access.kind == Access::Kind::Update && scatters(context, access, varying);
+  });
+  const Dependence found =
+      dependence(context, updates, all, ne(symbol(map.index), primed(map.index)));
+  if (found.possible()) {
+    throw InputError(found.location,
+                     fmt::format("race in the map over {}: {}; a place that iterations update "
+                                 "together takes one operator and has no other use in the map",
+                                 map.index, found.description));
+  }
+}
+
+void refuse_races(const Context& context, const Block& block) {
+  Context here = context;
+  for (const Node& node : block.nodes) {
+    if (const auto* loop = node.as<Loop>(); loop != nullptr && loop->is_map) {
+      const Dependence found = carried_dependence(here, node);
+      if (found.answer == Dependence::Answer::Yes) {
+        throw InputError(found.location, fmt::format("race in the map over {}: {}", loop->index,
+                                                     found.description));
+      }
+      if (found.possible()) {
+        refuse_mixed_scatters(here, node, *loop);
+      }
+    }
+    std::size_t which = 0;
+    for (const Block* inner : blocks(node)) {
+      refuse_races(here.inside(node, which++), *inner);
+    }
+    here = context_after(here, node);
+  }
+}
+
+} // namespace
+
+void refuse_races(const Program& program) {
+  refuse_races(Context::of_setup(program), program.setup);
+  refuse_races(Context(program), program.body);
+}
+
+} // namespace weir::ir

@@ -1,0 +1,26 @@
+// Shows that two accesses really meet, by finding two iterations in which they do.
+#pragma once
+
+#include "ir/analysis/affine/model.hpp"
+#include "ir/analysis/dependence.hpp"
+#include "ir/analysis/site.hpp"
+
+namespace weir::ir {
+
+/// The question that `overlap` asks. It lives no longer than its parts.
+struct Meeting {
+  const Context& shared;
+  const Site& first;
+  const Site& second;
+  const Expr& relation;
+};
+
+/// Both sites run and touch one element. The symbols of the second are primed. It leaves out what
+/// the shared context knows.
+affine::Formula to_formula(affine::Model& model, const Meeting& meeting);
+
+/// For a meeting that could not be ruled out: Yes with an example, or else Unknown. Data may decide
+/// whether the accesses run and still leave the answer Yes, but not which elements they touch.
+Dependence explain(const Meeting& meeting);
+
+} // namespace weir::ir
