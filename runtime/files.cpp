@@ -131,7 +131,8 @@ PendingFile::PendingFile(const fs::path& path, std::initializer_list<std::string
     fail("write", path);
   }
   int descriptor = -1;
-  if (replaces && !S_ISREG(old.st_mode)) {
+  std::error_code nameless; // as /dev/stdout may be
+  if (replaces && !fs::is_regular_file(destination_, nameless)) {
     descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     draft_ = draft_beside(destination_);
