@@ -25,3 +25,11 @@ weir_test_folder(runtime weir_runtime)
 weir_test_folder(codegen weir_driver)
 weir_test_folder(driver weir_driver)
 weir_test_folder(random weir_driver)
+
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import jsonschema"
+                RESULT_VARIABLE no_jsonschema OUTPUT_QUIET ERROR_QUIET)
+add_test(NAME schema COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/schema_test.py
+                             $<TARGET_FILE:weir_command>)
+if(no_jsonschema)
+  set_tests_properties(schema PROPERTIES DISABLED ON)
+endif()

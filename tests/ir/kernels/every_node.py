@@ -1,0 +1,18 @@
+def every_node(
+    A: weir.planar(complex64[N, M]), P: weir.strided(int32[N]), B: float64[N], x: float64
+):
+    T = np.empty((N, M), dtype=complex64)
+    for i, j in map[0:N, 0:M]:
+        if j <= i:
+            T[i, j] = A[P[i], j]
+        else:
+            T[i, j] = 0
+    for t in range(1, N, 2):
+        for k in range(P[t]):
+            B[t] += k
+        if B[t] > x:
+            break
+    while B[0] < x:
+        B[0] += 1
+    B[1:] = B[:-1]
+    return np.sum(T, axis=1), np.max(B[: P[0]])

@@ -1,0 +1,174 @@
+// Random kernels under random schedules, against the interpreter.
+//
+// WEIR_RANDOM_SECONDS sets how long it runs, and WEIR_RANDOM_SEED the first kernel's seed. A
+// failure names its seed; with that and 0 seconds, just that kernel runs again.
+#include "ir/format/json.hpp"
+#include "runtime/files.hpp"
+#include "runtime/host.hpp"
+#include "runtime/machine.hpp"
+#include "tests/random/failure.hpp"
+#include "tests/random/schedules.hpp"
+#include "tests/random/trial.hpp"
+#include "tests/support/catch.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <chrono>
+#include <cstdlib>
+
+namespace weir::test {
+namespace {
+
+constexpr int default_seconds = 40;
+constexpr int schedules_per_kernel = 3;
+constexpr int percent_compiled = 20;
+constexpr int most_failures = 5;
+
+std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
+  const std::string text = runtime::environment(variable);
+  return text.empty() ? otherwise : std::stoull(text);
+}
+
+/// One for each width of vector that this host can run.
+std::vector<ir::Machine> runnable_machines() {
+  std::map<int, ir::Machine> by_width;
+  for (const char* arch : {"native", "x86-64", "x86-64-v3", "x86-64-v4"}) {
+    const ir::Machine machine = runtime::describe_machine(arch);
+    try {
+      runtime::require_runnable(machine);
+      by_width.emplace(machine.vector_bytes, machine);
+    } catch (const ir::InputError&) {
+      continue;
+    }
+  }
+  std::vector<ir::Machine> machines;
+  machines.reserve(by_width.size());
+  for (const auto& [width, machine] : by_width) {
+    machines.push_back(machine);
+  }
+  return machines;
+}
+
+/// Makes small sizes act like large ones: they are shared among threads, and may overflow a cache.
+ir::Machine miniature(ir::Machine machine, Random& random) {
+  machine.threading_cycles = 0;
+  if (random.chance(50)) {
+    constexpr std::int64_t scale = 64;
+    machine.l1_bytes /= scale;
+    machine.l2_bytes /= 4 * scale;
+    machine.l3_bytes /= scale * scale;
+  }
+  return machine;
+}
+
+using Tally = std::map<std::string, int>;
+
+/// Tests one seed, and keeps in `current` what it is trying.
+class Explorer {
+public:
+  Explorer(std::uint64_t seed, const std::vector<ir::Machine>& machines, Tally& tally)
+      : random_(seed),
+        current_{seed, random_kernel(seed), miniature(random_.pick(machines), random_)},
+        tally_(&tally) {}
+
+  const Case& current() const { return current_; }
+
+  void explore() {
+    INFO(to_string(current_));
+    const Trial trial(current_.kernel, current_.seed);
+    trial.check_graph(trial.original());
+    ++(*tally_)["kernels"];
+    (*tally_)["comparable samples"] += static_cast<int>(trial.comparable_samples());
+    for (int round = 0; round < schedules_per_kernel; ++round) {
+      current_.schedule.clear();
+      current_.is_compiled = false;
+      ir::Program program = trial.original();
+      for (int calls = round == 0 ? 0 : random_.between(1, 10); calls > 0; --calls) {
+        attempt(trial, program, random_call(program, random_));
+      }
+      if (round == 0 || random_.chance(20)) {
+        attempt(trial, program, {"Auto"});
+      }
+      if (random_.chance(percent_compiled)) {
+        current_.is_compiled = true;
+        INFO(to_string(current_.schedule));
+        trial.check_compiled(program, current_.machine);
+        ++(*tally_)["compiled"];
+      }
+    }
+  }
+
+private:
+  void attempt(const Trial& trial, ir::Program& program, const transforms::Call& call) {
+    current_.schedule.push_back(call);
+    INFO(to_string(current_.schedule));
+    std::optional<transforms::Scheduled> result;
+    try {
+      result = transforms::apply(program, {call}, current_.machine);
+    } catch (const transforms::Refusal&) {
+      ir::ensure(call.step != "Auto", "the optimiser refused a program");
+      current_.schedule.pop_back();
+      return;
+    }
+    // What the optimiser chose takes its place, so that a failure is reduced to the step at fault.
+    current_.schedule.pop_back();
+    current_.schedule.insert(current_.schedule.end(), result->schedule.begin(),
+                             result->schedule.end());
+    if (call.step == "Auto") {
+      check_replay(program, *result);
+    }
+    program = result->program;
+    trial.check_graph(program);
+    ++(*tally_)[call.step];
+  }
+
+  void check_replay(const ir::Program& before, const transforms::Scheduled& chosen) const {
+    const auto printed = transforms::parse_schedule({"schedule", to_string(chosen.schedule)});
+    ir::Program replayed = transforms::apply(before, printed, current_.machine).program;
+    replayed.scheduled = chosen.program.scheduled; // no step may have been chosen
+    ir::ensure(to_json(replayed) == to_json(chosen.program),
+               "replaying the optimiser's schedule gives another graph");
+  }
+
+  Random random_;
+  Case current_;
+  Tally* tally_;
+};
+
+} // namespace
+
+TEST_CASE("random kernels keep their results under random schedules") {
+  const runtime::TemporaryFolder cache;
+  // NOLINTBEGIN(concurrency-mt-unsafe): there are no other threads yet
+  setenv("WEIR_CACHE_DIR", cache.path().c_str(), 1);
+  setenv("OMP_NUM_THREADS", "2", 0);
+  // NOLINTEND(concurrency-mt-unsafe)
+
+  using Clock = std::chrono::steady_clock;
+  const auto end =
+      Clock::now() + std::chrono::seconds(setting("WEIR_RANDOM_SECONDS", default_seconds));
+  const std::vector<ir::Machine> machines = runnable_machines();
+  const std::uint64_t first = setting("WEIR_RANDOM_SEED", 1);
+  Tally tally;
+  int failures = 0;
+  std::uint64_t seed = first;
+  for (; seed == first || (Clock::now() < end && failures < most_failures); ++seed) {
+    Explorer explorer(seed, machines, tally);
+    try {
+      explorer.explore();
+    } catch (const std::exception& error) {
+      ++failures;
+      // Catch2 would wrap the lines, and the kernel could then not be pasted.
+      fmt::print("FAILED: {}{}\n{}\n", to_string(explorer.current()), error.what(),
+                 reduce_failure(explorer.current()));
+      std::fflush(stdout);
+    }
+  }
+  fmt::print("seeds {} to {}: {}\n", first, seed - 1, tally);
+  CHECK(failures == 0);
+  // A generator whose kernels mostly fault or round would test nothing.
+  CHECK(tally["comparable samples"] + 8 >= 2 * tally["kernels"]);
+}
+
+} // namespace weir::test
