@@ -33,7 +33,7 @@ ir::Program with_sizes(const ir::Program& program, const Sizes& sizes) {
       throw ir::InputError(fmt::format("size {} cannot be negative, but is {}", name, value));
     }
   }
-  return sizes.empty() ? program : ir::make_safe(ir::fix_sizes(program, sizes));
+  return sizes.empty() ? program : ir::keep_safe(ir::fix_sizes(program, sizes));
 }
 
 } // namespace

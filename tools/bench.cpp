@@ -1,4 +1,5 @@
 #include "driver/timing.hpp"
+#include "ir/format/cost.hpp"
 #include "runtime/toolchain.hpp"
 #include "tools/call.hpp"
 #include "tools/commands.hpp"
@@ -18,6 +19,19 @@ std::string duration_text(double seconds) {
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
 }
 
+/// None if the count depends on data, or is only a bound.
+std::optional<double> operations_per_call(const Call& call) {
+  double total = 0;
+  for (const ir::Node& node : call.program.body.nodes) {
+    const ir::Count count = ir::operation_count(node);
+    if (!count.value || !count.exact || driver::unknown_symbol(*count.value, call.symbols)) {
+      return std::nullopt;
+    }
+    total += static_cast<double>(evaluate(*count.value, call.symbols).integer());
+  }
+  return total;
+}
+
 } // namespace
 
 std::string bench_command(const Request& request) {
@@ -32,6 +46,10 @@ std::string bench_command(const Request& request) {
   report += fmt::format("  {} per call (median of {} rounds of {}; best {})\n",
                         duration_text(timing.median_seconds), timing.rounds, timing.calls_per_round,
                         duration_text(timing.best_seconds));
+  if (const double operations = operations_per_call(call).value_or(0); operations > 0) {
+    report += fmt::format("  {:.3g} Gop/s (as the source is written; a complex operation is one)\n",
+                          operations / timing.median_seconds / 1e9);
+  }
   return report + agreement;
 }
 

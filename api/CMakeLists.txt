@@ -1,0 +1,29 @@
+# libweir, its headers, and the CMake package.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(weir SHARED ${sources})
+add_library(Weir::weir ALIAS weir)
+target_link_libraries(weir PRIVATE weir_driver)
+target_include_directories(weir PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(weir PUBLIC cxx_std_20)
+target_link_options(weir PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic)
+set_target_properties(weir PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+install(TARGETS weir EXPORT WeirTargets)
+install(DIRECTORY include/ TYPE INCLUDE)
+
+# The package works from the build tree too.
+include(CMakePackageConfigHelpers)
+set(package ${PROJECT_BINARY_DIR})
+set(installed_package ${CMAKE_INSTALL_LIBDIR}/cmake/Weir)
+configure_file(WeirConfig.cmake ${package}/WeirConfig.cmake COPYONLY)
+write_basic_package_version_file(${package}/WeirConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+export(EXPORT WeirTargets NAMESPACE Weir:: FILE ${package}/WeirTargets.cmake)
+install(EXPORT WeirTargets NAMESPACE Weir:: DESTINATION ${installed_package})
+install(FILES ${package}/WeirConfig.cmake ${package}/WeirConfigVersion.cmake
+  DESTINATION ${installed_package})
