@@ -86,6 +86,17 @@ Context context_after(const Context& context, const Node& node) {
   return condition.op() == Op::Constant ? context : context.assuming(condition);
 }
 
+std::optional<std::pair<Expr, Expr>> ends_of(const Fact& fact) {
+  if (!fact.is_loop || fact.condition.op() != Op::And) {
+    return std::nullopt;
+  }
+  const bool is_strided = fact.condition[1].op() == Op::Eq;
+  const Expr& range = is_strided ? fact.condition[0] : fact.condition;
+  const Expr step = is_strided ? fact.condition[1][0][1] : Expr(1);
+  const Expr& begin = range[0][0];
+  return std::pair(begin, begin + floor_div(range[1][1] - 1 - begin, step) * step);
+}
+
 std::vector<Fact> facts_beyond(const Context& shared, const Context& context) {
   ensure(shared.depth() <= context.depth(), "an access lies inside the shared context");
   std::vector<Fact> facts = context.facts();

@@ -18,7 +18,10 @@ Expr map_operands(const Context& context, const Expr& expr,
 /// Where the next node stands: past `if c: continue`, c is false.
 Context context_after(const Context& context, const Node& node);
 
-// Lists of facts.
+// Facts.
+
+/// The first and last index, if this is the `fact_of` a loop that may run.
+std::optional<std::pair<Expr, Expr>> ends_of(const Fact& fact);
 
 /// The facts of `context` that `shared`, which it extends, lacks.
 std::vector<Fact> facts_beyond(const Context& shared, const Context& context);

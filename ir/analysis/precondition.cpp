@@ -8,18 +8,6 @@
 namespace weir::ir {
 namespace {
 
-/// The first and last index of the loop whose fact this is.
-std::optional<std::pair<Expr, Expr>> ends_of(const Fact& fact) {
-  if (!fact.is_loop || fact.condition.op() != Op::And) {
-    return std::nullopt;
-  }
-  const bool is_strided = fact.condition[1].op() == Op::Eq;
-  const Expr& range = is_strided ? fact.condition[0] : fact.condition;
-  const Expr step = is_strided ? fact.condition[1][0][1] : Expr(1);
-  const Expr& begin = range[0][0];
-  return std::pair(begin, begin + floor_div(range[1][1] - 1 - begin, step) * step);
-}
-
 /// A comparison that is monotonic in a loop's index holds throughout if it does at the worse end.
 /// This removes the products from a flattened index such as `i * M + j`.
 Expr at_worse_end(const Context& context, const Expr& condition, const Fact& loop) {

@@ -52,19 +52,16 @@ public:
   enum class Scope : std::uint8_t { UnprovedIndices, AlsoChecks };
 
   Settler(const Program& program, Scope scope)
-      : program_(&program), inputs_(inputs_of(program)), scope_(scope),
-        requirements_(program.requirements) {
-    for (const Requirement& requirement : requirements_) {
+      : program_(program), inputs_(inputs_of(program)), scope_(scope) {
+    for (const Requirement& requirement : program.requirements) {
       required_.insert(requirement.condition);
     }
   }
 
   Program run() {
-    Program settled = *program_;
-    settled.setup = settle(Context::of_setup(*program_), program_->setup);
-    settled.body = settle(Context(*program_), program_->body);
-    settled.requirements = std::move(requirements_);
-    return settled;
+    program_.setup = settle(Context::of_setup(program_), program_.setup);
+    program_.body = settle(Context(program_), program_.body);
+    return std::move(program_);
   }
 
 private:
@@ -141,21 +138,21 @@ private:
       return false;
     }
     const Expr condition = simplify(Context(inputs_), *found);
-    if (required_.contains(condition) || prove(Context(*program_), condition)) {
+    if (required_.contains(condition) || prove(Context(program_), condition)) {
       return true;
     }
-    if (prove(may_always_fail ? Context(*program_) : context, negation(condition))) {
+    if (prove(may_always_fail ? Context(program_) : context, negation(condition))) {
       refuse(context, wanted);
     }
     required_.insert(condition);
-    requirements_.push_back({condition, std::move(wanted.message), wanted.location});
+    program_.requirements.push_back({condition, std::move(wanted.message), wanted.location});
     return true;
   }
 
-  const Program* program_;
+  /// Gains requirements as we go, and each serves to prove what follows.
+  Program program_;
   Program inputs_;
   Scope scope_;
-  std::vector<Requirement> requirements_;
   std::set<Expr> required_;
 };
 
