@@ -33,3 +33,5 @@ add_test(NAME schema COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir
 if(no_jsonschema)
   set_tests_properties(schema PROPERTIES DISABLED ON)
 endif()
+weir_test_folder(api weir)
+add_subdirectory(tools)

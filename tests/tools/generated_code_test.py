@@ -1,0 +1,105 @@
+"""Generated code builds with nothing of Weir, and C calls it through its header."""
+
+import ctypes
+import shutil
+import unittest
+
+from harness import AXPY, CommandTest
+
+CLANG = shutil.which("clang++-19") or shutil.which("clang++")
+COMPILERS = [compiler for compiler in (shutil.which("g++"), CLANG) if compiler]
+
+KERNELS = """
+    def rows(A: weir.strided(float64[N, M]), scale: float32):
+        return np.sum(A, axis=1) * scale, np.max(A)
+
+    def turn(X: weir.split(complex128[N]), Y: weir.planar(complex128[N])):
+        Y[:] = X * 1j
+
+    def gather(x: float64[N], p: int32[M], y: float64[M]):
+        for i in map[0:M]:
+            y[i] = np.exp(x[p[i]])
+    """
+
+CALLER = r"""
+    #include "gather.h"
+    #include "rows.h"
+    #include "turn.h"
+
+    #include <stdio.h>
+
+    int main(void) {
+      const double a[6] = {1, 2, 9, 3, 4, 9};
+      double sums[2], largest;
+      int code = rows(a, 3, 1, 0.5f, sums, &largest, 2, 2);
+      printf("%d: %g %g %g\n", code, sums[0], sums[1], largest);
+
+      const double re[2] = {1, 2}, im[2] = {3, 4};
+      double planes[4];
+      code = turn(re, im, planes, 2);
+      printf("%d: %g %g %g %g\n", code, planes[0], planes[1], planes[2], planes[3]);
+
+      const double x[2] = {0, 1};
+      const int32_t bad[3] = {0, 2, 0}, good[3] = {1, 0, -1};
+      double y[3];
+      void* state;
+      code = gather_create(&state, 2);
+      const int fault = gather_run(state, x, bad, y);
+      code |= gather_run(state, x, good, y);
+      gather_destroy(state);
+      printf("%d %d: %.3f %.3f %.3f\n", fault != 0, code, y[0], y[1], y[2]);
+      return 0;
+    }
+    """
+
+CLASHING = ["double", "new", "new_", "main", "y0", "I", "threadIdx", "ω"]
+
+
+class GeneratedCode(CommandTest):
+    def outputs_of(self, caller, sources):
+        """What the C program prints when its kernels are built by each compiler."""
+        self.write("caller.c", caller)
+        self.execute("cc", "-std=c99", "-pedantic", "-Wall", "-Werror", "-c", "caller.c")
+        for compiler in COMPILERS:
+            self.execute(compiler, "-fopenmp", *sources, "caller.o", "-o", "caller")
+            yield self.execute("./caller").stdout
+
+    def test_every_kind_of_parameter(self):
+        self.write("k.py", KERNELS)
+        self.weir("compile", "k.py:rows", "-o", "rows.cpp")
+        self.weir("compile", "k.py:turn", "-o", "turn.cpp")
+        self.weir("compile", "k.py:gather", "-D", "M=3", "-o", "gather.cpp")
+        expected = "0: 1.5 3.5 4\n0: -3 -4 1 2\n1 0: 2.718 1.000 2.718\n"
+        for printed in self.outputs_of(CALLER, ["rows.cpp", "turn.cpp", "gather.cpp"]):
+            self.assertEqual(printed, expected)
+
+    def test_names_that_clash_all_work_and_are_distinct(self):
+        parameters = ", ".join(f"{name}: int64" for name in CLASHING)
+        digits = " + ".join(f"{name} * {10**place}" for place, name in enumerate(CLASHING))
+        values = [f"{name}={digit + 1}" for digit, name in enumerate(CLASHING)]
+        for name in CLASHING:
+            self.write("k.py", f"def {name}({parameters}):\n    return {digits}\n")
+            self.assertIn("= 87654321", self.weir("run", "k.py", *values))
+            self.weir("compile", "k.py", "-o", f"{name}.cpp")
+        reserved = ["double", "new", "main", "y0", "I"]
+        caller = "#include <complex.h>\n#include <math.h>\n#include <stdio.h>\n"
+        caller += "".join(f'#include "{name}.h"\n' for name in CLASHING)
+        caller += "int main(void) {\n  int64_t result;\n"
+        for function in [f"weir_{name}" for name in reserved] + ["new_"]:
+            caller += f"  result = 0;\n  {function}(1, 2, 3, 4, 5, 6, 7, 8, &result);\n"
+            caller += '  printf("%d\\n", (int)result);\n'
+        for printed in self.outputs_of(caller + "}\n", [f"{name}.cpp" for name in CLASHING]):
+            self.assertEqual(printed, "87654321\n" * 6)
+
+    def test_a_shared_library_under_another_name(self):
+        self.write("k.py", AXPY)
+        self.weir("compile", "k.py", "--name", "update", "-o", "libk.so")
+        self.assertIn("int update(", self.read("libk.h"))
+        x, y = (ctypes.c_double * 2)(1, 2), (ctypes.c_double * 2)(10, 20)
+        update = ctypes.CDLL(str(self.folder / "libk.so")).update
+        self.assertEqual(update(ctypes.c_double(3), x, y, ctypes.c_int64(2)), 0)
+        self.assertEqual(list(y), [13, 26])
+
+
+if __name__ == "__main__":
+    unittest.main()
