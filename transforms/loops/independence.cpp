@@ -47,21 +47,9 @@ ir::Program privatised(const ir::Cursor& cursor, const std::string& name) {
   return replace_loop(moved, std::move(loop));
 }
 
-ir::Program with_updates(const ir::Cursor& cursor, const std::string& name) {
+ir::Program reducing(const ir::Cursor& cursor, const std::string& name) {
   ir::Loop loop = loop_at(cursor);
-  loop.body = ir::rewrite_nodes(loop.body, [&](const ir::Node& node) {
-    if (node.as<ir::Tasklet>() == nullptr) {
-      return std::vector{node};
-    }
-    // A tasklet reads before it writes, so a second write would not have seen the first.
-    ir::Tasklet tasklet = *node.as<ir::Tasklet>();
-    const auto targets_it = [&](const ir::Write& write) { return write.target.name() == name; };
-    if (std::ranges::count_if(tasklet.writes, targets_it) == 1) {
-      ir::Write& write = *std::ranges::find_if(tasklet.writes, targets_it);
-      write = as_update(write).value_or(write);
-    }
-    return std::vector{ir::Node(std::move(tasklet), node.location())};
-  });
+  loop.body = with_updates(loop.body, name);
   return replace_loop(cursor, std::move(loop));
 }
 
@@ -72,7 +60,7 @@ ir::Program with_map(ir::Program program, const std::string& index) {
   const std::vector<std::string> shared = shared_containers(require_loop(program, index));
   for (const std::string& name : shared) {
     const ir::Cursor cursor = require_loop(program, index);
-    program = is_scratch(cursor, name) ? privatised(cursor, name) : with_updates(cursor, name);
+    program = is_scratch(cursor, name) ? privatised(cursor, name) : reducing(cursor, name);
   }
   const ir::Cursor cursor = require_loop(program, index);
   const ir::Dependence carried =

@@ -6,6 +6,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/loops/update.hpp"
 
 #include <algorithm>
 
@@ -13,30 +14,6 @@ namespace weir::transforms {
 namespace {
 
 using ir::Expr;
-
-/// A loop that moves outside a sequential loop that was around it. Only such a pair can change the
-/// order of dependent iterations, since a map carries no dependence.
-struct Crossing {
-  std::size_t carrier; // in the old nest
-  std::size_t mover;   // in the new one
-};
-
-std::vector<Crossing> crossings(const std::vector<const ir::Loop*>& before,
-                                const std::vector<Level>& levels) {
-  std::vector<Crossing> found;
-  for (std::size_t level = 0; level < levels.size(); ++level) {
-    const std::size_t carrier = levels[level].origin;
-    if (before[carrier]->is_map || before[carrier]->index != levels[level].loop.index) {
-      continue;
-    }
-    for (std::size_t mover = 0; mover < level; ++mover) {
-      if (levels[mover].origin > carrier) {
-        found.push_back({carrier, mover});
-      }
-    }
-  }
-  return found;
-}
 
 Expr same(const ir::Loop& loop) {
   return ir::eq(ir::symbol(loop.index), ir::primed(loop.index));
@@ -50,17 +27,35 @@ Expr descending(const ir::Loop& loop) {
   return ir::lt(ir::primed(loop.index), ir::symbol(loop.index));
 }
 
-/// Two iterations that the carrier put in order, and that no loop around the mover tells apart.
-Expr decided_by(const Crossing& crossing, const std::vector<const ir::Loop*>& before,
-                const std::vector<Level>& levels) {
-  Expr relation = ascending(*before[crossing.carrier]);
-  for (const ir::Loop* outer : std::span(before).first(crossing.carrier)) {
-    relation = ir::both(relation, same(*outer));
+/// A loop that moves outside a sequential loop that was around it. Only such a pair can change the
+/// order of dependent iterations, since a map carries no dependence.
+struct Crossing {
+  std::string carrier;
+  std::size_t mover; // its level in the new nest
+  /// Of two iterations that the carrier put in order, and no loop around the mover tells apart.
+  Expr relation;
+};
+
+std::vector<Crossing> crossings(const std::vector<const ir::Loop*>& before,
+                                const std::vector<Level>& levels) {
+  std::vector<Crossing> found;
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    const auto& [carrier, origin] = levels[level];
+    if (carrier.is_map || carrier.index != before[origin]->index) {
+      continue;
+    }
+    Expr relation = ascending(carrier);
+    for (const ir::Loop* outer : std::span(before).first(origin)) {
+      relation = ir::both(relation, same(*outer));
+    }
+    for (std::size_t mover = 0; mover < level; ++mover) {
+      if (levels[mover].origin > origin) {
+        found.push_back({carrier.index, mover, relation});
+      }
+      relation = ir::both(relation, same(levels[mover].loop));
+    }
   }
-  for (const Level& outer : std::span(levels).first(crossing.mover)) {
-    relation = ir::both(relation, same(outer.loop));
-  }
-  return relation;
+  return found;
 }
 
 ir::Node nested(const std::vector<Level>& levels, const ir::Block& body,
@@ -84,36 +79,30 @@ void tidy_bounds(ir::Context context, const std::vector<const ir::Loop*>& before
   }
 }
 
-void settle_dependences(const ir::Cursor& outermost, const std::vector<const ir::Loop*>& before,
-                        std::vector<Level>& levels) {
-  const std::vector<Crossing> crossed = crossings(before, levels);
-  if (crossed.empty()) {
-    return;
-  }
-  if (ir::escapes(before.back()->body)) {
-    refuse("a break or return leaves {}", before.back()->index);
-  }
-  const ir::Context context = outermost.context();
-  const std::vector<ir::Node> nodes{nested(levels, before.back()->body, {})};
-  const std::vector<ir::Access> accesses = ir::accesses(context, nodes);
-  for (const Crossing& crossing : crossed) {
-    ir::Loop& mover = levels[crossing.mover].loop;
-    const Expr decided = decided_by(crossing, before, levels);
-    const auto ask = [&](const Expr& direction) {
-      return ir::dependence(context, accesses, accesses, ir::both(decided, direction));
-    };
+/// Checks what a crossing does to the dependences through one container. Returns the body, in which
+/// the container's reductions have become updates if their order would change.
+ir::Block settle(const ir::Context& context, const Crossing& crossing, const std::string& container,
+                 std::vector<Level>& levels, ir::Block body) {
+  ir::Loop& mover = levels[crossing.mover].loop;
+  const auto ask = [&](const Expr& direction) {
+    const ir::Node nest = nested(levels, body, {});
+    const std::vector<ir::Access> accesses = ir::accesses(context, std::span(&nest, 1), container);
+    return ir::dependence(context, accesses, accesses, ir::both(crossing.relation, direction));
+  };
+  if (ask(descending(mover)).possible()) {
+    body = with_updates(body, container);
     if (const ir::Dependence reversed = ask(descending(mover)); reversed.possible()) {
-      refuse("putting {} outside {} {} reverse a dependence: {}", mover.index,
-             before[crossing.carrier]->index,
+      refuse("putting {} outside {} {} reverse a dependence: {}", mover.index, crossing.carrier,
              reversed.answer == ir::Dependence::Answer::Yes ? "would" : "may",
              reversed.description);
     }
-    if (mover.is_map) {
-      if (const ir::Dependence carried = ask(ascending(mover)); carried.possible()) {
-        demote(mover, carried.description);
-      }
+  }
+  if (mover.is_map) {
+    if (const ir::Dependence carried = ask(ascending(mover)); carried.possible()) {
+      demote(mover, carried.description);
     }
   }
+  return body;
 }
 
 } // namespace
@@ -122,8 +111,16 @@ ir::Program reorder(const ir::Cursor& outermost, std::vector<Level> levels) {
   std::vector<const ir::Loop*> before = ir::perfect_nest(loop_at(outermost));
   before.resize(std::ranges::max_element(levels, {}, &Level::origin)->origin + 1);
   tidy_bounds(outermost.context(), before, levels);
-  settle_dependences(outermost, before, levels);
-  return replace_nest(outermost, nested(levels, before.back()->body, outermost.node().location()));
+  ir::Block body = before.back()->body;
+  for (const Crossing& crossing : crossings(before, levels)) {
+    if (ir::escapes(body)) {
+      refuse("a break or return leaves {}", crossing.carrier);
+    }
+    for (const std::string& container : ir::written_containers(body)) {
+      body = settle(outermost.context(), crossing, container, levels, std::move(body));
+    }
+  }
+  return replace_nest(outermost, nested(levels, body, outermost.node().location()));
 }
 
 } // namespace weir::transforms
