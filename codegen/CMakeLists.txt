@@ -1,1 +1,1 @@
-weir_folder(codegen USES weir_ir)
+weir_folder(codegen USES weir_ir ${CMAKE_DL_LIBS})

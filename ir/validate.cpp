@@ -24,15 +24,6 @@ void demand(bool holds, const Location& where, fmt::format_string<Arguments...> 
   }
 }
 
-bool is_identifier(const std::string& text) {
-  try {
-    const syntax::Token first = syntax::tokenize(nullptr, text, 1).front();
-    return first.kind == syntax::Token::Kind::Name && first.text == text;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 // Containers.
 
 enum class Role : std::uint8_t { Symbol, Parameter, Result, Constant, Local, Label };
@@ -126,7 +117,7 @@ void check_form(const Library& library, const Location& where) {
 class Validator {
 public:
   void check(const Program& program) {
-    demand(is_identifier(program.name), {}, "the program's name {} is not an identifier",
+    demand(syntax::is_identifier(program.name), {}, "the program's name {} is not an identifier",
            string_literal(program.name));
     demand(program.returns_tuple || program.results.size() <= 1, {},
            "a program with several results returns a tuple");
@@ -173,7 +164,7 @@ private:
   }
 
   void declare(const std::string& name, const Meaning& meaning, const Location& where) {
-    demand(is_identifier(name), where, "{} is not an identifier", string_literal(name));
+    demand(syntax::is_identifier(name), where, "{} is not an identifier", string_literal(name));
     demand(declared_.insert(name).second, where, "{} is declared twice", name);
     scope_.emplace(name, meaning);
   }

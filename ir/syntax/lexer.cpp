@@ -360,4 +360,13 @@ std::vector<Token> tokenize(const std::shared_ptr<const SourceFile>& source, std
   return Lexer(source, text, line).run();
 }
 
+bool is_identifier(std::string_view text) {
+  try {
+    const Token first = tokenize(nullptr, text, 1).front();
+    return first.kind == Token::Kind::Name && first.text == text;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 } // namespace weir::ir::syntax

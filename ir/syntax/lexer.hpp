@@ -30,4 +30,7 @@ struct Token {
 std::vector<Token> tokenize(const std::shared_ptr<const SourceFile>& source, std::string_view text,
                             int line);
 
+/// Whether the text is one name, and no keyword.
+bool is_identifier(std::string_view text);
+
 } // namespace weir::ir::syntax

@@ -1,0 +1,12 @@
+// Values of the loop IR as C++ expressions.
+#pragma once
+
+#include "codegen/cpp/helpers.hpp"
+
+namespace weir::codegen::cpp {
+
+std::string value_text(const loop::Value& value, Helpers& helpers);
+/// Of a Variable, or of the first element of a Load.
+std::string address_text(const loop::Value& place, Helpers& helpers);
+
+} // namespace weir::codegen::cpp

@@ -1,2 +1,0 @@
-#include "ir/analysis/footprint.hpp"
-#include "ir/cursor.hpp"

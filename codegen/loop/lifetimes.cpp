@@ -1,0 +1,56 @@
+#include "codegen/loop/lifetimes.hpp"
+
+#include "ir/traverse.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace weir::codegen::loop {
+
+std::vector<Lifetimes> lifetimes(const ir::Block& block) {
+  std::vector<Lifetimes> result(block.nodes.size());
+  if (block.locals.empty()) {
+    return result;
+  }
+  std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> spans;
+  for (std::size_t position = 0; position < block.nodes.size(); ++position) {
+    const auto note = [&](const ir::Expr& part) {
+      if (part.op() == ir::Op::Memlet) {
+        spans.try_emplace(part.name(), position, position).first->second.second = position;
+      }
+    };
+    for_each(ir::Block{{block.nodes[position]}}, [&](const ir::Node& node) {
+      for (const ir::Expr& expr : expressions(node)) {
+        for_each(expr, note);
+      }
+    });
+  }
+  for (const ir::Container& local : block.locals) {
+    if (const auto span = spans.find(local.name); span != spans.end()) {
+      result[span->second.first].born.push_back(&local);
+      result[span->second.second].dead.push_back(&local);
+    }
+  }
+  return result;
+}
+
+int Slots::acquire(const std::string& array, const ir::Expr& bytes) {
+  if (free_.empty()) {
+    free_.push_back(count());
+    sizes_.push_back(bytes);
+  }
+  auto chosen = std::ranges::find_if(free_, [&](int slot) { return sizes_[slot] == bytes; });
+  chosen = chosen == free_.end() ? free_.end() - 1 : chosen;
+  const int slot = *chosen;
+  free_.erase(chosen);
+  sizes_[slot] = bytes;
+  return held_[array] = slot;
+}
+
+void Slots::release(const std::string& array) {
+  if (const auto held = held_.extract(array)) {
+    free_.push_back(held.mapped());
+  }
+}
+
+} // namespace weir::codegen::loop

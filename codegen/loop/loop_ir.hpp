@@ -1,0 +1,184 @@
+// The loop IR: functions of loops over real scalars and vectors, with nothing left to decide.
+//
+// Names are already identifiers of the target language. A vector of truth values is a mask: signed
+// integers that are 0 or -1.
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace weir::codegen::loop {
+
+struct Type {
+  ir::Type element = ir::Type::Int64;
+  int lanes = 1;
+
+  int bytes() const { return lanes * ir::bytes(element); }
+  bool operator==(const Type&) const = default;
+};
+
+struct Value {
+  enum class Kind : std::uint8_t {
+    Constant,
+    Variable,    // name
+    Load,        // from the array `name`, at an offset; a vector's elements are adjacent
+    Operation,   // op; a Select's mask is as wide as its values, or a scalar
+    Convert,     // as ir::cast, to anything but a bool
+    Broadcast,   // one scalar to every lane
+    Pack,        // one scalar for each lane
+    Lane,        // lanes[0] of a vector
+    Shuffle,     // these lanes of two vectors laid end to end
+    Any,         // whether a mask has a lane set
+    ComplexPart, // part lanes[0] of the C library's `op` of (re, im) operands
+  };
+
+  Kind kind;
+  Type type;
+  std::vector<Value> operands{};
+  std::string name{};
+  ir::Op op = ir::Op::Constant;
+  ir::Scalar constant{};
+  std::vector<int> lanes{};
+  /// Of integer arithmetic: the result is known to fit, so it needs no care to wrap.
+  bool fits = false;
+};
+
+struct Statement;
+using Body = std::vector<Statement>;
+
+struct Declare {
+  std::string name;
+  Value value;
+  bool is_const = false;
+};
+
+struct Assign {
+  Value place; // a Variable or a Load
+  Value value;
+};
+
+struct StackArray {
+  std::string name;
+  ir::Type element;
+  std::int64_t count;
+  bool is_zeroed;
+};
+
+/// An array in a slot of the workspace, which grows on demand and lasts between calls.
+struct HeapArray {
+  std::string name;
+  ir::Type element;
+  Value count; // a float64, which cannot overflow
+  Value thread;
+  int slot;
+  int fault;
+};
+
+struct For {
+  std::string index;
+  Value begin;
+  Value end;
+  std::int64_t step;
+  /// A remainder, which the compiler should not spend time on unrolling or vectorising.
+  bool is_short;
+  Body body;
+};
+
+struct While {
+  Value condition;
+  Body body;
+};
+
+struct If {
+  Value condition;
+  Body then;
+  Body otherwise;
+};
+
+/// The label stands after the body.
+struct Labelled {
+  std::string label;
+  Body body;
+};
+
+struct Goto {
+  std::string label;
+};
+
+/// Records the fault, unless there is one already, and leaves the function.
+struct Fail {
+  int fault;
+};
+
+/// Replaces `place` by `value` as one step. `value` knows the place's contents as `old`.
+struct Atomic {
+  Value place;
+  std::string old;
+  Value value;
+};
+
+/// Runs the body while no other thread holds the lock that goes with `place`.
+struct Locked {
+  Value place;
+  Body body;
+};
+
+/// Calls a function once for each of `threads` threads. If one of them fails, so does the caller.
+struct Spawn {
+  std::size_t function;
+  Value threads;
+};
+
+struct Statement {
+  std::variant<Declare, Assign, StackArray, HeapArray, For, While, If, Labelled, Goto, Fail, Atomic,
+               Locked, Spawn>
+      kind;
+};
+
+struct Parameter {
+  enum class Form : std::uint8_t { Value, Reference, Array, ConstArray };
+
+  std::string name;
+  ir::Type type;
+  Form form = Form::Value;
+};
+
+struct Function {
+  std::string name;
+  /// A spawned function's first is its thread; the others have the same names in its caller.
+  std::vector<Parameter> parameters{};
+  Body body{};
+  bool can_fail = false;
+};
+
+struct Fault {
+  std::string message;
+  ir::Location location{};
+};
+
+/// One argument of the exported function.
+struct Argument {
+  std::string name; // as the user knows it
+  ir::Type type;    // as the user passes it: perhaps complex
+  Parameter::Form form;
+};
+
+struct Module {
+  std::vector<Argument> arguments{};
+  std::vector<std::string> sizes{};
+  /// Callees come first.
+  std::vector<Function> spawned{};
+  /// Takes the sizes.
+  Function setup{};
+  /// Takes the arguments, a complex scalar as two reals, and then the sizes.
+  Function run{};
+  /// A fault's code is its position here, from 1.
+  std::vector<Fault> faults{};
+  int slots = 0;
+};
+
+/// The variable that every function may read for the number of threads it can spawn.
+inline constexpr std::string_view max_threads = "workspace.threads";
+/// The first fault of every module.
+inline constexpr int no_memory_for_state = 1;
+
+} // namespace weir::codegen::loop

@@ -1,0 +1,277 @@
+#include "codegen/loop/translate.hpp"
+
+#include "codegen/loop/writes.hpp"
+#include "codegen/passes/strip_mine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace weir::codegen::loop {
+
+using ir::Expr;
+using Form = Parameter::Form;
+
+namespace {
+
+/// An array this small goes on the stack unasked, and starts as zeros like one in the workspace.
+constexpr std::int64_t small_array_bytes = 2 << 10;
+/// Past this, a function's arrays go to the workspace whatever their storage.
+constexpr std::int64_t most_stack_bytes = 256 << 10;
+constexpr std::int64_t most_trips_of_a_remainder = 64;
+
+Expr element_count(const ir::Container& array) {
+  Expr count = ir::constant(1, ir::Type::Float64);
+  for (const Expr& extent : array.shape) {
+    const Expr factor = cast(ir::Type::Float64, simplify(maximum(extent, 0)));
+    count = count == ir::constant(1, count.type()) ? factor : count * factor;
+  }
+  return count;
+}
+
+Binding binding_of(const ir::Container& container, std::string identifier, Form form) {
+  return {.variable = {std::move(identifier), container.type, form},
+          .holds_pairs = !container.shape.empty() && container.shape.back().as_integer() == 2};
+}
+
+/// A lane's number is less than the width, and so drops out of a blocked layout's offsets.
+ir::Block without_lane_divisions(const ir::Loop& loop) {
+  const auto settle = [&](const Expr& part) {
+    const bool divides = (part.op() == ir::Op::FloorDiv || part.op() == ir::Op::Mod) &&
+                         part[0] == ir::symbol(loop.index) &&
+                         part[1].as_integer() >= loop.schedule.width;
+    return !divides ? part : part.op() == ir::Op::Mod ? part[0] : Expr(0);
+  };
+  return rewrite_expressions(loop.body, [&](const Expr& expr) { return rewrite(expr, settle); });
+}
+
+} // namespace
+
+Translator::Translator(Module& module, const ir::Machine& machine, const Expr& thread_limit)
+    : module_(&module), machine_(&machine) {
+  scope_.bind(thread_limit.name(),
+              {.variable = {std::string(max_threads), ir::Type::Int64}, .is_small = true});
+  fault("cannot allocate the kernel's state", {});
+}
+
+Parameter Translator::declare(const ir::Container& container, Form form, bool is_size) {
+  Binding binding = binding_of(container, identifiers_.fresh(container.name), form);
+  binding.is_small = is_size;
+  scope_.bind(container.name, binding);
+  return binding.variable;
+}
+
+Function Translator::translate(std::string_view name, std::vector<Parameter> parameters,
+                               std::span<const ir::Container> constants, const ir::Block& block) {
+  Function function{identifiers_.fresh(name), std::move(parameters)};
+  frame_ = {};
+  for (const ir::Container& table : constants) {
+    const auto known = constant_slots_.find(table.name);
+    const int slot = known != constant_slots_.end() ? known->second : slots_.acquire(table.name, 0);
+    declare_on_heap(table, constant_slots_[table.name] = slot, function.body);
+  }
+  translate(block, function.body);
+  function.can_fail = frame_.can_fail;
+  return function;
+}
+
+int Translator::fault(std::string message, const ir::Location& where) {
+  frame_.can_fail = true;
+  const auto [entry, is_new] = fault_codes_.try_emplace({where.line, where.column, message},
+                                                        std::ssize(module_->faults) + 1);
+  if (is_new) {
+    module_->faults.push_back({std::move(message), where});
+  }
+  return entry->second;
+}
+
+Body Translator::nested(const ir::Block& block) {
+  Body body;
+  translate(block, body);
+  return body;
+}
+
+void Translator::translate(const ir::Block& block, Body& out) {
+  const std::vector<Lifetimes> lives = lifetimes(block);
+  for (std::size_t position = 0; position < block.nodes.size(); ++position) {
+    const ir::Node& node = block.nodes[position];
+    const std::vector<const ir::Container*>& born = lives[position].born;
+    if (born.size() != 1 || !declare_with_value(*born.front(), node, out)) {
+      for (const ir::Container* local : born) {
+        if (local->shape.empty()) {
+          declare_scalar(*local, ir::constant(0, local->type), out);
+        } else {
+          declare_array(*local, out);
+        }
+      }
+      translate(node, out);
+    }
+    for (const ir::Container* local : lives[position].dead) {
+      slots_.release(local->name);
+    }
+  }
+}
+
+/// Makes one statement of a scalar's declaration and its first use, if that just assigns it.
+bool Translator::declare_with_value(const ir::Container& local, const ir::Node& first_use,
+                                    Body& out) {
+  const auto* tasklet = first_use.as<ir::Tasklet>();
+  if (!local.shape.empty() || tasklet == nullptr || tasklet->writes.size() != 1) {
+    return false;
+  }
+  const ir::Write& write = tasklet->writes.front();
+  if (write.wcr || write.target.name() != local.name || mentions(write.value, local.name)) {
+    return false;
+  }
+  declare_scalar(local, write.value, out);
+  return true;
+}
+
+void Translator::declare_scalar(const ir::Container& local, const Expr& value, Body& out) {
+  const bool varies = std::ranges::count(lanes_.varying, local.name) != 0;
+  Declare declaration{identifiers_.fresh(local.name),
+                      varies ? values().for_variable(value) : values().scalar(value)};
+  const Type type = declaration.value.type;
+  scope_.bind(local.name, {.variable = {declaration.name, type.element}, .lanes = type.lanes});
+  out.push_back({std::move(declaration)});
+}
+
+void Translator::declare_array(const ir::Container& local, Body& out) {
+  const Expr count = element_count(local);
+  const double size =
+      count.op() == ir::Op::Constant ? count.value().real() * bytes(local.type) : HUGE_VAL;
+  const bool wants_stack = local.storage == ir::Storage::Automatic
+                               ? size <= small_array_bytes
+                               : local.storage != ir::Storage::Heap;
+  if (!wants_stack || size > static_cast<double>(most_stack_bytes - frame_.stack_bytes)) {
+    declare_on_heap(local, std::nullopt, out);
+    return;
+  }
+  frame_.stack_bytes += static_cast<std::int64_t>(size);
+  const auto elements = std::max(static_cast<std::int64_t>(count.value().real()), std::int64_t{1});
+  out.push_back({StackArray{declare(local, Form::Array).name, local.type, elements,
+                            size <= small_array_bytes}});
+}
+
+void Translator::declare_on_heap(const ir::Container& array, std::optional<int> slot, Body& out) {
+  const Expr count = element_count(array);
+  const Expr size = count * ir::constant(bytes(array.type), count.type());
+  out.push_back({HeapArray{
+      .name = declare(array, Form::Array).name,
+      .element = array.type,
+      .count = values().scalar(count),
+      .thread = frame_.thread,
+      .slot = slot ? *slot : slots_.acquire(array.name, size),
+      .fault = fault(fmt::format("cannot allocate the temporary {}", array.name), array.location),
+  }});
+}
+
+void Translator::translate(const ir::Node& node, Body& out) {
+  const auto tasklet = [&](const ir::Tasklet& writes) {
+    translate_tasklet(writes, scope_, lanes_, identifiers_, out);
+  };
+  const auto branch = [&](const ir::If& choice) {
+    if (const auto known = choice.condition.as_integer()) {
+      translate(*known != 0 ? choice.then : choice.otherwise, out);
+      return;
+    }
+    out.push_back(
+        {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
+  };
+  const auto let = [&](const ir::Let& named) {
+    const std::string name = identifiers_.fresh(named.name);
+    out.push_back({Declare{name, values().scalar(named.value), true}});
+    scope_.bind(named.name,
+                {.variable = {name, ir::Type::Int64}, .is_small = named.value.is_pure()});
+    translate(named.body, out);
+  };
+  const auto region = [&](const ir::Region& labelled) {
+    const std::string label = labels_[labelled.label] = identifiers_.fresh(labelled.label);
+    out.push_back({Labelled{label, nested(labelled.body)}});
+  };
+  const auto check = [&](const ir::Check& test) {
+    const Expr fails = negation(test.condition);
+    if (fails.as_integer() == 0) {
+      return;
+    }
+    Value condition = values().varies(fails)
+                          ? Value{Value::Kind::Any, {ir::Type::Bool}, {values().vector(fails)}}
+                          : values().scalar(fails);
+    out.push_back({If{std::move(condition), {{Fail{fault(test.message, node.location())}}}, {}}});
+  };
+  std::visit(ir::Overloaded{
+                 tasklet,
+                 branch,
+                 let,
+                 region,
+                 check,
+                 [&](const ir::Loop& loop) { translate(loop, out); },
+                 [&](const ir::While& loop) {
+                   out.push_back({While{values().scalar(loop.condition), nested(loop.body)}});
+                 },
+                 [&](const ir::Exit& exit) { out.push_back({Goto{labels_.at(exit.label)}}); },
+                 [&](const ir::Library& library) { translate(library.definition, out); },
+             },
+             node.kind());
+}
+
+void Translator::translate(const ir::Loop& loop, Body& out) {
+  if (loop.schedule.placement == ir::Placement::Parallel) {
+    spawn(loop, out);
+    return;
+  }
+  if (loop.schedule.width > 1) {
+    vectorise(loop, out);
+    return;
+  }
+  const Expr trips = trip_count(loop);
+  if (loop.schedule.unroll == ir::LoopSchedule::whole) {
+    for (std::int64_t trip = 0; trip < trips.as_integer().value_or(0); ++trip) {
+      translate(substitute(loop.body, {{loop.index, trip}}), out);
+    }
+    return;
+  }
+  // A for statement is a scope, so every copy of this loop can have the same index.
+  std::string& index = loop_indices_[loop.index];
+  index = index.empty() ? identifiers_.fresh(loop.index) : index;
+  scope_.bind(loop.index, {.variable = {index, ir::Type::Int64}, .is_small = true});
+  const bool is_short = trips.op() != ir::Op::Constant &&
+                        evident_maximum(trips).value_or(INT64_MAX) < most_trips_of_a_remainder;
+  out.push_back({For{index, values().index(loop.begin), values().index(loop.end), loop.step,
+                     is_short, nested(loop.body)}});
+}
+
+void Translator::vectorise(const ir::Loop& loop, Body& out) {
+  const int width = loop.schedule.width;
+  lanes_ = {width, varying_names(loop), mask_element(std::min(machine_->vector_bytes / width, 8))};
+  translate(without_lane_divisions(loop), out);
+  lanes_ = {};
+}
+
+void Translator::spawn(const ir::Loop& loop, Body& out) {
+  const Parameter thread{identifiers_.fresh(loop.index), ir::Type::Int64};
+  Function function{identifiers_.fresh("nest"), {thread}};
+  const Frame caller = std::exchange(frame_, {.thread = variable(thread.name, {})});
+  scope_.enter_function();
+  scope_.bind(loop.index, {.variable = thread, .is_small = true});
+  translate(loop.body, function.body);
+
+  const std::set<std::string> written = written_containers(loop.body);
+  for (const std::string& name : scope_.leave_function()) {
+    Parameter captured = scope_.use(name).variable;
+    if (captured.form == Form::Value) {
+      captured.form = written.contains(name) ? Form::Reference : Form::Value;
+    } else {
+      captured.form = written.contains(name) ? Form::Array : Form::ConstArray;
+    }
+    function.parameters.push_back(std::move(captured));
+  }
+  function.can_fail = std::exchange(frame_, caller).can_fail;
+  frame_.can_fail = frame_.can_fail || function.can_fail;
+  module_->spawned.push_back(std::move(function));
+  out.push_back({Spawn{module_->spawned.size() - 1, values().index(loop.end)}});
+}
+
+} // namespace weir::codegen::loop

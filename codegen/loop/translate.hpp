@@ -1,0 +1,59 @@
+// A flattened graph to functions of the loop IR.
+#pragma once
+
+#include "codegen/loop/identifiers.hpp"
+#include "codegen/loop/lifetimes.hpp"
+#include "codegen/loop/values.hpp"
+
+namespace weir::codegen::loop {
+
+/// Unrolls, spreads vector loops over their lanes, gives each parallel loop a function of its own,
+/// and places arrays on the stack or in the workspace.
+class Translator {
+public:
+  /// `thread_limit` is the graph's symbol for the most threads that it may use.
+  Translator(Module& module, const ir::Machine& machine, const ir::Expr& thread_limit);
+
+  /// Makes a name known to every function that is translated from now on.
+  Parameter declare(const ir::Container& container, Parameter::Form form, bool is_size = false);
+
+  /// `constants` keep their slots from one function to the next.
+  Function translate(std::string_view name, std::vector<Parameter> parameters,
+                     std::span<const ir::Container> constants, const ir::Block& block);
+  int slots() const { return slots_.count(); }
+
+private:
+  Body nested(const ir::Block& block);
+  void translate(const ir::Block& block, Body& out);
+  void translate(const ir::Node& node, Body& out);
+  void translate(const ir::Loop& loop, Body& out);
+  void vectorise(const ir::Loop& loop, Body& out);
+  void spawn(const ir::Loop& loop, Body& out);
+
+  bool declare_with_value(const ir::Container& local, const ir::Node& first_use, Body& out);
+  void declare_scalar(const ir::Container& local, const ir::Expr& value, Body& out);
+  void declare_array(const ir::Container& local, Body& out);
+  void declare_on_heap(const ir::Container& array, std::optional<int> slot, Body& out);
+  int fault(std::string message, const ir::Location& where);
+  Values values() { return {scope_, lanes_}; }
+
+  Module* module_;
+  const ir::Machine* machine_;
+  Identifiers identifiers_;
+  Scope scope_;
+  Lanes lanes_;
+  Slots slots_;
+  std::map<std::string, std::string> loop_indices_;
+  std::map<std::string, std::string> labels_;
+  std::map<std::string, int> constant_slots_;
+  std::map<std::tuple<int, int, std::string>, int> fault_codes_;
+
+  /// Of the function being built.
+  struct Frame {
+    Value thread = literal(ir::Scalar());
+    std::int64_t stack_bytes = 0;
+    bool can_fail = false;
+  } frame_;
+};
+
+} // namespace weir::codegen::loop

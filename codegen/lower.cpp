@@ -1,0 +1,142 @@
+#include "codegen/lower.hpp"
+
+#include "codegen/loop/translate.hpp"
+#include "codegen/passes/contention.hpp"
+#include "codegen/passes/expose_effects.hpp"
+#include "codegen/passes/flatten.hpp"
+#include "codegen/passes/predicate.hpp"
+#include "codegen/passes/settle_schedules.hpp"
+#include "codegen/passes/strip_mine.hpp"
+#include "codegen/passes/threads.hpp"
+#include "codegen/passes/tile_edges.hpp"
+#include "ir/analysis/partition.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+using Form = loop::Parameter::Form;
+
+namespace {
+
+class Lowering {
+public:
+  Lowering(const Program& program, const Options& options)
+      : program_(&program), options_(&options), names_(program),
+        thread_limit_(symbol(names_.fresh("max_threads"))), flattener_(options.machine, names_),
+        translator_(module_, options.machine, thread_limit_) {}
+
+  loop::Module lower() {
+    std::vector<loop::Parameter> parameters = declare_arguments();
+    std::vector<loop::Parameter> sizes;
+    for (const std::string& size : program_->sizes) {
+      sizes.push_back(translator_.declare({size, Type::Int64}, Form::Value, true));
+      parameters.push_back(sizes.back());
+    }
+    std::vector<Container> constants;
+    for (const Container& table : program_->constants) {
+      std::ranges::copy(flattener_.declare(table).arrays(), std::back_inserter(constants));
+    }
+
+    auto [setup, body] = checks();
+    append(setup, rewrite(program_->setup, Context::of_setup(*program_)));
+    append(body, rewrite(program_->body, Context(*program_)));
+    module_.sizes = program_->sizes;
+    module_.setup = translator_.translate("setup", sizes, constants, flattener_.flatten(setup));
+    module_.run = translator_.translate("run", parameters, constants, flattener_.flatten(body));
+    module_.slots = translator_.slots();
+    return std::move(module_);
+  }
+
+private:
+  /// The passes that keep logical indices. Those that ask the analyses come first.
+  Block rewrite(const Block& original, const Context& context) {
+    const Machine& machine = options_->machine;
+    Block block = settle_schedules(original, machine);
+    block = complete_tiles(block, context);
+    block = split_wraps(context, block);
+    names_.take_all(block);
+    block = predicate_branches(block, context, names_);
+    block = mark_contention(block, context);
+    block = expose_effects(block, context, options_->checked, names_);
+    block = share_out(block, context, machine, thread_limit_, names_);
+    block = version_tiles(block);
+    return strip_mine(block, names_);
+  }
+
+  /// Those on sizes alone, which the setup makes, and those that each call makes.
+  std::pair<Block, Block> checks() const {
+    Block once;
+    Block per_call;
+    for (const std::string& size : program_->sizes) {
+      once.nodes.emplace_back(Check{le(0, symbol(size)), fmt::format("size {} is negative", size)},
+                              Location{});
+    }
+    for (const Requirement& requirement : program_->requirements) {
+      const bool needs_arguments =
+          std::ranges::any_of(program_->parameters, [&](const Parameter& p) {
+            return mentions(requirement.condition, p.container.name);
+          });
+      if (options_->checked) {
+        (needs_arguments ? per_call : once)
+            .nodes.emplace_back(Check{requirement.condition, requirement.message},
+                                requirement.location);
+      }
+    }
+    return {once, per_call};
+  }
+
+  std::vector<loop::Parameter> declare_arguments() {
+    std::vector<loop::Parameter> declared;
+    const std::set<std::string> written = written_containers(program_->body);
+    for (const auto& [container, by_value] : program_->parameters) {
+      if (!by_value) {
+        declare_array(container, written.contains(container.name) ? Form::Array : Form::ConstArray,
+                      declared);
+        continue;
+      }
+      module_.arguments.push_back({container.name, container.type, Form::Value});
+      for (const Expr& part : flattener_.declare_symbol(container)) {
+        declared.push_back(translator_.declare({part.name(), part.type()}, Form::Value));
+      }
+    }
+    for (const Container& result : program_->results) {
+      declare_array(result, Form::Array, declared);
+    }
+    return declared;
+  }
+
+  void declare_array(const Container& container, Form form,
+                     std::vector<loop::Parameter>& declared) {
+    const Addressing& addressing = flattener_.declare(container);
+    const bool is_whole = container.layout.complex == ComplexLayout::Interleaved;
+    for (std::size_t i = 0; i < addressing.arrays().size(); ++i) {
+      const Container& array = addressing.arrays()[i];
+      module_.arguments.push_back({array.name, is_whole ? container.type : array.type, form});
+      declared.push_back(translator_.declare(array, form));
+      for (const std::string& stride : addressing.strides()[i]) {
+        module_.arguments.push_back({stride, Type::Int64, Form::Value});
+        declared.push_back(translator_.declare({stride, Type::Int64}, Form::Value, true));
+      }
+    }
+  }
+
+  const Program* program_;
+  const Options* options_;
+  loop::Module module_;
+  Names names_;
+  Expr thread_limit_;
+  Flattener flattener_;
+  loop::Translator translator_;
+};
+
+} // namespace
+
+loop::Module lower(const Program& program, const Options& options) {
+  return Lowering(program, options).lower();
+}
+
+} // namespace weir::codegen

@@ -1,0 +1,183 @@
+#include "codegen/passes/flatten.hpp"
+
+#include "codegen/passes/split_complex.hpp"
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+bool is_sum_of_products(const Expr& expr) {
+  if (expr.op() == Op::Add || expr.op() == Op::Sub) {
+    return is_sum_of_products(expr[0]) && expr[1].op() == Op::Mul;
+  }
+  return expr.op() == Op::Mul;
+}
+
+/// Adds the products one at a time, so that each is one fused multiply-add.
+Expr accumulate(const Expr& sum, const Expr& value) {
+  if (value.op() != Op::Mul && is_sum_of_products(value)) {
+    return apply(value.op(), {accumulate(sum, value[0]), value[1]});
+  }
+  return sum + value;
+}
+
+/// Even in different lanes of a vector.
+bool never_meet(const Expr& a, const Expr& b) {
+  if (a.name() != b.name()) {
+    return true;
+  }
+  for (std::size_t axis = 0; axis < a.operands().size(); ++axis) {
+    if (a[axis].op() == Op::Constant && b[axis].op() == Op::Constant && a[axis] != b[axis]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether an update must see an earlier write of its own tasklet.
+bool has_dependent_updates(const Tasklet& tasklet) {
+  for (auto write = tasklet.writes.begin(); write != tasklet.writes.end(); ++write) {
+    const auto meets = [&](const Write& earlier) {
+      return !never_meet(earlier.target, write->target);
+    };
+    if (write->wcr && std::any_of(tasklet.writes.begin(), write, meets)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A copy that later writes cannot change, even where `value` is a scalar.
+Expr snapshot(const Expr& value, Prologue& prologue) {
+  if (value.is_pure()) {
+    return value;
+  }
+  const Expr kept = prologue.variable(value.type(), "t");
+  prologue.add(assignment(kept, value));
+  return kept;
+}
+
+/// Gives a tasklet with several writes fixed indices and, if need be, one tasklet for each write.
+Block separate_writes(const Block& block, Names& names) {
+  Block result{.locals = block.locals};
+  for (const Node& node : block.nodes) {
+    if (node.as<Tasklet>() == nullptr) {
+      result.nodes.push_back(node);
+      continue;
+    }
+    Prologue prologue(names, node.location());
+    Tasklet tasklet = *node.as<Tasklet>();
+    const bool one_by_one = has_dependent_updates(tasklet);
+    for (Write& write : tasklet.writes) {
+      std::vector<Expr> indices = write.target.operands();
+      for (Expr& index : indices) {
+        index = tasklet.writes.size() > 1 ? snapshot(index, prologue) : index;
+      }
+      write.target = write.target.with_operands(std::move(indices));
+      write.value = one_by_one ? snapshot(write.value, prologue) : write.value;
+    }
+    while (one_by_one && tasklet.writes.size() > 1) {
+      prologue.add(Tasklet{{tasklet.writes.front()}});
+      tasklet.writes.erase(tasklet.writes.begin());
+    }
+    prologue.finish(Node(std::move(tasklet), node.location()), result);
+  }
+  return result;
+}
+
+void flatten_real(const Write& write, ComplexSplitter& splitter, std::vector<Write>& flat) {
+  const Expr target = splitter.real(write.target);
+  if (!write.wcr || write.wcr->contended) {
+    flat.push_back({target, splitter.real(write.value), write.wcr});
+  } else if (write.wcr->op() == Op::Add) {
+    flat.push_back({target, accumulate(target, splitter.real(write.value))});
+  } else {
+    flat.push_back({target, splitter.real(write.wcr->combine(write.target, write.value))});
+  }
+}
+
+void flatten_complex(const Write& write, ComplexSplitter& splitter, std::vector<Write>& flat) {
+  const Parts target = splitter.parts(write.target);
+  const bool is_sum = write.wcr && write.wcr->op() == Op::Add;
+  const bool is_contended = write.wcr && write.wcr->contended;
+  const bool is_spelled_out = write.wcr && !is_sum && !is_contended;
+  const Parts value =
+      splitter.parts(is_spelled_out ? write.wcr->combine(write.target, write.value) : write.value);
+  if (is_contended && !is_sum) {
+    flat.push_back({apply(Op::Complex, {target.re, target.im}),
+                    apply(Op::Complex, {value.re, value.im}), write.wcr});
+    return;
+  }
+  for (const auto& [place, part] : {std::tie(target.re, value.re), std::tie(target.im, value.im)}) {
+    if (is_contended) {
+      flat.push_back({place, part, Wcr{Wcr::of(Op::Add, part.type()).function, true}});
+    } else {
+      flat.push_back({place, is_sum ? accumulate(place, part) : part});
+    }
+  }
+}
+
+} // namespace
+
+const Addressing& Flattener::declare(const Container& container) {
+  return declare(container, false);
+}
+
+const Addressing& Flattener::declare(const Container& container, bool is_local) {
+  return containers_
+      .insert_or_assign(container.name, Addressing(container, is_local, *machine_, *names_))
+      .first->second;
+}
+
+const std::vector<Expr>& Flattener::declare_symbol(const Container& parameter) {
+  const Addressing addressing(parameter, true, *machine_, *names_);
+  std::vector<Expr>& parts = symbols_[parameter.name];
+  for (const Container& part : addressing.arrays()) {
+    parts.push_back(symbol(part.name, part.type));
+  }
+  return parts;
+}
+
+Expr Flattener::leaf(const Expr& expr, int part) const {
+  if (expr.op() == Op::Memlet) {
+    return containers_.at(expr.name()).element(expr.operands(), part);
+  }
+  return is_complex(expr.type()) ? symbols_.at(expr.name()).at(part) : expr;
+}
+
+Block Flattener::flatten(const Block& block) {
+  const Block separated = separate_writes(block, *names_);
+  Block result;
+  for (const Container& local : separated.locals) {
+    append(result, {.locals = declare(local, true).arrays()});
+  }
+  for (const Node& node : separated.nodes) {
+    Prologue prologue(*names_, node.location());
+    // Bounds must stay free of scalars, and may repeat a little index arithmetic instead.
+    const auto share = [&](const Expr& value) {
+      return node.as<Loop>() != nullptr ? value : prologue.share(value);
+    };
+    ComplexSplitter splitter([&](const Expr& expr, int part) { return leaf(expr, part); }, share);
+
+    Node flat = node;
+    if (const auto* tasklet = node.as<Tasklet>()) {
+      Tasklet writes;
+      for (const Write& write : tasklet->writes) {
+        const auto add = is_complex(write.target.type()) ? flatten_complex : flatten_real;
+        add(write, splitter, writes.writes);
+      }
+      flat = Node(std::move(writes), node.location());
+    } else {
+      flat = map_expressions(node, [&](const Expr& expr) { return splitter.real(expr); });
+      flat = map_blocks(flat, [&](const Block& inner, std::size_t) { return flatten(inner); });
+    }
+    prologue.finish(flat, result);
+  }
+  return result;
+}
+
+} // namespace weir::codegen

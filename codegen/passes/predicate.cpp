@@ -1,0 +1,124 @@
+#include "codegen/passes/predicate.hpp"
+
+#include "codegen/passes/strip_mine.hpp"
+#include "ir/analysis/dependence.hpp"
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+bool can_run_anyway(const Block& branch, const Context& context) {
+  const auto is_harmless = [&](const Node& node) {
+    const auto* tasklet = node.as<Tasklet>();
+    if (tasklet == nullptr) {
+      return false;
+    }
+    bool harmless = std::ranges::all_of(tasklet->writes, [&](const Write& write) {
+      // Multiplying an infinite complex number by 1 changes it.
+      const bool has_neutral_update =
+          write.wcr && write.wcr->identity() &&
+          (write.wcr->op() == Op::Add || !is_complex(write.value.type()));
+      return !write.wcr || has_neutral_update;
+    });
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, [&](const Expr& part) {
+        harmless = harmless && part.op() != Op::Checked &&
+                   (part.op() != Op::Memlet || is_in_range(context, part));
+      });
+    }
+    return harmless;
+  };
+  return std::ranges::all_of(branch.nodes, is_harmless);
+}
+
+Block masked(const Block& branch, const Expr& taken) {
+  return rewrite_writes(branch, [&](Write& write) {
+    const std::optional<Expr> neutral = write.wcr ? write.wcr->identity() : std::nullopt;
+    write.value = select(taken, write.value, neutral.value_or(write.target));
+  });
+}
+
+Block flatten_branches(const Block& block, const Context& context,
+                       std::span<const std::string> varying, Names& names) {
+  Block result{.locals = block.locals};
+  for (const Node& original : block.nodes) {
+    const Node node = map_blocks(original, [&](const Block& inner, std::size_t which) {
+      return flatten_branches(inner, context.inside(original, which), varying, names);
+    });
+    const auto* branch = node.as<If>();
+    const auto can_flatten = [&](const Block* side) {
+      return std::ranges::all_of(side->locals,
+                                 [](const Container& c) { return c.shape.empty(); }) &&
+             can_run_anyway(*side, context.declaring(side->locals));
+    };
+    if (branch == nullptr || !mentions_any(branch->condition, varying) ||
+        !std::ranges::all_of(blocks(node), can_flatten)) {
+      result.nodes.push_back(node);
+      continue;
+    }
+    const Container flag{.name = names.fresh("taken"), .type = Type::Bool};
+    const Expr taken = memlet(flag.name, flag.type, {});
+    result.locals.push_back(flag);
+    result.nodes.emplace_back(assignment(taken, branch->condition), node.location());
+    append(result, masked(branch->then, taken));
+    append(result, masked(branch->otherwise, negation(taken)));
+  }
+  return result;
+}
+
+bool runs_at_once(const Loop& loop) {
+  return loop.schedule.width != 1 || loop.schedule.placement == Placement::Parallel;
+}
+
+bool is_branching_vector_loop(const Node& node) {
+  const auto* loop = node.as<Loop>();
+  return loop != nullptr && loop->schedule.width != 1 &&
+         any_node(loop->body, [](const Node& inner) { return inner.as<If>() != nullptr; });
+}
+
+/// The new writes must not make iterations that run at once depend on each other.
+bool is_still_independent(const Node& node, const Context& context) {
+  const auto* loop = node.as<Loop>();
+  if (loop != nullptr && runs_at_once(*loop) && carried_dependence(context, node).possible()) {
+    return false;
+  }
+  const std::vector<const Block*> inner = blocks(node);
+  for (std::size_t which = 0; which < inner.size(); ++which) {
+    for (const Node& child : inner[which]->nodes) {
+      if (!is_still_independent(child, context.inside(node, which))) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+Block predicate_branches(const Block& block, const Context& context, Names& names) {
+  const ContextRule in_vector_loops = [&](const Node& node, const Context& here) {
+    if (!is_branching_vector_loop(node)) {
+      return std::vector{rewrite_children(node, here, in_vector_loops)};
+    }
+    return std::vector{map_blocks(node, [&](const Block& body, std::size_t) {
+      return flatten_branches(body, here.inside(node), varying_names(*node.as<Loop>()), names);
+    })};
+  };
+  const ContextRule by_nest = [&](const Node& node, const Context& here) {
+    if (!any_node({{node}}, is_branching_vector_loop)) {
+      return std::vector{node};
+    }
+    if (node.as<Loop>() == nullptr || !runs_at_once(*node.as<Loop>())) {
+      return std::vector{rewrite_children(node, here, by_nest)};
+    }
+    const Node flat = in_vector_loops(node, here).front();
+    return std::vector{is_still_independent(flat, here) ? flat : node};
+  };
+  return rewrite(block, context, by_nest);
+}
+
+} // namespace weir::codegen

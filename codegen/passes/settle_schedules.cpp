@@ -1,0 +1,185 @@
+#include "codegen/passes/settle_schedules.hpp"
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+/// The most copies of a body that unrolling makes without being asked.
+constexpr std::int64_t most_implied_copies = 128;
+constexpr std::int64_t vectors_in_a_short_loop = 4;
+
+Block expand_libraries(const Block& block) {
+  return rewrite_nodes(block, [](const Node& node) {
+    return node.as<Library>() != nullptr ? node.as<Library>()->definition.nodes : std::vector{node};
+  });
+}
+
+bool any_loop(const Block& block, bool (*predicate)(const LoopSchedule&)) {
+  return any_node(block, [&](const Node& node) {
+    return node.as<Loop>() != nullptr && predicate(node.as<Loop>()->schedule);
+  });
+}
+
+bool is_parallel(const LoopSchedule& schedule) {
+  return schedule.placement == Placement::Parallel;
+}
+
+bool is_vector(const LoopSchedule& schedule) {
+  return schedule.width != 1;
+}
+
+/// A further parameter of a default map is shared out too, unless it is a reduction axis or the
+/// innermost one, whose rows are best left whole.
+bool joins_by_default(const Loop& loop) {
+  bool indexes_every_update = true;
+  for_each_write(loop.body, [&](const Write& write) {
+    indexes_every_update =
+        indexes_every_update && (!write.wcr || mentions(write.target, loop.index));
+  });
+  return loop.is_map && loop.joined && loop.schedule.placement == Placement::Default &&
+         sole_loop(loop.body) != nullptr && indexes_every_update;
+}
+
+Block all_sequential(const Block& block) {
+  return rewrite_loops(block, [](Loop& loop) { loop.schedule.placement = Placement::Sequential; });
+}
+
+Block parallel_nest(const Node& node) {
+  const Loop& outermost = *node.as<Loop>();
+  std::vector<Loop> group;
+  std::vector<std::string> indices;
+  for (const Loop* loop : perfect_nest(outermost)) {
+    const bool wanted =
+        is_parallel(outermost.schedule) ? is_parallel(loop->schedule) : joins_by_default(*loop);
+    if (!group.empty() &&
+        (!wanted || is_vector(group.back().schedule) || mentions_any(loop->begin, indices) ||
+         mentions_any(loop->end, indices))) {
+      break;
+    }
+    group.push_back(*loop);
+    group.back().schedule.placement = Placement::Parallel;
+    indices.push_back(loop->index);
+  }
+  Block body = all_sequential(group.back().body);
+  return nest(std::move(group), std::move(body), node.location());
+}
+
+Block place(const Block& block) {
+  Block result{.locals = block.locals};
+  for (const Node& node : block.nodes) {
+    const auto* loop = node.as<Loop>();
+    if (loop == nullptr) {
+      result.nodes.push_back(
+          map_blocks(node, [](const Block& inner, std::size_t) { return place(inner); }));
+    } else if (is_parallel(loop->schedule) ||
+               (loop->is_map && loop->schedule.placement == Placement::Default &&
+                !any_loop(loop->body, is_parallel))) {
+      append(result, parallel_nest(node));
+    } else {
+      Loop sequential = *loop;
+      sequential.schedule.placement = Placement::Sequential;
+      sequential.body = is_vector(loop->schedule) && !any_loop(loop->body, is_parallel)
+                            ? all_sequential(loop->body)
+                            : place(loop->body);
+      result.nodes.emplace_back(std::move(sequential), node.location());
+    }
+  }
+  return result;
+}
+
+/// Of the data that the block moves and the floats that it computes; indices do not count.
+int widest_element(const Block& block) {
+  int widest = 1;
+  for_each_write(block, [&](const Write& write) {
+    widest = std::max(widest, bytes(real_type(write.target.type())));
+    for_each(write.value, [&](const Expr& part) {
+      if (part.op() == Op::Memlet || is_float(real_type(part.type()))) {
+        widest = std::max(widest, bytes(real_type(part.type())));
+      }
+    });
+  });
+  return widest;
+}
+
+void settle_width(Loop& loop, const Machine& machine) {
+  LoopSchedule& schedule = loop.schedule;
+  if (!is_vector(schedule)) {
+    return;
+  }
+  if (any_loop(loop.body, is_vector) || any_loop(loop.body, is_parallel)) {
+    schedule.width = 1;
+    return;
+  }
+  const int native = machine.vector_bytes / widest_element(loop.body);
+  if (schedule.width > native) {
+    schedule.unroll *= schedule.width / native;
+  }
+  if (schedule.width > native || schedule.width == LoopSchedule::native_width) {
+    schedule.width = native;
+  }
+  const auto most = evident_maximum(trip_count(loop));
+  while (most && schedule.width > std::max<std::int64_t>(*most, 1)) {
+    schedule.width /= 2;
+  }
+  if (most && *most <= vectors_in_a_short_loop * schedule.width && !is_parallel(schedule)) {
+    schedule.unroll = LoopSchedule::whole;
+  }
+}
+
+bool indexes_any(const Loop& loop, std::span<const std::string> containers) {
+  bool found = false;
+  for_each(loop.body, [&](const Node& node) {
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, [&](const Expr& part) {
+        found = found || (part.op() == Op::Memlet && mentions(part, loop.index) &&
+                          std::ranges::find(containers, part.name()) != containers.end());
+      });
+    }
+  });
+  return found;
+}
+
+/// A container stays in registers only if all its indices are constants.
+Block unroll_for_registers(Block block, std::vector<std::string> registers, std::int64_t budget) {
+  for (const Container& local : block.locals) {
+    if (local.storage == Storage::Register) {
+      registers.push_back(local.name);
+    }
+  }
+  for (Node& node : block.nodes) {
+    std::int64_t copies = 1;
+    if (const auto* loop = node.as<Loop>(); loop != nullptr && !registers.empty()) {
+      const auto most = evident_maximum(trip_count(*loop));
+      if (most && *most / loop->schedule.width <= budget && indexes_any(*loop, registers)) {
+        copies = std::max<std::int64_t>(*most / loop->schedule.width, 1);
+        Loop unrolled = *loop;
+        unrolled.schedule.unroll = LoopSchedule::whole;
+        node = Node(std::move(unrolled), node.location());
+      }
+    }
+    node = map_blocks(node, [&](const Block& inner, std::size_t) {
+      return unroll_for_registers(inner, registers, budget / copies);
+    });
+  }
+  return block;
+}
+
+} // namespace
+
+Block settle_schedules(const Block& block, const Machine& machine) {
+  const Block placed = place(expand_libraries(block));
+  const Block sized = rewrite_loops(placed, [&](Loop& loop) { settle_width(loop, machine); });
+  return unroll_for_registers(sized, {}, most_implied_copies);
+}
+
+std::vector<const Loop*> parallel_group(const Loop& outermost) {
+  std::vector<const Loop*> group = perfect_nest(outermost);
+  std::erase_if(group, [](const Loop* loop) { return !is_parallel(loop->schedule); });
+  return group;
+}
+
+} // namespace weir::codegen

@@ -1,0 +1,226 @@
+#include "codegen/passes/strip_mine.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+bool contains(std::span<const std::string> names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool has_one_path(const Loop& loop, std::span<const std::string> varying) {
+  const auto has_array = [](const Block* block) {
+    return std::ranges::any_of(block->locals, [](const Container& c) { return !c.shape.empty(); });
+  };
+  return !has_array(&loop.body) && !any_node(loop.body, [&](const Node& node) {
+    if (node.as<Tasklet>() != nullptr || node.as<Check>() != nullptr) {
+      return false;
+    }
+    return std::ranges::any_of(blocks(node), has_array) ||
+           std::ranges::any_of(expressions(node),
+                               [&](const Expr& expr) { return mentions_any(expr, varying); });
+  });
+}
+
+bool differs_in_every_lane(const Expr& target, std::span<const std::string> varying) {
+  return std::ranges::any_of(target.operands(), [&](const Expr& index) {
+    const auto stride = stride_of(index, varying.front());
+    return stride && stride->as_integer().value_or(0) != 0 &&
+           !mentions_any(index, varying.subspan(1));
+  });
+}
+
+/// An element that every iteration updates, and the lanes that stand in for it.
+struct Reduction {
+  Expr target;
+  Wcr wcr;
+  Expr identity;
+  std::string lanes{};
+};
+
+/// The loop's reductions, or nothing if it cannot run in vectors.
+std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop) {
+  const std::vector<std::string> varying = varying_names(loop);
+  std::vector<std::string> inner = declared_names(loop.body);
+  inner.push_back(loop.index);
+
+  bool is_possible = has_one_path(loop, varying);
+  std::vector<Reduction> reductions;
+  for_each_write(loop.body, [&](const Write& write) {
+    const Expr& target = write.target;
+    if (write.wcr && write.wcr->contended) {
+      is_possible = false;
+    } else if (contains(inner, target.name()) || differs_in_every_lane(target, varying)) {
+      return;
+    } else if (!write.wcr) {
+      is_possible = is_possible && mentions_any(target, varying); // a scatter
+    } else if (const auto identity = write.wcr->identity();
+               !identity || mentions_any(target, inner) ||
+               !std::ranges::all_of(target.operands(), &Expr::is_pure)) {
+      is_possible = false;
+    } else if (std::ranges::count(reductions, target, &Reduction::target) == 0) {
+      reductions.push_back({target, *write.wcr, *identity});
+    }
+  });
+  return is_possible ? std::optional(reductions) : std::nullopt;
+}
+
+class Miner {
+public:
+  Miner(Loop loop, const Location& where, Names& names)
+      : loop_(std::move(loop)), where_(where), names_(&names), lane_(symbol(names.fresh("lane"))),
+        vector_(symbol(names.fresh("vector"))) {
+    const auto reductions = loop_.schedule.width > 1 ? plan_vectors(loop_) : std::nullopt;
+    width_ = reductions ? loop_.schedule.width : 1;
+    reductions_ = reductions.value_or(std::vector<Reduction>{});
+    trips_ = simplify(maximum(trip_count(loop_), 0));
+    if (loop_.schedule.unroll != LoopSchedule::whole) {
+      unroll_ = loop_.schedule.unroll;
+    } else if (const auto trips = trips_.as_integer(); trips && width_ == loop_.schedule.width) {
+      unroll_ = std::max<std::int64_t>(*trips / width_, 1);
+    }
+  }
+
+  Block mine() {
+    const std::int64_t span = width_ * unroll_;
+    if (span == 1 && trips_.as_integer() != 1) {
+      loop_.schedule = {.placement = loop_.schedule.placement};
+      return block_of(loop_, where_);
+    }
+    for (Reduction& reduction : reductions_) {
+      reduction.lanes = names_->fresh(reduction.target.name() + "_lanes");
+    }
+    const Expr left_over = mod(trips_, span);
+    Block result = passes(0, floor_div(trips_, span), unroll_, width_);
+    append(result, passes(trips_ - left_over, floor_div(left_over, width_), 1, width_));
+    if (!reductions_.empty() && !result.nodes.empty()) {
+      result = with_accumulators(result);
+    }
+    append(result, passes(trips_ - mod(trips_, width_), mod(trips_, width_), 1, 1));
+    return result;
+  }
+
+private:
+  Block lanes(std::int64_t width, Block body) const {
+    Loop loop = counted_loop(lane_.name(), width, std::move(body));
+    loop.schedule.width = static_cast<int>(width);
+    return width == 1 ? unrolled(lane_, 1, std::move(loop.body))
+                      : block_of(std::move(loop), where_);
+  }
+
+  Block unrolled(const Expr& index, std::int64_t count, Block body) const {
+    Loop loop = counted_loop(index.name(), count, std::move(body));
+    loop.schedule.unroll = LoopSchedule::whole;
+    return block_of(std::move(loop), where_);
+  }
+
+  Expr accumulator(const Reduction& reduction, const Expr& first) const {
+    return memlet(reduction.lanes, reduction.target.type(), {first + lane_});
+  }
+
+  /// `count` passes of `vectors` times `width` iterations each, after the first `done`.
+  Block passes(const Expr& done, const Expr& count, std::int64_t vectors,
+               std::int64_t width) const {
+    const Expr pass = symbol(names_->fresh(loop_.index + (width < width_ ? "_rest" : "_pass")));
+    const Expr passes = simplify(count);
+    if (evident_maximum(passes) == 0) {
+      return {};
+    }
+    const Expr trip = done + (pass * vectors + vector_) * width + lane_;
+    Block body = loop_.body;
+    if (width > 1) {
+      body = rewrite_writes(body, [&](Write& write) {
+        const auto found = std::ranges::find(reductions_, write.target, &Reduction::target);
+        write.target =
+            found == reductions_.end() ? write.target : accumulator(*found, vector_ * width);
+      });
+    }
+    body = substitute(body, {{loop_.index, loop_.begin + trip * loop_.step}});
+    body = unrolled(vector_, vectors, lanes(width, std::move(body)));
+    return passes.as_integer() == 1 ? unrolled(pass, 1, std::move(body))
+                                    : block_of(counted_loop(pass.name(), passes, body), where_);
+  }
+
+  Block with_accumulators(const Block& loops) const {
+    const std::int64_t span =
+        width_ * static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(unroll_));
+    Block result;
+    for (const Reduction& reduction : reductions_) {
+      result.locals.push_back({.name = reduction.lanes,
+                               .type = reduction.target.type(),
+                               .shape = {span},
+                               .storage = Storage::Register,
+                               .layout = {.complex = ComplexLayout::Planar}});
+      const Tasklet start =
+          assignment(accumulator(reduction, vector_ * width_), reduction.identity);
+      append(result, unrolled(vector_, span / width_, lanes(width_, block_of(start, where_))));
+    }
+    append(result, loops);
+    for (const Reduction& reduction : reductions_) {
+      append(result, fold(reduction, span));
+    }
+    return block_of(If{le(width_, trips_), result}, where_);
+  }
+
+  /// Halves the accumulator until one lane is left, and updates the target with that.
+  Block fold(const Reduction& reduction, std::int64_t span) const {
+    Block result;
+    for (std::int64_t half = span / 2; half > 0; half /= 2) {
+      const std::int64_t width = half < width_ ? 1 : width_;
+      const Write update{accumulator(reduction, vector_ * width),
+                         accumulator(reduction, vector_ * width + half), reduction.wcr};
+      append(result,
+             unrolled(vector_, half / width, lanes(width, block_of(Tasklet{{update}}, where_))));
+    }
+    // If no update was reached, the target may lie outside its container.
+    const Expr total = memlet(reduction.lanes, reduction.target.type(), {0});
+    const Tasklet update{{Write{reduction.target, total, reduction.wcr}}};
+    result.nodes.emplace_back(If{ne(total, reduction.identity), block_of(update, where_)}, where_);
+    return result;
+  }
+
+  Loop loop_;
+  Location where_;
+  Names* names_;
+  Expr lane_;
+  Expr vector_;
+  Expr trips_;
+  std::int64_t width_ = 1;
+  std::int64_t unroll_ = 1;
+  std::vector<Reduction> reductions_;
+};
+
+} // namespace
+
+std::vector<std::string> varying_names(const Loop& loop) {
+  const std::vector<std::string> declared = declared_names(loop.body);
+  std::vector<std::string> varying{loop.index};
+  for (std::size_t known = 0; known != varying.size();) {
+    known = varying.size();
+    for_each_write(loop.body, [&](const Write& write) {
+      const std::string& name = write.target.name();
+      if (contains(declared, name) && !contains(varying, name) &&
+          mentions_any(write.value, varying)) {
+        varying.push_back(name);
+      }
+    });
+  }
+  return varying;
+}
+
+Block strip_mine(const Block& block, Names& names) {
+  return rewrite_nodes(block, [&](const Node& node) {
+    const auto* loop = node.as<Loop>();
+    if (loop == nullptr || (loop->schedule.width == 1 && loop->schedule.unroll == 1)) {
+      return std::vector{node};
+    }
+    return Miner(*loop, node.location(), names).mine().nodes;
+  });
+}
+
+} // namespace weir::codegen

@@ -1,0 +1,22 @@
+// Cuts vector and unrolled loops into pieces of constant extent, and remainders.
+#pragma once
+
+#include "codegen/passes/support.hpp"
+
+namespace weir::codegen {
+
+/// Afterwards a vector loop counts its lanes from 0, an unrolled loop has a constant trip count,
+/// and the reductions of a vector loop run in one accumulator for each lane:
+///
+///     for i in map[0:N] (width 4):      for i_pass in range(N // 4):
+///         s += A[i]                         for lane in map[0:4]: lanes[lane] += A[4*i_pass +
+///         lane]
+///                                       ...  # fold the lanes into s, then the last N % 4 elements
+///
+/// A loop stays scalar if its lanes would take different paths, or could meet in an update.
+ir::Block strip_mine(const ir::Block& block, Names& names);
+
+/// The index of a vector loop, and the scalars of its body that differ between lanes.
+std::vector<std::string> varying_names(const ir::Loop& loop);
+
+} // namespace weir::codegen

@@ -1,0 +1,137 @@
+#include "codegen/passes/support.hpp"
+
+#include "ir/analysis/prove.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+Names::Names(const Program& program) {
+  for (const Parameter& parameter : program.parameters) {
+    take(parameter.container.name);
+  }
+  for (const auto* containers : {&program.results, &program.constants}) {
+    for (const Container& container : *containers) {
+      take(container.name);
+    }
+  }
+  for (const std::string& size : program.sizes) {
+    take(size);
+  }
+  take_all(program.setup);
+  take_all(program.body);
+}
+
+void Names::take_all(const Block& block) {
+  for (const std::string& name : declared_names(block)) {
+    take(name);
+  }
+}
+
+std::string Names::fresh(const std::string& base) {
+  std::string name = base;
+  while (!last_suffix_.try_emplace(name, 1).second) {
+    name = fmt::format("{}_{}", base, ++last_suffix_[base]);
+  }
+  return name;
+}
+
+Expr Prologue::variable(Type type, const std::string& base) {
+  block_.locals.push_back({.name = names_->fresh(base), .type = type, .location = where_});
+  return memlet(block_.locals.back().name, type, {});
+}
+
+Expr Prologue::share(const Expr& value, const std::string& base) {
+  if (value.operands().empty()) {
+    return value;
+  }
+  const Expr kept = variable(value.type(), base);
+  add(assignment(kept, value));
+  return kept;
+}
+
+void Prologue::finish(const Node& node, Block& block) {
+  const auto* loop = node.as<While>();
+  if (loop == nullptr || block_.nodes.empty()) {
+    append(block, block_);
+    block.nodes.push_back(node);
+    return;
+  }
+  const std::string done = names_->fresh("done");
+  add(If{negation(loop->condition), block_of(Exit{done}, where_)});
+  append(block_, loop->body);
+  block.nodes.emplace_back(Region{done, block_of(While{boolean(true), block_}, where_)}, where_);
+}
+
+Tasklet assignment(Expr target, Expr value) {
+  return {{Write{std::move(target), std::move(value)}}};
+}
+
+Block block_of(Node::Kind node, const Location& where) {
+  return {{Node(std::move(node), where)}};
+}
+
+void append(Block& block, const Block& more) {
+  std::ranges::copy(more.nodes, std::back_inserter(block.nodes));
+  std::ranges::copy(more.locals, std::back_inserter(block.locals));
+}
+
+Loop counted_loop(std::string index, Expr count, Block body) {
+  return {.index = std::move(index),
+          .begin = 0,
+          .end = std::move(count),
+          .schedule = {.placement = Placement::Sequential},
+          .body = std::move(body)};
+}
+
+void for_each_write(const Block& block, const std::function<void(const Write&)>& visit) {
+  for_each(block, [&](const Node& node) {
+    if (const auto* tasklet = node.as<Tasklet>()) {
+      std::ranges::for_each(tasklet->writes, visit);
+    }
+  });
+}
+
+namespace {
+
+template <class Kind, class Edit>
+Block rewrite_each(const Block& block, const Edit& edit) {
+  return rewrite_nodes(block, [&](const Node& node) -> std::vector<Node> {
+    if (node.as<Kind>() == nullptr) {
+      return {node};
+    }
+    Kind edited = *node.as<Kind>();
+    edit(edited);
+    return {Node(std::move(edited), node.location())};
+  });
+}
+
+} // namespace
+
+Block rewrite_writes(const Block& block, const std::function<void(Write&)>& edit) {
+  return rewrite_each<Tasklet>(
+      block, [&](Tasklet& tasklet) { std::ranges::for_each(tasklet.writes, edit); });
+}
+
+Block rewrite_loops(const Block& block, const std::function<void(Loop&)>& edit) {
+  return rewrite_each<Loop>(block, edit);
+}
+
+bool mentions_any(const Expr& expr, std::span<const std::string> names) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
+}
+
+bool is_in_range(const Context& context, const Expr& memlet) {
+  const Container& container = context.container(memlet.name());
+  Expr inside = boolean(true);
+  for (std::size_t axis = 0; axis < container.shape.size(); ++axis) {
+    inside = both(inside, both(le(0, memlet[axis]), lt(memlet[axis], container.shape[axis])));
+  }
+  return inside.is_pure() && prove(context, inside);
+}
+
+} // namespace weir::codegen

@@ -1,0 +1,193 @@
+#include "codegen/passes/tile_edges.hpp"
+
+#include "ir/analysis/dependence.hpp"
+#include "ir/analysis/prove.hpp"
+
+#include <algorithm>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+/// Where an unrolled loop would end if its tile were full; nothing if its extent never varies.
+std::optional<Expr> full_end(const Loop& loop) {
+  if (loop.schedule.unroll != LoopSchedule::whole ||
+      loop.schedule.placement == Placement::Parallel) {
+    return std::nullopt;
+  }
+  const Expr trips = trip_count(loop);
+  const auto most = evident_maximum(trips);
+  if (!most || trips.op() == Op::Constant) {
+    return std::nullopt;
+  }
+  return simplify(loop.begin + *most * loop.step);
+}
+
+/// Only such code can run on junk without harm.
+bool is_plain_arithmetic(const Block& block) {
+  bool is_plain = !any_node(block, [](const Node& node) {
+    return node.as<Loop>() == nullptr && node.as<Tasklet>() == nullptr;
+  });
+  const auto inspect = [&](const Expr& part) {
+    is_plain = is_plain && part.op() != Op::Checked &&
+               (part.op() != Op::Memlet || std::ranges::all_of(part.operands(), &Expr::is_pure));
+  };
+  for_each_write(block, [&](const Write& write) {
+    for_each(write.target, inspect);
+    for_each(write.value, inspect);
+  });
+  return is_plain;
+}
+
+class Completer {
+public:
+  Block complete(const Block& block, const Context& context) {
+    scopes_.push_back({&block, context});
+    Block result = rewrite(block, context, [&](const Node& node, const Context& here) {
+      const Node extended = extend(node, here).value_or(node);
+      return std::vector{map_blocks(extended, [&](const Block& inner, std::size_t which) {
+        return complete(inner, here.inside(extended, which));
+      })};
+    });
+    scopes_.pop_back();
+    return result;
+  }
+
+private:
+  struct Scope {
+    const Block* block;
+    Context context;
+  };
+
+  const Scope* scope_of(const std::string& local) const {
+    const auto found = std::ranges::find_if(scopes_, [&](const Scope& scope) {
+      return std::ranges::count(scope.block->locals, local, &Container::name) != 0;
+    });
+    return found == scopes_.end() ? nullptr : &*found;
+  }
+
+  /// Whether the original program never reads what this write leaves behind.
+  bool is_unseen(const Access& write) const {
+    const Scope& scope = *scope_of(write.container());
+    return std::ranges::none_of(accesses(scope.context, scope.block->nodes, write.container()),
+                                [&](const Access& other) {
+                                  return other.kind != Access::Kind::Store &&
+                                         overlap(scope.context, write, other).possible();
+                                });
+  }
+
+  std::optional<Node> extend(const Node& node, const Context& context) const {
+    const auto* loop = node.as<Loop>();
+    const auto end = loop != nullptr && loop->is_map ? full_end(*loop) : std::nullopt;
+    if (!end || !is_plain_arithmetic(loop->body) ||
+        !std::ranges::all_of(written_containers(loop->body),
+                             [&](const std::string& name) { return scope_of(name) != nullptr; })) {
+      return std::nullopt;
+    }
+    Loop whole = *loop;
+    whole.end = *end;
+    const Expr index = symbol(loop->index);
+    const Context extra = context.with(fact_of(whole)).assuming(le(loop->end, index));
+
+    std::set<Expr> strays;
+    for (const Access& access : accesses(extra.declaring(loop->body.locals), loop->body.nodes)) {
+      const bool is_read = access.kind == Access::Kind::Read;
+      if (!is_in_range(access.context, access.memlet)) {
+        if (!is_read || loop->schedule.width != 1) {
+          return std::nullopt;
+        }
+        strays.insert(access.memlet);
+      }
+      if (!is_read && !is_unseen(access)) {
+        return std::nullopt;
+      }
+    }
+    if (!strays.empty() && !repeat_last_reads(whole, *loop, strays, context)) {
+      return std::nullopt;
+    }
+    return Node(std::move(whole), node.location());
+  }
+
+  /// Makes the extra iterations read what the last real one does, in place of the stray elements.
+  static bool repeat_last_reads(Loop& whole, const Loop& real, const std::set<Expr>& strays,
+                                const Context& context) {
+    const bool index_shapes_the_body = any_node(real.body, [&](const Node& node) {
+      const auto* inner = node.as<Loop>();
+      return inner != nullptr &&
+             (mentions(inner->begin, real.index) || mentions(inner->end, real.index));
+    });
+    if (real.step != 1 || index_shapes_the_body || !prove(context, lt(real.begin, real.end))) {
+      return false;
+    }
+    const Substitution last{{real.index, minimum(symbol(real.index), real.end - 1)}};
+    whole.body = rewrite_writes(whole.body, [&](Write& write) {
+      write.value = rewrite(write.value, [&](const Expr& part) {
+        return strays.contains(part) ? simplify(substitute(part, last)) : part;
+      });
+    });
+    return true;
+  }
+
+  std::vector<Scope> scopes_;
+};
+
+/// A block, and the conditions under which the clamped tiles in it are full.
+struct Versioned {
+  Block block;
+  std::set<Expr> conditions;
+};
+
+Expr fullness(const Loop& loop, const Expr& end) {
+  return eq(simplify(loop.end - loop.begin), simplify(end - loop.begin));
+}
+
+Block with_versions(const Versioned& pending, const Location& where) {
+  Expr all_full = boolean(true);
+  for (const Expr& condition : pending.conditions) {
+    all_full = both(all_full, condition);
+  }
+  const Block full = rewrite_loops(pending.block, [&](Loop& loop) {
+    if (const auto end = full_end(loop); end && pending.conditions.contains(fullness(loop, *end))) {
+      loop.end = *end;
+    }
+  });
+  return block_of(If{all_full, full, pending.block}, where);
+}
+
+Versioned version(const Block& block) {
+  Versioned result{{.locals = block.locals}, {}};
+  for (const Node& node : block.nodes) {
+    const auto* loop = node.as<Loop>();
+    result.block.nodes.push_back(map_blocks(node, [&](const Block& inner, std::size_t) {
+      Versioned pending = version(inner);
+      const bool can_move_out =
+          loop != nullptr && loop->schedule.placement != Placement::Parallel &&
+          std::ranges::none_of(pending.conditions,
+                               [&](const Expr& test) { return mentions(test, loop->index); });
+      if (can_move_out) {
+        result.conditions.merge(pending.conditions);
+      }
+      return can_move_out || pending.conditions.empty() ? pending.block
+                                                        : with_versions(pending, node.location());
+    }));
+    if (const auto end = loop != nullptr ? full_end(*loop) : std::nullopt) {
+      result.conditions.insert(fullness(*loop, *end));
+    }
+  }
+  return result;
+}
+
+} // namespace
+
+Block complete_tiles(const Block& block, const Context& context) {
+  return Completer().complete(block, context);
+}
+
+Block version_tiles(const Block& block) {
+  const Versioned result = version(block);
+  return result.conditions.empty() ? result.block : with_versions(result, {});
+}
+
+} // namespace weir::codegen
