@@ -4,6 +4,7 @@
 #include "transforms/steps/compute_at.hpp"
 #include "transforms/steps/expand.hpp"
 #include "transforms/steps/fold_accumulator.hpp"
+#include "transforms/steps/fold_fill.hpp"
 #include "transforms/steps/inline.hpp"
 #include "transforms/steps/layout.hpp"
 #include "transforms/steps/local_storage.hpp"
@@ -37,6 +38,7 @@ std::span<const Step> steps() {
       remove_copy,
       remove_dead_stores,
       fold_accumulator,
+      fold_fill,
 
       // Loops.
       map_tiling,

@@ -1,0 +1,5 @@
+def dft(F: complex128[N, N], X: complex128[N, M], Y: complex128[N, M]):
+    tmp = np.empty((N, M, N), dtype=complex128)
+    for i, j, k in map[0:N, 0:M, 0:N]:
+        tmp[i, j, k] = F[i, k] * X[k, j]
+    Y[:] = np.sum(tmp, axis=2)

@@ -1,0 +1,14 @@
+// Schedules a contraction as a fast matrix product is built: blocks for the caches, packed
+// operands, and a tile of results that stays in vector registers.
+#pragma once
+
+#include "transforms/auto/nests/contraction.hpp"
+#include "transforms/auto/planner.hpp"
+
+namespace weir::transforms {
+
+/// False, with the planner as it was, if the loops cannot be arranged so.
+bool schedule_contraction(Planner& planner, const Contraction& contraction,
+                          const ir::Machine& machine);
+
+} // namespace weir::transforms

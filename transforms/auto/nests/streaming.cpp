@@ -1,0 +1,137 @@
+#include "transforms/auto/nests/streaming.hpp"
+
+#include "ir/traverse.hpp"
+
+#include <algorithm>
+
+namespace weir::transforms {
+namespace {
+
+/// Enough independent sums to hide the latency of an addition.
+constexpr std::int64_t accumulators = 4;
+/// A loop this short is better unrolled than vectorised.
+constexpr std::int64_t few_trips = 3;
+constexpr std::int64_t transposition_tile = 32;
+/// Past this many operations, a body has enough to overlap without being unrolled.
+constexpr std::size_t small_body = 48;
+
+bool is_tiny(const ir::Loop& loop) {
+  return known_trips(loop).value_or(INT64_MAX) <= few_trips;
+}
+
+/// How well the loop would do as the fastest-moving one.
+int locality(const Leaf& leaf, const ir::Loop& loop) {
+  int score = 0;
+  for (const Operand& operand : leaf.operands) {
+    if (operand.varies_with(loop.index)) {
+      score += (operand.is_contiguous_in(loop.index) ? 1 : -2) * (operand.is_written ? 3 : 2);
+    }
+  }
+  return score;
+}
+
+std::size_t body_size(const Leaf& leaf) {
+  std::size_t size = 0;
+  ir::for_each(leaf.body(), [&](const ir::Node& node) {
+    for (const ir::Expr& expr : ir::expressions(node)) {
+      size += expr.size();
+    }
+  });
+  return size;
+}
+
+/// Lanes share their control flow, so the bounds of the loops inside must not depend on this one.
+bool can_hold_lanes(const Leaf& leaf, std::size_t position) {
+  const ir::Loop& loop = leaf.loops[position];
+  return loop.is_map && !is_tiny(loop) &&
+         std::none_of(leaf.loops.begin() + static_cast<std::ptrdiff_t>(position) + 1,
+                      leaf.loops.end(), [&](const ir::Loop& inner) {
+                        return ir::mentions(inner.begin, loop.index) ||
+                               ir::mentions(inner.end, loop.index);
+                      });
+}
+
+std::optional<std::size_t> best_vector_loop(const Leaf& leaf) {
+  std::optional<std::size_t> best;
+  for (std::size_t position = 0; position < leaf.loops.size(); ++position) {
+    if (can_hold_lanes(leaf, position) &&
+        (!best || locality(leaf, leaf.loops[position]) >= locality(leaf, leaf.loops[*best]))) {
+      best = position;
+    }
+  }
+  return best;
+}
+
+/// Moves the vector loop inside the others and, where there is a choice, a loop over distinct
+/// results outside, so that threads need not share what they update.
+void order_loops(Planner& planner, const Leaf& leaf, const std::string& vector) {
+  std::vector<ir::Loop> loops(leaf.perfect_loops().begin(), leaf.perfect_loops().end());
+  const auto depth = [&](const ir::Loop& loop) {
+    if (loop.index == vector || is_tiny(loop)) {
+      return loop.index == vector ? 2 : 3;
+    }
+    return loop.is_map && !leaf.reduces_over(loop.index) ? 0 : 1;
+  };
+  // A loop that is no map stays where it is, with the loops outside it, unless it is in the way.
+  const auto first_map = std::ranges::find_if(loops, &ir::Loop::is_map);
+  loops.erase(loops.begin(), first_map);
+  if (std::ranges::is_sorted(loops, {}, depth)) {
+    return;
+  }
+  std::multimap<int, std::string> order;
+  for (const ir::Loop& loop : loops) {
+    order.emplace(depth(loop), loop.index);
+  }
+  Call call{"MapInterchange"};
+  for (const auto& [level, index] : order) {
+    call.arguments.emplace_back(index);
+  }
+  planner.attempt(call);
+}
+
+/// Where the vector loop strides through an array that another loop walks along, tiles both.
+void tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& vector) {
+  const auto is_long = [](const ir::Loop& loop) {
+    return loop.is_map && known_trips(loop).value_or(INT64_MAX) > 2 * transposition_tile;
+  };
+  for (const Operand& operand : leaf.operands) {
+    for (const ir::Loop& other : leaf.perfect_loops()) {
+      if (operand.varies_with(vector.index) && other.index != vector.index && is_long(vector) &&
+          is_long(other) && operand.is_contiguous_in(other.index) &&
+          !operand.is_contiguous_in(vector.index)) {
+        planner.attempt({"MapTiling",
+                         {},
+                         {{other.index, transposition_tile}, {vector.index, transposition_tile}}});
+        return;
+      }
+    }
+  }
+}
+
+} // namespace
+
+void schedule_streaming(Planner& planner, const Leaf& leaf) {
+  const std::optional<std::size_t> best = best_vector_loop(leaf);
+  if (!best) {
+    return;
+  }
+  const ir::Loop& vector = leaf.loops[*best];
+  if (*best >= leaf.perfect_from) {
+    order_loops(planner, leaf, vector.index);
+    tile_transposition(planner, leaf, vector);
+  }
+  // The compiler's own vectoriser is the better one for whole records, such as x, y and z.
+  const bool walks_records = std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
+    return is_tiny(leaf.loops.back()) && operand.is_contiguous_in(leaf.loops.back().index) &&
+           operand.varies_with(vector.index);
+  });
+  if (walks_records && !leaf.reduces_over(vector.index)) {
+    return;
+  }
+  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.reduces_over(vector.index) &&
+      body_size(leaf) <= small_body) {
+    planner.attempt({"Unroll", {vector.index}, {{"by", accumulators}}});
+  }
+}
+
+} // namespace weir::transforms
