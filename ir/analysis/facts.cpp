@@ -55,9 +55,34 @@ Expr usable_condition(const Fact& fact) {
   return fact.symbol.empty() ? implied(fact.condition, true) : fact.condition;
 }
 
-/// Whether the two filters may have a name in common.
-bool meet(NameFilter a, NameFilter b) {
-  return (a & b) != 0;
+/// Moves into `formula` the conditions that may share a name with the model, until none is left.
+void admit_connected(affine::Model& model, std::vector<Expr>& waiting, NameFilter more,
+                     affine::Formula& formula) {
+  const auto admit = [&](const Expr& condition) {
+    const bool connected = (condition.names() & (model.names() | more)) != 0;
+    if (connected) {
+      formula &= model.holds(condition);
+    }
+    return connected;
+  };
+  while (std::erase_if(waiting, admit) > 0) {
+  }
+}
+
+/// Those that have no names but these come first.
+std::vector<Expr> nearest_requirements(const Program& program, NameFilter names) {
+  std::vector<Expr> nearest;
+  for (const bool within : {true, false}) {
+    for (const Requirement& requirement : program.requirements) {
+      if (nearest.size() == max_requirements) {
+        return nearest;
+      }
+      if (((requirement.condition.names() & ~names) == 0) == within) {
+        nearest.push_back(requirement.condition);
+      }
+    }
+  }
+  return nearest;
 }
 
 } // namespace
@@ -160,27 +185,10 @@ affine::Formula assume_relevant(affine::Model& model, const Context& context, Na
     waiting.push_back(usable_condition(fact));
   }
   std::ranges::reverse(waiting); // an inner fact tends to bring in outer ones
-  const auto admit = [&](const Expr& condition) {
-    const bool relevant = meet(condition.names(), model.names() | more);
-    if (relevant) {
-      formula &= model.holds(condition);
-    }
-    return relevant;
-  };
-  const std::vector<Requirement>& requirements = context.program().requirements;
-  std::vector<bool> admitted(requirements.size());
-  std::size_t budget = max_requirements;
-  NameFilter seen = 0;
-  do {
-    seen = model.names();
-    std::erase_if(waiting, admit);
-    for (std::size_t i = 0; i < requirements.size() && budget > 0; ++i) {
-      if (!admitted[i] && admit(requirements[i].condition)) {
-        admitted[i] = true;
-        --budget;
-      }
-    }
-  } while (seen != model.names());
+  admit_connected(model, waiting, more, formula);
+  std::ranges::move(nearest_requirements(context.program(), model.names()),
+                    std::back_inserter(waiting));
+  admit_connected(model, waiting, more, formula);
   return formula;
 }
 

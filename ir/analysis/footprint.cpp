@@ -158,6 +158,19 @@ bool may_stray(const Context& shared, const Site& site, const Expr& touched) {
   return solve(model, formula).possible();
 }
 
+/// The primed iteration of the loops comes after the plain one.
+Expr later_iteration(std::span<const Fact> facts) {
+  Expr later = boolean(false);
+  for (std::size_t i = facts.size(); i-- > 0;) {
+    if (facts[i].is_loop) {
+      const Expr first = symbol(facts[i].symbol);
+      const Expr second = primed(facts[i].symbol);
+      later = either(lt(first, second), both(eq(first, second), later));
+    }
+  }
+  return later;
+}
+
 } // namespace
 
 Footprint footprint(const Context& shared, std::span<const Access> accesses) {
@@ -194,17 +207,12 @@ bool covers(const Context& shared, std::span<const Access> cover, std::span<cons
 
 bool touches_once(const Context& shared, std::span<const Access> accesses) {
   for (std::size_t i = 0; i < accesses.size(); ++i) {
-    Expr another_iteration = boolean(false);
-    for (const Fact& fact : facts_beyond(shared, accesses[i].context)) {
-      if (!fact.exact) {
-        return false; // it may stand in a While
-      }
-      if (fact.is_loop) {
-        another_iteration = either(another_iteration, lt(symbol(fact.symbol), primed(fact.symbol)));
-      }
+    const std::vector<Fact> facts = facts_beyond(shared, accesses[i].context);
+    if (!std::ranges::all_of(facts, &Fact::exact)) {
+      return false; // it may stand in a While
     }
     for (std::size_t j = i; j < accesses.size(); ++j) {
-      const Expr relation = i == j ? another_iteration : boolean(true);
+      const Expr relation = i == j ? later_iteration(facts) : boolean(true);
       if (overlap(shared, accesses[i], accesses[j], relation).possible()) {
         return false;
       }

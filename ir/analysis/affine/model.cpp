@@ -102,7 +102,9 @@ Formula Model::comparison(Op op, const Expr& a, const Expr& b, bool truth) {
     const std::int64_t gap = op == Op::Lt ? 1 : 0;
     return truth ? ordered(a, b, gap) : ordered(b, a, 1 - gap);
   }
-  const Form left = form(a);
+  // A loop's stride needs no variable for the remainder.
+  const std::int64_t stride = a.op() == Op::Mod ? modest_constant(a[1]).value_or(0) : 0;
+  const Form left = stride == 0 ? form(a) : form(a[0]) - stride * form(floor_div(a[0], a[1]));
   const Form right = form(b);
   return (op == Op::Eq) == truth ? equal(left, right)
                                  : any_of({below(left, right), below(right, left)});

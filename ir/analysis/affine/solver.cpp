@@ -2,7 +2,6 @@
 
 #include <isl/aff.h>
 #include <isl/constraint.h>
-#include <isl/ilp.h>
 #include <isl/mat.h>
 #include <isl/options.h>
 #include <isl/set.h>
@@ -96,15 +95,6 @@ public:
       all = isl_set_coalesce(isl_set_intersect(all, some));
     }
     return all;
-  }
-
-  isl_aff* aff(const Form& form) const {
-    isl_aff* result = isl_aff_val_on_domain_space(isl_space_set_alloc(context_.get(), 0, size_),
-                                                  number(form.offset));
-    for (int v = 0; v < std::ssize(form.coefficients); ++v) {
-      result = isl_aff_set_coefficient_val(result, isl_dim_in, v, number(form.coefficients[v]));
-    }
-    return result;
   }
 
   std::optional<Point> sample(const Constraints& constraints) const {
@@ -264,20 +254,6 @@ Solution solve(const Model& model, const Formula& formula) {
     return point ? Solution{Solution::Outcome::Found, *std::move(point)} : Solution{};
   } catch (const GaveUp&) {
     return {.outcome = Solution::Outcome::GaveUp};
-  }
-}
-
-std::optional<std::int64_t> greatest(const Model& model, const Formula& formula,
-                                     const Form& value) {
-  Formula all = formula;
-  for (const Variable& variable : model.variables()) {
-    all &= variable.definition;
-  }
-  const Space space(model);
-  try {
-    return to_integer(isl_set_max_val(Set(space.set(all)).get(), Aff(space.aff(value)).get()));
-  } catch (const GaveUp&) {
-    return std::nullopt;
   }
 }
 

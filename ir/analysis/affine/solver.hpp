@@ -19,9 +19,6 @@ struct Solution {
 /// A point where the formula and all the model's definitions hold.
 Solution solve(const Model& model, const Formula& formula);
 
-/// The greatest value at such a point, if there is one.
-std::optional<std::int64_t> greatest(const Model& model, const Formula& formula, const Form& value);
-
 /// `form >= 0`, or `form == 0`, in the meanings of variables. A bool is cast to int64.
 struct Condition {
   Linear form;
