@@ -1,5 +1,6 @@
 #include "runtime/compile.hpp"
 #include "ir/format/json.hpp"
+#include "ir/validate.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
 
@@ -33,6 +34,7 @@ std::string compile_command(const Request& request) {
   if (extension == ".json") {
     ir::Program graph = driver::schedule(program, options).program;
     graph.name = request.name.empty() ? graph.name : request.name;
+    ir::validate(graph);
     write_files(request, {{path, ir::to_json(graph)}});
     return "";
   }

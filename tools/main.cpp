@@ -90,6 +90,13 @@ private:
     return parser.add_option_function<std::string>(flag, record, help)->trigger_on_parse();
   }
 
+  /// An empty path, as from an unset variable, must not pass for no output.
+  CLI::Option* add_output(CLI::App& parser, const std::string& flag, const std::string& help) {
+    return parser.add_option(flag, request_.output, help)->check([](const std::string& path) {
+      return path.empty() ? "the path is empty" : "";
+    });
+  }
+
   void add_run_and_bench() {
     CLI::App* run = add_for_file("run", "Run a kernel, and print a summary", run_command);
     CLI::App* bench = add_for_file("bench", "Time a kernel", bench_command);
@@ -98,8 +105,7 @@ private:
       parser->add_flag("--random", request_.random, "Fill missing inputs with seeded random data");
       parser->add_flag("--check", request_.check, "Compare the outputs with the interpreter's");
     }
-    run->add_option("--out", request_.output, "Write the outputs here, as NAME.npy")
-        ->type_name("DIR");
+    add_output(*run, "--out", "Write the outputs here, as NAME.npy")->type_name("DIR");
     bench->add_option("--seconds", request_.seconds, "How long to time for; by default 1")
         ->check(CLI::Range(0.0, 86400.0));
   }
@@ -107,7 +113,7 @@ private:
   void add_compile() {
     CLI::App* parser =
         add_for_file("compile", "Write a graph, or code and its C header", compile_command);
-    parser->add_option("-o,--output", request_.output, "OUT.json, OUT.cpp or OUT.so")->required();
+    add_output(*parser, "-o,--output", "OUT.json, OUT.cpp or OUT.so")->required();
     parser->add_option("--name", request_.name, "The exported name");
   }
 
@@ -117,7 +123,7 @@ private:
     add_steps(*parser, "--apply", StepsOption::Kind::Step, "A step, such as 'Auto()'")
         ->type_name("STEP");
     parser->add_flag("--list", request_.list, "Print the steps that would apply next");
-    parser->add_option("-o,--output", request_.output, "Write the graph to OUT.json");
+    add_output(*parser, "-o,--output", "Write the graph to OUT.json");
   }
 
   void add_inspect() {
@@ -125,7 +131,7 @@ private:
         "inspect", "Show the graph, with footprints, bytes and operations", inspect_command);
     parser->add_option("--format", request_.format, "By default text")
         ->check(CLI::IsMember({"text", "json", "dot", "svg", "html"}));
-    parser->add_option("-o,--output", request_.output, "Write to this file");
+    add_output(*parser, "-o,--output", "Write to this file");
   }
 
   void add_info_and_cache() {

@@ -115,6 +115,11 @@ class BadInput(CommandTest):
         self.refused(["inspect", "k.py", "--format", "svg"], "svg is not available")
         self.refused(["compile", "k.py", "-o", "k.cpp", "--arch", "vax"], "vax")
 
+    def test_names_and_paths_that_cannot_be_used(self):
+        self.refused(["compile", "k.py", "-o", "k.cpp", "--name", "a b"], "name of a C function")
+        self.refused(["compile", "k.py", "-o", "k.json", "--name", "a b"], "not an identifier")
+        self.refused(["run", "k.py", *self.inputs, "--out", ""], "path is empty", status=2)
+
     def test_wrong_usage(self):
         for arguments, phrase in [
             ("", "give a command"),
