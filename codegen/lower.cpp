@@ -5,6 +5,7 @@
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
 #include "codegen/passes/predicate.hpp"
+#include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "codegen/passes/strip_mine.hpp"
 #include "codegen/passes/threads.hpp"
@@ -55,15 +56,16 @@ private:
   /// The passes that keep logical indices. Those that ask the analyses come first.
   Block rewrite(const Block& original, const Context& context) {
     const Machine& machine = options_->machine;
-    Block block = settle_schedules(original, machine);
-    block = complete_tiles(block, context);
-    block = split_wraps(context, block);
+    Block block = split_wraps(context, settle_vectors(original, machine));
     names_.take_all(block);
+    block = version_tiles(block);
+    block = complete_tiles(block, context);
+    block = settle_placement(block);
     block = predicate_branches(block, context, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, options_->checked, names_);
     block = share_out(block, context, machine, thread_limit_, names_);
-    block = version_tiles(block);
+    block = add_prefetches(block, context, machine);
     return strip_mine(block, names_);
   }
 

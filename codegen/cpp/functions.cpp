@@ -53,6 +53,10 @@ public:
     }
   }
 
+  void operator()(const Prefetch& hint) {
+    line(fmt::format("__builtin_prefetch({}, 0, 2);", address_text(hint.element, helpers_)));
+  }
+
   void operator()(const StackArray& array) {
     line(fmt::format("alignas(64) {} {}[{}]{};", helpers_.type({array.element}), array.name,
                      array.count, array.is_zeroed ? " = {}" : ""));

@@ -101,12 +101,26 @@ static inline void release(Workspace& workspace) {
 )";
 
 inline constexpr std::string_view reserve = R"(
+#ifdef __linux__
+extern "C" int madvise(void*, __SIZE_TYPE__, int) noexcept;
+#endif
+
 __attribute__((noinline)) static bool grow(Workspace& workspace, Slot& slot, f64 bytes, int fault) {
   __builtin_free(slot.memory);
-  slot.memory = bytes < 0x1p53 ? __builtin_calloc((u64)bytes + 64, 1) : nullptr;
+  slot.memory = bytes < 0x1p53 ? __builtin_malloc((u64)bytes + 64) : nullptr;
   slot.bytes = slot.memory ? bytes : -1;
-  if (!slot.memory && fail(workspace, fault)) workspace.wanted_bytes = bytes;
-  return slot.memory != nullptr;
+  if (!slot.memory) {
+    if (fail(workspace, fault)) workspace.wanted_bytes = bytes;
+    return false;
+  }
+  // The padding of a tile buffer is computed on, and junk there could be slow subnormal numbers.
+  if (bytes <= 0x1p20) __builtin_memset(slot.memory, 0, (u64)bytes + 64);
+#ifdef __linux__
+  constexpr u64 huge_page = 2 << 20, ask_for_huge_pages = 14;
+  if (bytes >= 2 * huge_page)
+    madvise((char*)slot.memory + -(u64)slot.memory % huge_page, (u64)bytes - huge_page, ask_for_huge_pages);
+#endif
+  return true;
 }
 
 template <class T>

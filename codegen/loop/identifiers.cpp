@@ -24,7 +24,7 @@ constexpr std::string_view keywords =
 
 /// What generated code declares for itself, apart from types and the helpers named after them.
 constexpr std::string_view own_names =
-    " Lock Slot Workspace available_threads fail grow held parallel prepare release reserve"
+    " Lock Slot Workspace available_threads fail grow held madvise parallel prepare release reserve"
     " slots_per_thread workspace ";
 
 /// What the standard headers declare that is no symbol of a library.

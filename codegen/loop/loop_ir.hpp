@@ -56,6 +56,11 @@ struct Assign {
   Value value;
 };
 
+/// The element need not exist.
+struct Prefetch {
+  Value element;
+};
+
 struct StackArray {
   std::string name;
   ir::Type element;
@@ -129,8 +134,8 @@ struct Spawn {
 };
 
 struct Statement {
-  std::variant<Declare, Assign, StackArray, HeapArray, For, While, If, Labelled, Goto, Fail, Atomic,
-               Locked, Spawn>
+  std::variant<Declare, Assign, Prefetch, StackArray, HeapArray, For, While, If, Labelled, Goto,
+               Fail, Atomic, Locked, Spawn>
       kind;
 };
 

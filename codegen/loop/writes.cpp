@@ -1,5 +1,6 @@
 #include "codegen/loop/writes.hpp"
 
+#include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/split_complex.hpp"
 
 #include <algorithm>
@@ -26,7 +27,9 @@ public:
     }
     for (std::size_t i = 0; i < writes.size(); ++i) {
       const ir::Write& write = writes[i];
-      if (write.wcr) {
+      if (write.target.name() == prefetch_sink) {
+        out_->push_back({Prefetch{std::move(results[i])}});
+      } else if (write.wcr) {
         update(write, *write.wcr, std::move(results[i]));
       } else if (i + 1 < writes.size() && is_pair(write.target, writes[i + 1].target)) {
         store_pair(write.target, results[i], results[i + 1]);
@@ -58,7 +61,8 @@ private:
   }
 
   Value keep(Value value) {
-    if (value.kind == Value::Kind::Constant) {
+    const Value& inner = value.kind == Value::Kind::Broadcast ? value.operands[0] : value;
+    if (inner.kind == Value::Kind::Constant) {
       return value;
     }
     Value kept = variable(identifiers_->fresh("v"), value.type);

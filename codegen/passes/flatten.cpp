@@ -1,5 +1,6 @@
 #include "codegen/passes/flatten.hpp"
 
+#include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/split_complex.hpp"
 
 #include <algorithm>
@@ -143,7 +144,7 @@ const std::vector<Expr>& Flattener::declare_symbol(const Container& parameter) {
 }
 
 Expr Flattener::leaf(const Expr& expr, int part) const {
-  if (expr.op() == Op::Memlet) {
+  if (expr.op() == Op::Memlet && expr.name() != prefetch_sink) {
     return containers_.at(expr.name()).element(expr.operands(), part);
   }
   return is_complex(expr.type()) ? symbols_.at(expr.name()).at(part) : expr;

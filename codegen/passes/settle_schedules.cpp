@@ -68,29 +68,6 @@ Block parallel_nest(const Node& node) {
   return nest(std::move(group), std::move(body), node.location());
 }
 
-Block place(const Block& block) {
-  Block result{.locals = block.locals};
-  for (const Node& node : block.nodes) {
-    const auto* loop = node.as<Loop>();
-    if (loop == nullptr) {
-      result.nodes.push_back(
-          map_blocks(node, [](const Block& inner, std::size_t) { return place(inner); }));
-    } else if (is_parallel(loop->schedule) ||
-               (loop->is_map && loop->schedule.placement == Placement::Default &&
-                !any_loop(loop->body, is_parallel))) {
-      append(result, parallel_nest(node));
-    } else {
-      Loop sequential = *loop;
-      sequential.schedule.placement = Placement::Sequential;
-      sequential.body = is_vector(loop->schedule) && !any_loop(loop->body, is_parallel)
-                            ? all_sequential(loop->body)
-                            : place(loop->body);
-      result.nodes.emplace_back(std::move(sequential), node.location());
-    }
-  }
-  return result;
-}
-
 /// Of the data that the block moves and the floats that it computes; indices do not count.
 int widest_element(const Block& block) {
   int widest = 1;
@@ -170,10 +147,33 @@ Block unroll_for_registers(Block block, std::vector<std::string> registers, std:
 
 } // namespace
 
-Block settle_schedules(const Block& block, const Machine& machine) {
-  const Block placed = place(expand_libraries(block));
-  const Block sized = rewrite_loops(placed, [&](Loop& loop) { settle_width(loop, machine); });
+Block settle_vectors(const Block& block, const Machine& machine) {
+  const Block sized =
+      rewrite_loops(expand_libraries(block), [&](Loop& loop) { settle_width(loop, machine); });
   return unroll_for_registers(sized, {}, most_implied_copies);
+}
+
+Block settle_placement(const Block& block) {
+  Block result{.locals = block.locals};
+  for (const Node& node : block.nodes) {
+    const auto* loop = node.as<Loop>();
+    if (loop == nullptr) {
+      result.nodes.push_back(map_blocks(
+          node, [](const Block& inner, std::size_t) { return settle_placement(inner); }));
+    } else if (is_parallel(loop->schedule) ||
+               (loop->is_map && loop->schedule.placement == Placement::Default &&
+                !any_loop(loop->body, is_parallel))) {
+      append(result, parallel_nest(node));
+    } else {
+      Loop sequential = *loop;
+      sequential.schedule.placement = Placement::Sequential;
+      sequential.body = is_vector(loop->schedule) && !any_loop(loop->body, is_parallel)
+                            ? all_sequential(loop->body)
+                            : settle_placement(loop->body);
+      result.nodes.emplace_back(std::move(sequential), node.location());
+    }
+  }
+  return result;
 }
 
 std::vector<const Loop*> parallel_group(const Loop& outermost) {

@@ -121,16 +121,17 @@ private:
     const Expr first = symbol(names_->fresh("first"));
     const Expr last = symbol(names_->fresh("last"));
     const Block loops = group_.size() == 1 ? innermost(first, last, body) : rows(first, last, body);
-    const Block inner = let(last, floor_div(total() * (piece + 1), pieces), loops);
-    return let(first, floor_div(total() * piece, pieces), inner);
+    const Expr count = symbol(names_->fresh("count"));
+    const Block inner = let(last, floor_div(count * (piece + 1), pieces), loops);
+    return let(count, total(), let(first, floor_div(count * piece, pieces), inner));
   }
 
   Block innermost(const Expr& first, const Expr& last, const Block& body) const {
     Loop loop = *group_.back();
     const std::int64_t stride = grain() * loop.step;
-    const Expr end = simplify(loop.begin + last * stride);
+    const Expr end = loop.begin + last * stride;
     loop.end = grain() == 1 ? end : minimum(end, loop.end);
-    loop.begin = simplify(loop.begin + first * stride);
+    loop.begin = loop.begin + first * stride;
     loop.schedule.placement = Placement::Sequential;
     loop.body = body;
     return block_of(std::move(loop), where_);
@@ -139,7 +140,7 @@ private:
   /// Recovers the outer indices once for each row of the innermost loop.
   Block rows(const Expr& first, const Expr& last, const Block& body) const {
     const Expr row = symbol(names_->fresh("row"));
-    const Expr length = count(group_.back());
+    const Expr length = symbol(names_->fresh("row_length"));
     Block inner =
         innermost(maximum(first - row * length, 0), minimum(last - row * length, length), body);
     Expr rest = row;
@@ -150,7 +151,7 @@ private:
     }
     Loop loop = counted_loop(row.name(), floor_div(last + length - 1, length), inner);
     loop.begin = floor_div(first, length);
-    return block_of(std::move(loop), where_);
+    return let(length, count(group_.back()), block_of(std::move(loop), where_));
   }
 
   Block let(const Expr& name, const Expr& value, const Block& body) const {

@@ -11,6 +11,8 @@ using namespace ir;
 
 namespace {
 
+constexpr std::int64_t fewest_rows_for_a_low_tile = 6;
+
 /// Where an unrolled loop would end if its tile were full; nothing if its extent never varies.
 std::optional<Expr> full_end(const Loop& loop) {
   if (loop.schedule.unroll != LoopSchedule::whole ||
@@ -41,12 +43,26 @@ bool is_plain_arithmetic(const Block& block) {
   return is_plain;
 }
 
+/// Fixed sizes leave a partial tile just one extent, and so rule a version out.
+Node without_dead_version(const Node& node, const Context& context) {
+  const auto* branch = node.as<If>();
+  if (branch == nullptr || branch->condition.op() != Op::Le || !branch->condition.is_pure()) {
+    return node;
+  }
+  if (prove(context, branch->condition)) {
+    return {If{boolean(true), branch->then}, node.location()};
+  }
+  return prove(context, negation(branch->condition))
+             ? Node(If{boolean(true), branch->otherwise}, node.location())
+             : node;
+}
+
 class Completer {
 public:
   Block complete(const Block& block, const Context& context) {
     scopes_.push_back({&block, context});
     Block result = rewrite(block, context, [&](const Node& node, const Context& here) {
-      const Node extended = extend(node, here).value_or(node);
+      const Node extended = extend(node, here).value_or(without_dead_version(node, here));
       return std::vector{map_blocks(extended, [&](const Block& inner, std::size_t which) {
         return complete(inner, here.inside(extended, which));
       })};
@@ -80,38 +96,42 @@ private:
 
   std::optional<Node> extend(const Node& node, const Context& context) const {
     const auto* loop = node.as<Loop>();
-    const auto end = loop != nullptr && loop->is_map ? full_end(*loop) : std::nullopt;
-    if (!end || !is_plain_arithmetic(loop->body) ||
+    const auto most = loop != nullptr && full_end(*loop)
+                          ? constant_maximum(context, trip_count(*loop))
+                          : std::nullopt;
+    if (!most) {
+      return std::nullopt;
+    }
+    Loop whole = *loop;
+    whole.end = simplify(loop->begin + *most * loop->step);
+    if (prove(context, le(*most, trip_count(*loop)))) { // fixed sizes have just one partial extent
+      return Node(std::move(whole), node.location());
+    }
+    if (!loop->is_map || !is_plain_arithmetic(loop->body) ||
         !std::ranges::all_of(written_containers(loop->body),
                              [&](const std::string& name) { return scope_of(name) != nullptr; })) {
       return std::nullopt;
     }
-    Loop whole = *loop;
-    whole.end = *end;
     const Expr index = symbol(loop->index);
     const Context extra = context.with(fact_of(whole)).assuming(le(loop->end, index));
 
-    std::set<Expr> strays;
+    std::set<Expr> repeated;
     for (const Access& access : accesses(extra.declaring(loop->body.locals), loop->body.nodes)) {
       const bool is_read = access.kind == Access::Kind::Read;
-      if (!is_in_range(access.context, access.memlet)) {
-        if (!is_read || loop->schedule.width != 1) {
-          return std::nullopt;
-        }
-        strays.insert(access.memlet);
-      }
-      if (!is_read && !is_unseen(access)) {
+      if (is_read && loop->schedule.width == 1) {
+        repeated.insert(access.memlet);
+      } else if (!is_in_range(access.context, access.memlet) || (!is_read && !is_unseen(access))) {
         return std::nullopt;
       }
     }
-    if (!strays.empty() && !repeat_last_reads(whole, *loop, strays, context)) {
+    if (!repeated.empty() && !repeat_last_reads(whole, *loop, repeated, context)) {
       return std::nullopt;
     }
     return Node(std::move(whole), node.location());
   }
 
-  /// Makes the extra iterations read what the last real one does, in place of the stray elements.
-  static bool repeat_last_reads(Loop& whole, const Loop& real, const std::set<Expr>& strays,
+  /// Makes the extra iterations read what the last real one does.
+  static bool repeat_last_reads(Loop& whole, const Loop& real, const std::set<Expr>& reads,
                                 const Context& context) {
     const bool index_shapes_the_body = any_node(real.body, [&](const Node& node) {
       const auto* inner = node.as<Loop>();
@@ -124,7 +144,7 @@ private:
     const Substitution last{{real.index, minimum(symbol(real.index), real.end - 1)}};
     whole.body = rewrite_writes(whole.body, [&](Write& write) {
       write.value = rewrite(write.value, [&](const Expr& part) {
-        return strays.contains(part) ? simplify(substitute(part, last)) : part;
+        return reads.contains(part) ? simplify(substitute(part, last)) : part;
       });
     });
     return true;
@@ -148,12 +168,23 @@ Block with_versions(const Versioned& pending, const Location& where) {
   for (const Expr& condition : pending.conditions) {
     all_full = both(all_full, condition);
   }
+  std::optional<Expr> is_low; // of a register tile's rows, which complete_tiles can then cut short
   const Block full = rewrite_loops(pending.block, [&](Loop& loop) {
-    if (const auto end = full_end(loop); end && pending.conditions.contains(fullness(loop, *end))) {
-      loop.end = *end;
+    const auto end = full_end(loop);
+    if (!end || !pending.conditions.contains(fullness(loop, *end))) {
+      return;
+    }
+    const Expr trips = trip_count(loop);
+    const Loop* inner = sole_loop(loop.body);
+    loop.end = *end;
+    const std::int64_t rows = trip_count(loop).as_integer().value_or(0);
+    if (inner != nullptr && inner->schedule.width > 1 && rows >= fewest_rows_for_a_low_tile) {
+      is_low = le(trips, rows * 2 / 3);
     }
   });
-  return block_of(If{all_full, full, pending.block}, where);
+  const Block partial =
+      is_low ? block_of(If{*is_low, pending.block, pending.block}, where) : pending.block;
+  return block_of(If{all_full, full, partial}, where);
 }
 
 Versioned version(const Block& block) {

@@ -5,15 +5,15 @@
 
 namespace weir::codegen {
 
+/// Gives clamped tile loops that are unrolled a version with constant extents, behind one
+/// test that stands as far out as it can. A tall register tile also gets a version for few rows.
+ir::Block version_tiles(const ir::Block& block);
+
 /// Lets an unrolled tile loop run its whole extent, where the extra iterations only fill padding
 /// that nothing reads. A reduction axis never qualifies, so padding never reaches a result.
 ///
 ///     for j in map[t:min(t + 8, M)]:      for j in map[t:t + 8]:
 ///         C_local[j - t] += ...               C_local[j - t] += ...
 ir::Block complete_tiles(const ir::Block& block, const ir::Context& context);
-
-/// Gives the unrolled tile loops that remain clamped a version with constant extents, behind one
-/// test that stands as far out as it can.
-ir::Block version_tiles(const ir::Block& block);
 
 } // namespace weir::codegen

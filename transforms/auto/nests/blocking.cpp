@@ -1,16 +1,17 @@
 #include "transforms/auto/nests/blocking.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
 namespace weir::transforms {
 namespace {
 
-/// The figures of a recent core: two vector multiply-adds or loads a cycle, after four cycles.
+/// A recent core starts two vector multiply-adds or loads a cycle. Each takes four cycles, and a
+/// chain with no slack at all loses a little more.
 constexpr double issue_width = 2;
-constexpr double latency = 4;
-/// Stands for an extent that is not known, in judging what partial tiles waste.
-constexpr double typical_extent = 400;
+constexpr double latency = 4.25;
+/// These stand for an extent that is not known, in judging what partial tiles waste.
+constexpr std::array<std::int64_t, 3> typical_extents{256, 1000, 2048};
 
 /// The real numbers in one element of each of the operands, and their bytes.
 std::int64_t reals(const std::vector<Operand>& operands) {
@@ -44,11 +45,19 @@ std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
 }
 
 /// The share of the work on whole tiles that lands in the result.
-double filling(const ir::Loop& loop, std::int64_t tile) {
+double filling(const ir::Loop& loop, std::int64_t tile, std::int64_t unit) {
   if (const auto trips = known_trips(loop); trips && *trips > 0) {
-    return static_cast<double>(*trips) / static_cast<double>(round_up(*trips, tile));
+    // The last tile of a known extent shrinks to fit, but a small tile is a slow one.
+    const std::int64_t rest = *trips % tile;
+    const std::int64_t cost =
+        *trips - rest + (rest == 0 ? 0 : std::max(round_up(rest, unit), tile * 2 / 3));
+    return static_cast<double>(*trips) / static_cast<double>(cost);
   }
-  return typical_extent / (typical_extent + static_cast<double>(tile - 1) / 2);
+  double sum = 0;
+  for (const std::int64_t trips : typical_extents) {
+    sum += static_cast<double>(trips) / static_cast<double>(round_up(trips, tile));
+  }
+  return sum / typical_extents.size();
 }
 
 /// The share of the peak that a register tile can reach; 0 if it does not fit the registers.
@@ -64,10 +73,12 @@ double efficiency(const Contraction& contraction, const ir::Machine& machine, st
   const auto chained = static_cast<double>(sums == 2 ? 2 : 1); // a complex product has two terms
   const double arithmetic = static_cast<double>(sums * rows * vectors) * chained / issue_width;
   const double loads = static_cast<double>(left * rows + right * vectors) / issue_width;
-  // Loads and the loop's own instructions are never wholly hidden.
-  const double cycles = std::max({arithmetic, loads, chained * latency * 1.03}) + (loads + 1) / 32;
-  return arithmetic / cycles * filling(contraction.row, rows) *
-         filling(contraction.column, vectors * lanes(contraction, machine));
+  // Loads are never wholly hidden, least of all those of the right operand, which come from L2.
+  const double exposed = static_cast<double>(2 * left * rows + 5 * right * vectors + 16) / 64;
+  const double cycles = std::max({arithmetic, loads, chained * latency}) + exposed;
+  return arithmetic / cycles * filling(contraction.row, rows, 1) *
+         filling(contraction.column, vectors * lanes(contraction, machine),
+                 vectors * lanes(contraction, machine));
 }
 
 /// At most `most`, a multiple of `unit`, and cutting a known extent into even blocks.
@@ -104,20 +115,27 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
   }
   const std::int64_t left = bytes(contraction.left) * taps;
   const std::int64_t right = bytes(contraction.right) * taps;
-  constexpr std::int64_t longest_depth = 256;
-  blocking.block_depth =
-      block_size(contraction.depth, std::max<std::int64_t>(longest_depth / taps, 8), 1);
-  blocking.block_columns = block_size(
-      contraction.column, machine.l2_bytes / 2 / (blocking.block_depth * right), blocking.columns);
-  const std::int64_t shared_cache = std::min(machine.l3_bytes / 4, 8 * machine.l2_bytes);
+  blocking.depth_unroll = taps > 1 ? 1 : 4;
+  // A block takes a little over half of its cache, and leaves the rest to what streams through.
+  const auto share = [](std::int64_t cache) { return cache * 9 / 16; };
+  const std::int64_t deepest = share(machine.l1_bytes) / (blocking.rows * left);
+  blocking.block_depth = block_size(contraction.depth, std::min<std::int64_t>(deepest, 512), 8);
+  const std::int64_t shared_cache = std::min(machine.l3_bytes / 4, 16 * machine.l2_bytes);
   blocking.block_rows =
       block_size(contraction.row, shared_cache / (blocking.block_depth * left), blocking.rows);
 
   const auto rows = known_trips(contraction.row);
   const auto depth = known_trips(contraction.depth);
-  blocking.left_is_resident =
-      rows && depth && *depth <= blocking.block_depth &&
-      *rows <= machine.l2_bytes / 2 / std::max<std::int64_t>(*depth * left, 1);
+  blocking.left_is_resident = rows && depth && *depth <= blocking.block_depth &&
+                              *rows <= share(machine.l2_bytes) / (blocking.block_depth * left);
+  const std::int64_t right_cache = blocking.left_is_resident ? machine.l1_bytes : machine.l2_bytes;
+  std::int64_t widest = share(right_cache) / (blocking.block_depth * right);
+  if (blocking.left_is_resident) {
+    constexpr std::int64_t blocks_to_share_out = 8;
+    widest =
+        std::min(widest, known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out);
+  }
+  blocking.block_columns = block_size(contraction.column, widest, blocking.columns);
   return blocking;
 }
 

@@ -10,12 +10,13 @@ struct Blocking {
   /// The register tile.
   std::int64_t rows = 1;
   std::int64_t columns = 1;
+  std::int64_t depth_unroll = 1;
   /// The cache blocks. A row of the left block stays in L1 while the right block streams from L2.
   std::int64_t block_rows = 1;
   std::int64_t block_columns = 1;
   std::int64_t block_depth = 1;
   /// All of the left operand fits in L2. It then needs no blocks and no packing, and each thread
-  /// takes its own panels of columns.
+  /// takes its own narrow blocks of columns.
   bool left_is_resident = false;
 };
 

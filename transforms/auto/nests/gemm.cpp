@@ -42,6 +42,8 @@ std::vector<Operand> by_container(std::vector<Operand> operands) {
   return operands;
 }
 
+enum class Role : std::uint8_t { Left, Right, Result };
+
 class Scheduler {
 public:
   Scheduler(Planner& planner, const Contraction& contraction, const Blocking& blocking)
@@ -49,28 +51,29 @@ public:
         j_(contraction.column.index), k_(contraction.depth.index) {}
 
   bool schedule() {
-    if (!(blocking_.left_is_resident ? arrange_panels() : arrange_blocks())) {
+    if (!arrange_loops()) {
       return false;
     }
     for (const Operand& result : by_container(nest_->results)) {
-      if (!stage(result, register_loop_, {i_, j_}, true)) {
+      if (!stage(result, column_tiles_, {i_, j_}, Role::Result)) {
         return false;
       }
     }
     for (const Operand& operand : by_container(nest_->right)) {
-      pack(operand, right_loop_, blocking_.left_is_resident ? "" : column_tiles_, j_, true);
+      pack(operand, column_blocks_, Role::Right);
     }
-    if (!left_loop_.empty()) {
+    if (!blocking_.left_is_resident) {
       for (const Operand& operand : by_container(nest_->left)) {
-        pack(operand, left_loop_, row_tiles_, i_, false);
+        pack(operand, depth_blocks_, Role::Left);
       }
     }
-    planner_->attempt({"Unroll", {i_}});
     planner_->attempt({"Vectorize", {j_}});
+    planner_->attempt({"Unroll", {i_}});
+    planner_->attempt({"Unroll", {k_}, {{"by", blocking_.depth_unroll}}});
     for (const Operand& result : by_container(nest_->results)) {
       planner_->attempt({"FoldFill", {result.memlet.name()}});
     }
-    planner_->attempt(call_on("Parallelize", parallel_loops_));
+    planner_->attempt(call_on("Parallelize", parallel_loops()));
     return true;
   }
 
@@ -83,92 +86,79 @@ private:
     return loop_at(loops_around(require_loop(planner_->program(), loop)).back()).index;
   }
 
-  std::string block(const ir::Loop& loop, std::int64_t size) {
-    return known_trips(loop).value_or(INT64_MAX) <= size ? "" : tile(loop.index, size);
+  bool arrange_loops() {
+    const bool is_tall = known_trips(nest_->row).value_or(INT64_MAX) > blocking_.block_rows;
+    const std::string row_blocks = is_tall ? tile(i_, blocking_.block_rows) : "";
+    depth_blocks_ = blocking_.left_is_resident ? "" : tile(k_, blocking_.block_depth);
+    column_blocks_ = tile(j_, blocking_.block_columns);
+    row_tiles_ = tile(i_, blocking_.rows);
+    column_tiles_ = tile(j_, blocking_.columns);
+    const Names order = indices(nest_->batches) + indices(nest_->outer_sums) +
+                        present({row_blocks, depth_blocks_}) +
+                        Names{column_blocks_, row_tiles_, column_tiles_} + sums() + Names{i_, j_};
+    return planner_->attempt(call_on("MapInterchange", order));
   }
 
-  bool interchange(const Names& tiles) {
-    const Names kernel = indices(nest_->inner_sums) + Names{k_, i_, j_};
-    return !row_tiles_.empty() && !column_tiles_.empty() &&
-           planner_->attempt(call_on("MapInterchange", indices(nest_->batches) +
-                                                           indices(nest_->outer_sums) +
-                                                           present(tiles) + kernel));
-  }
+  /// The loops that run while a tile of results stays in registers.
+  Names sums() const { return Names{k_} + indices(nest_->inner_sums); }
 
-  /// Whole products go to threads where there are enough of them.
-  Names batches_or(Names loops) const {
+  /// Threads take whole products where there are enough of them. Else they take blocks of columns
+  /// or, sharing the packed blocks, register tiles.
+  Names parallel_loops() const {
     constexpr std::int64_t enough = 8;
     std::int64_t count = 1;
     for (const ir::Loop& batch : nest_->batches) {
-      count *= std::min(known_trips(batch).value_or(enough), enough);
-      count = std::min(count, enough);
+      count = std::min(count * std::min(known_trips(batch).value_or(enough), enough), enough);
     }
-    return count >= enough ? indices(nest_->batches) : std::move(loops);
+    if (count >= enough) {
+      return indices(nest_->batches);
+    }
+    return blocking_.left_is_resident ? Names{column_blocks_} : Names{row_tiles_, column_tiles_};
   }
 
-  bool arrange_panels() {
-    row_tiles_ = register_loop_ = tile(i_, blocking_.rows);
-    column_tiles_ = right_loop_ = tile(j_, blocking_.columns);
-    parallel_loops_ = batches_or({column_tiles_});
-    return interchange({column_tiles_, row_tiles_});
-  }
-
-  bool arrange_blocks() {
-    const std::string row_blocks = block(nest_->row, blocking_.block_rows);
-    left_loop_ = tile(k_, blocking_.block_depth);
-    right_loop_ = tile(j_, blocking_.block_columns);
-    row_tiles_ = tile(i_, blocking_.rows);
-    column_tiles_ = register_loop_ = tile(j_, blocking_.columns);
-    parallel_loops_ = batches_or({row_tiles_, column_tiles_});
-    return interchange({row_blocks, left_loop_, right_loop_, row_tiles_, column_tiles_});
-  }
-
-  /// Copies an operand into the order in which the register tile reads it. The left one is read a
-  /// scalar at a time, so it may keep whichever of its two loops runs along memory innermost.
-  void pack(const Operand& operand, const std::string& at, const std::string& tiles,
-            const std::string& across, bool is_vector) {
-    Names sums = indices(nest_->inner_sums) + Names{k_};
-    std::erase_if(sums, [&](const std::string& sum) { return !operand.varies_with(sum); });
-    const bool keeps_rows = !is_vector && operand.is_contiguous_in(k_);
+  /// Copies an operand into the order in which the register tiles read it.
+  void pack(const Operand& operand, const std::string& at, Role role) {
+    const std::string& across = role == Role::Left ? i_ : j_;
+    Names along = sums();
+    std::erase_if(along, [&](const std::string& sum) { return !operand.varies_with(sum); });
     const Names order =
-        present({tiles}) + (keeps_rows ? Names{across} + sums : sums + Names{across});
-    const std::optional<Names> copy =
-        stage(operand, at, order, false, is_vector || keeps_rows, is_vector);
-    if (copy && copy->size() >= 3 && !tiles.empty() && operand.is_contiguous_in(across)) {
-      Names along_memory = *copy;
-      std::rotate(along_memory.begin(), along_memory.begin() + 1, along_memory.end() - 1);
-      planner_->attempt(call_on("MapInterchange", along_memory));
+        Names{role == Role::Left ? row_tiles_ : column_tiles_} + along + Names{across};
+    std::optional<Names> copy = stage(operand, at, order, role);
+    if (copy && copy->size() > 2 && operand.is_contiguous_in(across)) {
+      // Whole rows of the source in turn, rather than a strip of every row.
+      std::rotate(copy->begin(), copy->begin() + 1, copy->end() - 1);
+      planner_->attempt(call_on("MapInterchange", *copy));
     }
   }
 
-  /// LocalStorage, with vectorised copies. Gives the loops of the last copy.
+  /// LocalStorage, with fast copies. Gives the loops of the last copy.
   std::optional<Names> stage(const Operand& operand, const std::string& at, const Names& order,
-                             bool in_registers, bool vector_copies = true,
-                             bool splits_complex = true) {
+                             Role role) {
     const std::string& container = operand.memlet.name();
     const std::string buffer = ir::fresh_name(planner_->program(), container + "_local");
-    const Names before = loops_in(at);
     Call call{"LocalStorage",
               {container},
               {{"at", at}, {"order", std::vector<Atom>(order.begin(), order.end())}}};
-    if (in_registers) {
+    if (role == Role::Result) {
       call.keywords.emplace_back("storage", "register");
     }
+    const Planner before = *planner_;
     if (!planner_->attempt(call)) {
       return std::nullopt;
     }
-    if (splits_complex && ir::is_complex(operand.memlet.type())) {
+    // The left operand is read a scalar at a time, and the others in vectors.
+    if (role != Role::Left && ir::is_complex(operand.memlet.type())) {
       planner_->attempt({"ComplexLayout", {buffer, "blocked"}});
     }
     Names copy;
     Names last_copy;
     for (const std::string& loop : loops_in(at)) {
-      if (std::ranges::count(before, loop) != 0) {
+      if (ir::find_loop(before.program(), loop)) {
         continue;
       }
       copy.push_back(loop);
       if (loops_in(loop).empty()) {
-        planner_->attempt({vector_copies ? "Vectorize" : "Unroll", {loop}});
+        planner_->attempt({role == Role::Left ? "Unroll" : "Vectorize", {loop}});
         last_copy = std::exchange(copy, {});
       }
     }
@@ -189,13 +179,10 @@ private:
   std::string i_;
   std::string j_;
   std::string k_;
+  std::string depth_blocks_;
+  std::string column_blocks_;
   std::string row_tiles_;
   std::string column_tiles_;
-  /// The loops in which the left operand, the right one and the results are staged.
-  std::string left_loop_;
-  std::string right_loop_;
-  std::string register_loop_;
-  Names parallel_loops_;
 };
 
 } // namespace

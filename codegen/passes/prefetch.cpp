@@ -1,0 +1,129 @@
+#include "codegen/passes/prefetch.hpp"
+
+#include "ir/analysis/access.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace weir::codegen {
+
+using namespace ir;
+
+namespace {
+
+constexpr std::int64_t line_bytes = 64;
+
+std::optional<double> constant_bytes(const Container& container) {
+  double total = bytes(container.type);
+  for (const Expr& extent : container.shape) {
+    if (extent.op() != Op::Constant) {
+      return std::nullopt;
+    }
+    total *= extent.value().real();
+  }
+  return total;
+}
+
+void prefetch(const Expr& element, const Container& container, Block& out) {
+  const auto add = [&](const Expr& part) {
+    out.nodes.emplace_back(assignment(memlet(std::string(prefetch_sink), part.type(), {}), part),
+                           element.location());
+  };
+  add(is_complex(element.type()) ? apply(Op::Real, {element}) : element);
+  if (is_complex(element.type()) && container.layout.complex != ComplexLayout::Interleaved) {
+    add(apply(Op::Imag, {element}));
+  }
+}
+
+/// One element in each cache line that an unrolled nest writes, counting back from the end of a
+/// row: the tile before has brought in the line that the two share.
+void prefetch_writes(const Block& block, const Context& context, const Machine& machine,
+                     Block& out) {
+  for (const Node& node : block.nodes) {
+    if (const auto* tasklet = node.as<Tasklet>()) {
+      for (const Write& write : tasklet->writes) {
+        const Container* container = context.find(write.target.name());
+        if (container != nullptr && std::ranges::all_of(write.target.operands(), &Expr::is_pure) &&
+            constant_bytes(*container).value_or(HUGE_VAL) > static_cast<double>(machine.l1_bytes)) {
+          prefetch(write.target, *container, out);
+        }
+      }
+    }
+    const auto* loop = node.as<Loop>();
+    if (loop == nullptr || loop->schedule.unroll != LoopSchedule::whole) {
+      continue;
+    }
+    const std::int64_t width = loop->schedule.width;
+    const std::int64_t stride = width == 1 ? 1 : width * line_bytes / machine.vector_bytes;
+    for (auto trip = trip_count(*loop).as_integer().value_or(0) - 1; trip >= 0; trip -= stride) {
+      prefetch_writes(substitute(loop->body, {{loop->index, loop->begin + trip * loop->step}}),
+                      context, machine, out);
+    }
+  }
+}
+
+/// A packed operand is a temporary whose first index picks a panel that the whole loop stays in.
+Block next_panels(const Loop& loop, const Context& context, const Machine& machine) {
+  Block body = loop.body;
+  for (const Loop* inner = sole_loop(body); inner != nullptr; inner = sole_loop(body)) {
+    body = substitute(inner->body, {{inner->index, inner->begin}});
+  }
+  Block prefetches;
+  std::set<std::string> seen;
+  const std::vector<std::string> inner_names = declared_names(body);
+  for (const Access& read : accesses(context, body.nodes)) {
+    const Container& container = context.container(read.container());
+    std::vector<Expr> indices = read.memlet.operands();
+    const bool is_panel = indices.size() > 2 && indices[0].op() == Op::FloorDiv &&
+                          !mentions(indices[0], loop.index) && mentions(read.memlet, loop.index) &&
+                          std::ranges::all_of(indices, &Expr::is_pure) &&
+                          !mentions_any(read.memlet, inner_names);
+    if (is_panel && constant_bytes(container) > static_cast<double>(machine.l2_bytes) &&
+        seen.insert(container.name).second) {
+      indices[0] = indices[0] + 1;
+      prefetch(read.memlet.with_operands(std::move(indices)), container, prefetches);
+    }
+  }
+  return prefetches;
+}
+
+bool is_long_loop(const Node& node) {
+  return node.as<Loop>() != nullptr && node.as<Loop>()->schedule.unroll != LoopSchedule::whole;
+}
+
+Block around_long_loop(Block block, const Context& context, const Machine& machine) {
+  const auto sum = std::ranges::find_if(block.nodes, is_long_loop);
+  if (sum == block.nodes.end() ||
+      std::ranges::count(block.locals, Storage::Register, &Container::storage) == 0) {
+    return block;
+  }
+  Loop loop = *sum->as<Loop>();
+  if (const Block ahead = next_panels(loop, context, machine);
+      !ahead.nodes.empty() && loop.schedule.width == 1) {
+    // Unrolling decides this test when compiling.
+    const Expr is_due = eq(mod(symbol(loop.index) - loop.begin, 2 * loop.step), 0);
+    loop.body.nodes.emplace_back(If{is_due, ahead}, sum->location());
+    *sum = Node(std::move(loop), sum->location());
+  }
+  Block before;
+  prefetch_writes({{sum + 1, block.nodes.end()}}, context, machine, before);
+  block.nodes.insert(sum, before.nodes.begin(), before.nodes.end());
+  return block;
+}
+
+} // namespace
+
+Block add_prefetches(const Block& block, const Context& context, const Machine& machine) {
+  const ContextRule rule = [&](const Node& node, const Context& here) {
+    if (node.as<Loop>() != nullptr && node.as<Loop>()->schedule.width > 1) {
+      return std::vector{node};
+    }
+    return std::vector{map_blocks(node, [&](const Block& inner, std::size_t which) {
+      const Context inside = here.inside(node, which);
+      return around_long_loop(rewrite(inner, inside, rule), inside, machine);
+    })};
+  };
+  return rewrite(block, context, rule);
+}
+
+} // namespace weir::codegen

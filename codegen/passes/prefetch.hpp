@@ -1,0 +1,17 @@
+// Hides the cache misses of a register tile behind its long loop.
+#pragma once
+
+#include "codegen/passes/support.hpp"
+
+namespace weir::codegen {
+
+/// A store to the scalar of this name, which no program can have, prefetches the element stored.
+inline constexpr std::string_view prefetch_sink = "(prefetch)";
+
+/// Where a loop accumulates in a Register container, prefetches
+/// - before the loop, the elements to which the tile is then written back;
+/// - in the loop, the next panel of each packed operand that is too large for L2.
+ir::Block add_prefetches(const ir::Block& block, const ir::Context& context,
+                         const ir::Machine& machine);
+
+} // namespace weir::codegen
