@@ -1,0 +1,40 @@
+// Turns formulas into the nests that store them. A nest's loops are named after its target.
+#pragma once
+
+#include "frontend/arrays/tensor.hpp"
+
+namespace weir::frontend {
+
+/// Whether a formula should be stored before it becomes part of another.
+bool is_large(const Expr& formula);
+
+using NestBody = std::function<void(const std::vector<Expr>&)>;
+/// Maps named `stem_0`, `stem_1`, ... over a shape.
+void emit_nest(Builder& builder, const std::string& stem, const Shape& shape, const NestBody& body);
+
+/// Stores one element of a view.
+void emit_write(Builder& builder, const Expr& place, const Expr& value);
+
+/// Stores `element`, a formula of the target's type and positions, with no checks.
+void emit_store(Builder& builder, const Tensor& target, const Expr& element,
+                const std::string& stem);
+
+/// The value, in a new container. An array gives a view of it, and a scalar stays one.
+Tensor materialise(Builder& builder, const Tensor& value, const Hint& hint);
+
+/// `target[...] = value`, for a view. The value is evaluated first, also where the two overlap.
+void store(Builder& builder, const Tensor& target, const Tensor& value, const std::string& stem);
+
+/// Whether storing into the view element by element could change what the formula reads later.
+bool overlaps(const Tensor& target, const Expr& element);
+
+/// Notes that the source writes the view.
+void note_write(Builder& builder, const Tensor& target);
+
+/// What the loops that write a view are named after, where the source gives it no name.
+std::string stem_of(const Builder& builder, const Tensor& view);
+
+/// The views among which a view chooses, or just itself.
+std::vector<Expr> alternatives(const Expr& view);
+
+} // namespace weir::frontend

@@ -1,0 +1,143 @@
+// Builds a program node by node, in the order in which it runs.
+#pragma once
+
+#include "frontend/graph/draft.hpp"
+#include "frontend/graph/names.hpp"
+#include "ir/context.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+#include <utility>
+
+namespace weir::frontend {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+using Shape = std::vector<Expr>;
+using Action = std::function<void()>;
+
+/// Gives a variable a value for as long as it lives.
+template <class T>
+class Override {
+public:
+  Override(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
+  ~Override() { variable_ = std::move(before_); }
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+
+private:
+  T& variable_;
+  T before_;
+};
+
+/// What is known of a container.
+struct Storage {
+  enum class Role : std::uint8_t { Local, Parameter, Constant, Result };
+
+  ir::Container container;
+  Role role = Role::Local;
+  /// Holds a number rather than an array, so no view of it exists.
+  bool is_variable = false;
+  /// When the source last wrote it, by `Builder::now`.
+  std::size_t written = 0;
+  /// If not empty, why it must not be written.
+  std::string frozen{};
+};
+
+class Builder {
+public:
+  Builder(std::shared_ptr<const ir::SourceFile> source, std::map<std::string, std::int64_t> fixed);
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+  ~Builder() = default;
+
+  /// The source that is being translated. New nodes and errors get this location.
+  ir::Location where;
+  Names names;
+  /// Counted towards the limit, by `spend`.
+  std::size_t operations = 0;
+
+  template <class... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> message, Arguments&&... arguments) const {
+    throw ir::InputError(where, fmt::format(message, std::forward<Arguments>(arguments)...));
+  }
+  void spend(std::size_t count = 1);
+
+  // The signature.
+
+  /// The size with this name, which is new if need be.
+  Expr size(const std::string& name);
+  bool has_size(const std::string& name) const { return sizes_.contains(name); }
+  void add_parameter(ir::Parameter parameter);
+  void add_result(const std::string& local);
+  void add_constant(const std::string& local);
+  /// Whether the expression uses nothing but sizes and parameters passed by value.
+  static bool is_known_to_caller(const Expr& expr);
+
+  // Containers.
+
+  std::string declare(const Hint& hint, Type type, Shape shape = {});
+  Storage& storage(const std::string& name) { return storage_.at(name); }
+  /// Notes that the source writes a container, or refuses.
+  void note_write(const std::string& name);
+  std::size_t now() const { return clock_; }
+  void freeze(const std::string& name, std::string reason);
+  /// Refuses the writes since `time` to the frozen containers from before `mark`.
+  void check_frozen_since(std::size_t time, Names::Mark mark);
+
+  // Nodes.
+
+  void emit(ir::Node::Kind kind, std::vector<Draft> blocks = {});
+  void emit(Draft draft) { append(*draft_, std::move(draft)); }
+  Gap gap();
+  void check(const Expr& condition, std::string message);
+  /// A pure int64 that equals `value` as it is now, and may be a new Let.
+  Expr pin(const Expr& value, const Hint& hint = {"n"});
+  /// `body` gets the index.
+  void loop(ir::Loop header, const Hint& hint, const std::function<void(const Expr&)>& body);
+
+  /// What `action` emits, for the caller to put at this point.
+  Draft capture(const Action& action);
+  /// The same, for the caller to make a block of.
+  Draft block(const Action& action);
+  void in_setup(const Action& action);
+
+  // What the enclosing loops imply.
+
+  bool prove(const Expr& condition) const;
+  Expr simplify(const Expr& expr) const;
+
+  /// A valid and safe program.
+  ir::Program finish(std::string name, bool returns_tuple);
+
+private:
+  /// A Let that holds a scalar variable's value.
+  struct Pin {
+    std::string container;
+    std::size_t time;
+    Expr symbol;
+  };
+
+  Expr let(const Expr& value, const Hint& hint);
+  Expr pin_variable(const Expr& variable);
+
+  ir::Program program_;
+  std::map<std::string, std::int64_t> fixed_;
+  std::set<std::string> sizes_;
+  std::unordered_map<std::string, Storage> storage_;
+  std::set<std::string> frozen_;
+  std::size_t clock_ = 0;
+  Draft body_;
+  Draft setup_;
+  Draft* draft_ = &body_;
+  ir::Context context_{program_};
+  std::vector<Pin> pins_;
+};
+
+/// The containers that an expression reads.
+std::set<std::string> containers_of(const Expr& expr);
+
+} // namespace weir::frontend

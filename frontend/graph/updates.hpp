@@ -1,0 +1,12 @@
+// Finds the stores that are updates: `x = x + v` becomes a write of `v` with a WCR.
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace weir::frontend {
+
+/// Rewrites every store for which the WCR gives the very same value. Where a map's iterations share
+/// the place it also rewrites those that round or associate differently, as a reduction may.
+ir::Program recognise_updates(ir::Program program);
+
+} // namespace weir::frontend

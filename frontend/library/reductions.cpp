@@ -1,0 +1,170 @@
+// NumPy's reductions and products, and weir.reduce.
+#include "frontend/arrays/arithmetic.hpp"
+#include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/store.hpp"
+#include "frontend/library/library.hpp"
+
+namespace weir::frontend {
+namespace {
+
+/// Marks the axes that argument `i` names, or all of them.
+std::vector<bool> reduced_axes(const Call& call, std::size_t i, std::size_t rank) {
+  std::vector<bool> reduced(rank, !call.has(i));
+  if (call.has(i)) {
+    for (const std::size_t axis : call.axes(i, rank)) {
+      reduced[axis] = true;
+    }
+  }
+  return reduced;
+}
+
+Expr start_value(const Call& call, std::size_t i, Type type) {
+  const Tensor start = call.tensor(i);
+  if (start.rank() > 0) {
+    call.builder.fail("a reduction starts from a number, not an array");
+  }
+  return convert(call.builder, start, type);
+}
+
+/// The first arguments are `a`, `axis`; the last are `keepdims`, `initial`.
+Reduction reduce_with(const Call& call, Op op, Type type) {
+  const Op actual = type == Type::Bool ? on_bools(op) : op;
+  if (!ir::accepts(actual, type)) {
+    call.builder.fail("complex numbers have no order; write `abs(...)` or `.real`");
+  }
+  const Tensor source = astype(call.builder, call.tensor(0), type);
+  const std::size_t initial = call.arguments.size() - 1;
+  Reduction reduction = reduce_axes(source, reduced_axes(call, 1, source.rank()),
+                                    call.flag(initial - 1), ir::Wcr::of(actual, type));
+  if (call.has(initial)) {
+    reduction.start = start_value(call, initial, type);
+  } else if (op == Op::Min || op == Op::Max) {
+    check_not_empty(call.builder, reduction);
+  }
+  return reduction;
+}
+
+/// Small integers accumulate in 64 bits.
+Library::Body accumulation(Op op) {
+  return [op](const Call& call) {
+    Type type = call.tensor(0).type();
+    if (category(type) <= Category::Integer) {
+      type = ir::is_unsigned(type) ? Type::UInt64 : Type::Int64;
+    }
+    return reduce_with(call, op, call.type(2).value_or(type));
+  };
+}
+
+Library::Body in_type(Op op, std::optional<Type> type) {
+  return
+      [=](const Call& call) { return reduce_with(call, op, type.value_or(call.tensor(0).type())); };
+}
+
+Outcome mean(const Call& call) {
+  Builder& builder = call.builder;
+  const Type own = call.tensor(0).type();
+  const Type type = call.type(2).value_or(category(own) <= Category::Integer ? Type::Float64 : own);
+  const Reduction sum = reduce_with(call, Op::Add, type);
+  const Expr count =
+      element_count({sum.source.shape.begin() + std::ssize(sum.shape), sum.source.shape.end()});
+  return astype(builder, ufunc(builder, Op::Div, {materialise(builder, sum, {"sum"}), weak(count)}),
+                type);
+}
+
+Outcome matmul(const Call& call) {
+  return matrix_product(call.builder, call.tensor(0), call.tensor(1));
+}
+
+Outcome dot(const Call& call) {
+  const std::vector<Tensor> operands = call.tensors();
+  if (operands[0].shape.empty() || operands[1].shape.empty()) {
+    return ufunc(call.builder, Op::Mul, operands);
+  }
+  if (operands[1].rank() > 2) {
+    call.builder.fail("numpy.dot takes a second array of rank 1 or 2; for a batch write `@`");
+  }
+  return matrix_product(call.builder, operands[0], operands[1]);
+}
+
+/// The user's function as a Wcr, if it is one formula of its two arguments alone.
+std::optional<ir::Wcr>
+as_wcr(Builder& builder, const std::function<Expr(const Expr&, const Expr&)>& combine, Type type) {
+  const Expr left = ir::symbol("the left", type);
+  const Expr right = ir::symbol("the right", type);
+  Expr formula;
+  bool closed = builder.block([&] { formula = combine(left, right); }).empty() && formula.is_pure();
+  ir::for_each(formula, [&](const Expr& part) {
+    closed = closed && (part.op() != Op::Symbol || part == left || part == right);
+  });
+  const ir::Wcr wcr{ir::substitute(
+      formula, {{left.name(), ir::symbol("a", type)}, {right.name(), ir::symbol("b", type)}})};
+  if (!closed) {
+    return std::nullopt;
+  }
+  const auto op = wcr.op();
+  return op ? ir::Wcr::of(*op, type) : wcr;
+}
+
+Tensor destination(const Call& call) {
+  Tensor target = call.tensor(2);
+  const bool is_element =
+      target.is_scalar() && target.element.op() == Op::Memlet && !target.element.operands().empty();
+  if (!target.is_view() && !is_element) {
+    call.builder.fail("the destination of weir.reduce must be an array or an element of one; for a "
+                      "variable, write `x = weir.reduce(function, source)`");
+  }
+  target.kind = Tensor::Kind::View;
+  return target;
+}
+
+Outcome reduce(const Call& call) {
+  Builder& builder = call.builder;
+  const auto target = call.has(2) ? std::optional(destination(call)) : std::nullopt;
+  const Type type = ir::promote(call.tensor(1).type(), target ? target->type() : Type::Bool);
+  const Tensor source = astype(builder, call.tensor(1), type);
+  const auto combine = [&builder, type, invoke = call.invoke,
+                        function = call.arguments[0]](const Expr& a, const Expr& b) {
+    const Tensor result = as_tensor(builder, invoke(function, {Tensor{a}, Tensor{b}}));
+    if (result.rank() > 0) {
+      builder.fail("the function of weir.reduce must give a number, not an array");
+    }
+    return convert(builder, result, type);
+  };
+  const auto wcr = as_wcr(builder, combine, type);
+  Reduction reduction = reduce_axes(source, reduced_axes(call, 3, source.rank()), false,
+                                    wcr.value_or(ir::Wcr{ir::symbol("a", type)}));
+  if (!wcr) {
+    reduction.combine = combine;
+  }
+  if (call.has(4)) {
+    reduction.start = start_value(call, 4, type);
+  } else {
+    check_not_empty(builder, reduction);
+  }
+  if (!target) {
+    return reduction;
+  }
+  store(builder, *target, reduction, stem_of(builder, *target));
+  return call.arguments[2];
+}
+
+} // namespace
+
+void add_reductions(Library& library) {
+  constexpr std::string_view typed = "a axis? dtype? * keepdims? initial?";
+  constexpr std::string_view untyped = "a axis? * keepdims? initial?";
+  library.add("numpy.sum", typed, accumulation(Op::Add));
+  library.add("numpy.prod", typed, accumulation(Op::Mul));
+  library.add("numpy.mean", typed, mean);
+  library.add("numpy.min", untyped, in_type(Op::Min, {}));
+  library.add("numpy.max", untyped, in_type(Op::Max, {}));
+  library.add("numpy.any", untyped, in_type(Op::BitOr, Type::Bool));
+  library.add("numpy.all", untyped, in_type(Op::BitAnd, Type::Bool));
+  library.alias("numpy.amin", "numpy.min");
+  library.alias("numpy.amax", "numpy.max");
+  library.add("numpy.matmul", "x1 x2", matmul);
+  library.add("numpy.dot", "a b", dot);
+  library.add("weir.reduce", "function src dst? axis? identity?", reduce);
+}
+
+} // namespace weir::frontend

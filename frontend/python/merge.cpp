@@ -1,0 +1,162 @@
+#include "frontend/python/merge.hpp"
+
+#include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/store.hpp"
+#include "frontend/python/slot.hpp"
+
+#include <algorithm>
+
+namespace weir::frontend {
+namespace {
+
+Binding binding_of(const Edge& edge, const std::string& name) {
+  const auto found = edge.variables.find(name);
+  return found != edge.variables.end() ? found->second : Binding{};
+}
+
+/// A copy stands for its source only while nobody can tell them apart. That holds for good if the
+/// source is a temporary that nothing else refers to, and otherwise until either is written.
+void guard_copy(Builder& builder, const Merge::Rules& rules, const Edge& edge, const Tensor& target,
+                const Tensor& source) {
+  const std::set<std::string> containers = containers_of(source.element);
+  const auto is_visible = [&](const std::string& container) {
+    const Storage& storage = builder.storage(container);
+    return storage.role != Storage::Role::Local || !storage.frozen.empty() ||
+           count_references(edge.variables, container) > 1 || rules.is_seen_elsewhere(container);
+  };
+  if (std::ranges::none_of(containers, is_visible)) {
+    return;
+  }
+  const std::string reason = fmt::format(
+      "'{0}' is the same array as '{1}' on some paths and a new one on others, so neither can be "
+      "written; assign it a `.copy()` before line {2}, or write `{0}[:] = ...`",
+      stem_of(builder, target), stem_of(builder, source), builder.where.line);
+  builder.freeze(target.element.name(), reason);
+  for (const std::string& container : containers) {
+    builder.freeze(container, reason);
+  }
+  if (rules.loop_time) {
+    builder.check_frozen_since(*rules.loop_time, rules.body_mark);
+  }
+}
+
+void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies) {
+  for (auto copy = copies.begin(); copy != copies.end(); ++copy) {
+    const auto overwrites = [&](const auto& earlier) {
+      return ir::mentions(copy->second.element, earlier.first.element.name());
+    };
+    if (std::any_of(copies.begin(), copy + 1, overwrites)) {
+      copy->second = materialise(builder, copy->second, {});
+    }
+  }
+  for (const auto& [target, source] : copies) {
+    const std::string stem = stem_of(builder, target);
+    const std::string message =
+        fmt::format("'{}' must have one shape on every path, but has {} and {}", stem,
+                    spell(builder, target.shape), spell(builder, source.shape));
+    for (std::size_t axis = 0; axis < target.rank(); ++axis) {
+      agree(builder, target.shape[axis], source.shape[axis], [&] { return message; });
+    }
+    emit_store(builder, target, convert(builder, source, target.type()), stem);
+  }
+}
+
+std::size_t references_in(const Value& value, const std::string& container) {
+  if (const auto* tensor = value.as<Tensor>()) {
+    return ir::mentions(tensor->element, container) ? 1 : 0;
+  }
+  if (const auto* method = value.as<Member>(); method != nullptr && method->self) {
+    return references_in(*method->self, container);
+  }
+  const auto* sequence = value.as<Sequence>();
+  const Tuple* tuple = sequence != nullptr ? &sequence->pattern : value.as<Tuple>();
+  std::size_t count = 0;
+  for (std::size_t i = 0; tuple != nullptr && i < tuple->items().size(); ++i) {
+    count += references_in(tuple->items()[i], container);
+  }
+  return count;
+}
+
+} // namespace
+
+struct Merge::Entry {
+  std::string name;
+  Slot value;
+  Slot assigned;
+  bool owns;
+};
+
+Merge::Merge(Builder& builder, const std::vector<std::string>& names,
+             const std::vector<Edge>& edges, Rules rules)
+    : builder_(builder), rules_(std::move(rules)) {
+  const bool is_loop = rules_.loop_time.has_value();
+  for (const std::string& name : names) {
+    std::vector<Arrival> values;
+    std::vector<Arrival> flags;
+    for (const Edge& edge : edges) {
+      const Binding binding = binding_of(edge, name);
+      flags.push_back({weak(binding.assigned), false, edge.guard});
+      if (binding.value) {
+        values.push_back({*binding.value, binding.owns, edge.guard});
+      }
+    }
+    // Once assigned, a variable stays so.
+    const bool may_gain = is_loop && binding_of(edges.front(), name).assigned != ir::boolean(true);
+    flags.resize(is_loop ? 1 : flags.size(), flags.front());
+    Slot value = plan_slot(builder, name, values, rules_, is_loop);
+    const bool owns =
+        value.kind == Slot::Kind::Cell ||
+        (value.kind == Slot::Kind::Fixed && std::ranges::all_of(values, &Arrival::owned));
+    entries_.push_back({name, std::move(value),
+                        plan_slot(builder, name + "_assigned", flags, rules_, may_gain), owns});
+  }
+  rules_.body_mark = builder.names.mark();
+}
+
+Merge::~Merge() = default;
+
+bool Merge::accepts(const Edge& edge) const {
+  return std::ranges::all_of(entries_, [&](const Entry& entry) {
+    const Binding binding = binding_of(edge, entry.name);
+    return !binding.value || fits(entry.value, *binding.value);
+  });
+}
+
+void Merge::connect(const Edge& edge) {
+  Moves moves;
+  for (const Entry& entry : entries_) {
+    const Binding binding = binding_of(edge, entry.name);
+    const Value assigned = weak(binding.assigned);
+    add_moves(builder_, entry.value, binding.value ? &*binding.value : nullptr, moves);
+    add_moves(builder_, entry.assigned, &assigned, moves);
+  }
+  for (const auto& [target, source] : moves.arrays) {
+    guard_copy(builder_, rules_, edge, target, source);
+  }
+  *edge.gap = builder_.block([&] {
+    emit_copies(builder_, std::move(moves.arrays));
+    if (!moves.numbers.empty()) {
+      builder_.emit(ir::Tasklet{std::move(moves.numbers)});
+    }
+  });
+}
+
+void Merge::open(Variables& variables) {
+  for (const Entry& entry : entries_) {
+    Binding binding{{}, std::get<Tensor>(entry.assigned.value).element, entry.owns};
+    if (entry.value.kind != Slot::Kind::Empty) {
+      binding.value = read_slot(builder_, entry.value);
+    }
+    variables.insert_or_assign(entry.name, std::move(binding));
+  }
+}
+
+std::size_t count_references(const Variables& variables, const std::string& container) {
+  std::size_t count = 0;
+  for (const auto& [name, binding] : variables) {
+    count += binding.value ? references_in(*binding.value, container) : 0;
+  }
+  return count;
+}
+
+} // namespace weir::frontend

@@ -1,0 +1,66 @@
+// Gives each variable one value where paths join: after a branch, and at the head of a loop.
+#pragma once
+
+#include "frontend/library/value.hpp"
+
+namespace weir::frontend {
+
+struct Binding {
+  /// Empty if no path seen so far assigns the variable.
+  std::optional<Value> value{};
+  /// Whether the path taken at run time has.
+  Expr assigned = ir::boolean(false);
+  /// The value is a container that only this variable names, so an assignment may write it.
+  bool owns = false;
+};
+
+using Variables = std::map<std::string, Binding, std::less<>>;
+
+/// How many of the variables, or their items, are views of a container.
+std::size_t count_references(const Variables& variables, const std::string& container);
+
+/// One path into a join.
+struct Edge {
+  Variables variables;
+  /// Where the path ends.
+  Gap gap{};
+  /// For the arms of a branch: the condition that takes this one if it takes no earlier one.
+  std::optional<Expr> guard{};
+};
+
+class Merge {
+public:
+  struct Rules {
+    /// The names made since are out of scope at the join.
+    Names::Mark mark = 0;
+    /// At the head of a loop, when its first iteration began. More edges may then turn up.
+    std::optional<std::size_t> loop_time{};
+    /// Whether anything other than the edges' variables refers to a container.
+    std::function<bool(const std::string&)> is_seen_elsewhere;
+    /// The mark just after the Merge's own containers, which it sets itself.
+    Names::Mark body_mark = 0;
+  };
+
+  /// Declares what will hold the named variables.
+  Merge(Builder& builder, const std::vector<std::string>& names, const std::vector<Edge>& edges,
+        Rules rules);
+  Merge(const Merge&) = delete;
+  Merge& operator=(const Merge&) = delete;
+  ~Merge();
+
+  /// Whether an edge that the constructor did not see could join too.
+  bool accepts(const Edge& edge) const;
+  /// Fills the edge's gap.
+  void connect(const Edge& edge);
+  /// Sets the variables as they are just after the join. It may emit Lets.
+  void open(Variables& variables);
+
+private:
+  struct Entry;
+
+  Builder& builder_;
+  Rules rules_;
+  std::vector<Entry> entries_;
+};
+
+} // namespace weir::frontend

@@ -1,0 +1,47 @@
+// How one value crosses a join: unchanged, in a container, or as a choice among views.
+#pragma once
+
+#include "frontend/python/merge.hpp"
+
+namespace weir::frontend {
+
+struct Slot {
+  enum class Kind : std::uint8_t {
+    Empty,  // no edge has a value
+    Fixed,  // `value` serves for every edge
+    Cell,   // a number, in the container that `value` reads
+    Copy,   // an array, copied into the one that `value` views
+    Choice, // one of `views`; the parts are which one, and its extents
+    Tuple,  // the parts are its items
+  };
+
+  Kind kind = Kind::Empty;
+  Value value{};
+  std::vector<Expr> views{};
+  std::vector<Slot> parts{};
+};
+
+/// A value as one edge brings it.
+struct Arrival {
+  Value value;
+  bool owned = false;
+  std::optional<Expr> guard{};
+};
+
+/// `may_change` keeps numbers in cells even if they are all equal.
+Slot plan_slot(Builder& builder, const std::string& name, const std::vector<Arrival>& arrivals,
+               const Merge::Rules& rules, bool may_change);
+bool fits(const Slot& slot, const Value& value);
+Value read_slot(Builder& builder, const Slot& slot);
+
+/// The assignments that one edge makes, all at once.
+struct Moves {
+  std::vector<ir::Write> numbers{};
+  /// Each target, then its source.
+  std::vector<std::pair<Tensor, Tensor>> arrays{};
+};
+
+/// `value` is null if the edge has none.
+void add_moves(const Builder& builder, const Slot& slot, const Value* value, Moves& moves);
+
+} // namespace weir::frontend

@@ -1,0 +1,182 @@
+// Runs Python source symbolically, and emits what it does. Calls are inlined as they are met.
+#pragma once
+
+#include "frontend/frontend.hpp"
+#include "frontend/library/arguments.hpp"
+#include "frontend/python/merge.hpp"
+#include "frontend/python/module.hpp"
+
+#include <span>
+
+namespace weir::frontend {
+
+class Translator {
+public:
+  Translator(const Module& module, const Options& options);
+
+  // signature.cpp
+  ir::Program translate();
+  std::vector<ParameterSummary> summarise();
+
+private:
+  using Expression = syntax::Expression;
+  using Statement = syntax::Statement;
+  /// Emits something, and says whether control can reach its end.
+  using Path = std::function<bool()>;
+  using Producer = std::function<Value()>;
+
+  /// A point that several paths lead to.
+  struct Join {
+    std::string label;
+    /// The variables that are merged there; null for just the result of an expression or a call.
+    const NameSet* live = nullptr;
+    std::vector<Edge> edges{};
+  };
+
+  struct Loop {
+    Join* exit; // null in a map
+    Join* next;
+  };
+
+  /// A call that is being inlined, or the evaluation of a module's constant.
+  struct Frame {
+    const syntax::Function* function = nullptr;
+    std::size_t scope = 0;
+    std::size_t enclosing = 0;
+    /// How much of the module has run.
+    std::size_t position = Module::end;
+    /// Null until the body begins.
+    const Liveness* liveness = nullptr;
+    Variables variables{};
+    /// What the sizes in its annotations stand for.
+    ir::Substitution sizes{};
+    std::vector<Loop> loops{};
+    Join* returns = nullptr;
+    /// Set by a `return` that is the function's only way out, which needs no join.
+    std::optional<Value> result{};
+  };
+
+  /// What a name that nothing defines stands for.
+  enum class FreeName : std::uint8_t { Error, Size };
+
+  Frame& frame() { return *frames_.back(); }
+  void descend();
+
+  // signature.cpp
+  std::optional<DataType> annotation_of(const syntax::Parameter& parameter);
+  std::optional<ir::Parameter> declare_parameter(const syntax::Parameter& parameter);
+  void declare_parameters(const syntax::Function& function);
+  void deliver(const Value& result, const std::string& name);
+
+  // lookup.cpp
+  Value look_up(const std::string& name);
+  Value read(const std::string& name, const Binding& binding);
+  Value global(const std::string& name);
+  Value constant(const std::string& name, const Definition& definition);
+  Value size(const std::string& name);
+  Frame* enclosing(const Frame& inner);
+
+  // expressions.cpp
+  Value evaluate(const Expression& expression, const Hint& hint = {});
+  Outcome evaluate_openly(const Expression& expression);
+  Outcome dispatch(const Expression& expression);
+  /// Runs `action`, and first stores those of the `pending` values that its writes would change.
+  void keeping(std::span<Value> pending, const Action& action);
+  void evaluate_next(const Expression& expression, std::vector<Value>& values);
+  std::vector<Value> evaluate_all(std::span<const Expression> expressions);
+  Value evaluate_slice(const Expression& slice);
+  Value evaluate_subscript(const Expression& expression, bool as_place);
+  Outcome evaluate_binary(const Expression& chain);
+  Value evaluate_comparison(const Expression& chain, std::size_t link, Value left);
+  Value evaluate_logical(const Expression& chain, bool as_condition);
+  Expr condition(const Expression& expression);
+  Value choose(const Expr& condition, const Producer& then, const Producer& otherwise);
+
+  // calls.cpp
+  Outcome evaluate_call(const Expression& call);
+  Outcome call(const Value& callee, Arguments arguments);
+  Value lambda(const Expression& expression);
+  Value inline_call(const Closure& closure, const Arguments& arguments);
+  void bind_arguments(const syntax::Function& function, const Arguments& arguments);
+  void check_annotations(const syntax::Function& function);
+  Value default_of(const syntax::Parameter& parameter);
+  void check_definition(const syntax::Function& function);
+  Value run_body(const syntax::Function& function);
+
+  // assignments.cpp
+  void assign(const Expression& target, Outcome outcome);
+  void unpack(const Expression& targets, const Value& value);
+  Tensor place(const Expression& target);
+  void bind(const std::string& name, Outcome outcome);
+  bool run(const syntax::Assign& statement, const Statement& whole);
+  bool run(const syntax::AugmentedAssign& statement, const Statement& whole);
+
+  // statements.cpp
+  bool execute(const syntax::Suite& suite);
+  static bool run(const syntax::Declare& /*unused*/, const Statement& /*unused*/) { return true; }
+  static bool run(const syntax::Pass& /*unused*/, const Statement& /*unused*/) { return true; }
+  bool run(const syntax::Return& statement, const Statement& whole);
+  bool run(const syntax::Break& statement, const Statement& whole);
+  bool run(const syntax::Continue& statement, const Statement& whole);
+  bool run(const syntax::Assert& statement, const Statement& whole);
+  bool run(const syntax::If& statement, const Statement& whole);
+  bool run(const syntax::Function& statement, const Statement& whole);
+  bool run(const syntax::Import& statement, const Statement& whole);
+  bool run(const syntax::Unsupported& statement, const Statement& whole);
+  const Liveness::Facts& begin_compound(const Statement& statement);
+  Edge edge_to(const Join& join);
+  Edge edge_with(const Value& result);
+  void jump(Join& join, Edge edge);
+  /// Emits `path`, in which jumps may lead to `join`, and merges them with its end.
+  bool joined(Join& join, const Path& path);
+  Value merge_results(const std::vector<Edge>& edges, Names::Mark mark, const Action& emit);
+  Merge::Rules rules(Names::Mark mark, bool with_own_frame);
+
+  // loops.cpp
+  /// Gets the two halves of an iteration: one sets the variables, and one runs a body.
+  using Iterate = std::function<void(const Path&)>;
+  using LoopEmitter = std::function<void(const Action& enter, const Iterate& iterate)>;
+  void run_iteration(Join& next, Join* exit, const Path& body);
+  void repeat(const Statement& statement, Join* exit, const LoopEmitter& emit);
+  bool run(const syntax::While& statement, const Statement& whole);
+  bool run(const syntax::For& statement, const Statement& whole);
+  bool unroll(const syntax::For& loop, const Statement& whole, const Tuple& items, Join& exit);
+  void iterate(const syntax::For& loop, const Statement& whole, const Value& iterable, Join& exit);
+  void run_map(const syntax::For& loop, const Statement& whole, const MapSpace& space);
+
+  const Module& module_;
+  const Options& options_;
+  Builder builder_;
+  std::vector<Frame*> frames_;
+  /// What the enclosing `for` loops iterate over.
+  std::vector<Variables> iterables_;
+  std::size_t scopes_ = 0;
+  std::size_t depth_ = 0;
+  std::size_t work_ = 0;
+  FreeName free_name_ = FreeName::Error;
+  /// While a callee's annotations are read, the sizes that they name.
+  ir::Substitution* unknowns_ = nullptr;
+  std::map<const Definition*, Value> constants_;
+  std::map<const syntax::Function*, Liveness> liveness_;
+  std::map<const Expression*, syntax::Function> lambdas_;
+};
+
+/// Keeps an element on a stack for as long as it lives.
+template <class T>
+class Pushed {
+public:
+  Pushed(std::vector<T>& stack, std::type_identity_t<T> element) : stack_(stack) {
+    stack_.push_back(std::move(element));
+  }
+  ~Pushed() { stack_.pop_back(); }
+  Pushed(const Pushed&) = delete;
+  Pushed& operator=(const Pushed&) = delete;
+
+private:
+  std::vector<T>& stack_;
+};
+
+/// The name that an expression such as `A[i].real` starts from, for loops and messages.
+std::string stem_of(const syntax::Expression& expression);
+
+} // namespace weir::frontend
