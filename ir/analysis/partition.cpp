@@ -80,37 +80,59 @@ private:
     }
   }
 
-  void visit(const Context& context, const Expr& expr, bool in_index) {
-    for (const Expr& operand : expr.operands()) {
-      visit(context, operand, in_index || expr.op() == Op::Memlet);
+  /// Gives what is left of the expression in the steady range, so that nested clamps resolve too.
+  Expr visit(const Context& context, const Expr& original, bool in_index) {
+    std::vector<Expr> operands = original.operands();
+    for (Expr& operand : operands) {
+      operand = visit(context, operand, in_index || original.op() == Op::Memlet);
     }
+    Expr expr = original.with_operands(std::move(operands));
     const auto is_index = [](const Expr& e) { return e.type() == Type::Int64 && e.is_pure(); };
     if (expr.operands().empty() || !std::ranges::all_of(expr.operands(), is_index)) {
-      return;
+      return expr;
     }
     const Op op = expr.op();
-    if (affine::compares_integers(expr) || (in_index && (op == Op::Min || op == Op::Max))) {
+    if (affine::compares_integers(expr)) {
       keep_order(context, op, expr[0], expr[1]);
-    } else if (in_index && op == Op::Abs) {
-      keep_order(context, Op::Max, expr[0], 0);
-    } else if (in_index && (op == Op::Mod || op == Op::Checked)) {
-      keep_within(context, expr[0], expr[1]);
+      return boolean(Typical(context)(expr) != 0);
+    }
+    return in_index ? steady_index(context, expr) : expr;
+  }
+
+  Expr steady_index(const Context& context, const Expr& expr) {
+    switch (expr.op()) {
+    case Op::Min:
+    case Op::Max:
+      return expr[keep_order(context, expr.op(), expr[0], expr[1]) == (expr.op() == Op::Min) ? 0
+                                                                                             : 1];
+    case Op::Abs:
+      return keep_order(context, Op::Max, 0, expr[0]) ? expr[0] : -expr[0];
+    case Op::Mod:
+    case Op::Checked:
+      return keep_within(context, expr[0], expr[1]) ? expr[0] : expr;
+    default:
+      return expr;
     }
   }
 
-  void keep_order(const Context& context, Op op, const Expr& a, const Expr& b) {
+  /// Returns whether `a` is the one that usually comes first.
+  bool keep_order(const Context& context, Op op, const Expr& a, const Expr& b) {
     const std::int64_t gap = Typical(context)(b - a);
     const bool a_leads = op == Op::Lt ? gap > 0 : gap >= 0;
     const bool allows_ties = op == Op::Min || op == Op::Max || op == (a_leads ? Op::Le : Op::Lt);
     keep_non_negative(context, (a_leads ? b - a : a - b) - (allows_ties ? 0 : 1));
+    return a_leads;
   }
 
-  void keep_within(const Context& context, const Expr& index, const Expr& extent) {
+  /// Returns whether the index usually is within the extent.
+  bool keep_within(const Context& context, const Expr& index, const Expr& extent) {
     Typical typical(context);
-    if (typical(index) >= 0 && typical(index) < typical(extent)) {
-      keep_non_negative(context, index);
-      keep_non_negative(context, extent - 1 - index);
+    if (typical(index) < 0 || typical(index) >= typical(extent)) {
+      return false;
     }
+    keep_non_negative(context, index);
+    keep_non_negative(context, extent - 1 - index);
+    return true;
   }
 
   /// Narrows the range to where `margin` is not negative in any iteration of the inner loops.

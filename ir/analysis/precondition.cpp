@@ -76,14 +76,15 @@ Expr cannot_wrap(const Program& program, const Linear& form) {
 
 /// The opposite of a condition, in a form that is safe to evaluate.
 Expr opposite(const Program& program, const affine::Condition& condition) {
-  const Linear& form = condition.form;
-  const auto fails = [&](const Expr& left, const Expr& right) {
-    return condition.is_equality ? ne(left, right) : lt(left, right);
-  };
-  const auto [left, right] = sides_of(form);
+  Linear form = condition.form;
   if (form.terms.size() == 1 && is_flag(form.terms.begin()->first) && !condition.is_equality) {
     const Expr& flag = form.terms.begin()->first[0];
     return form.terms.begin()->second > 0 ? negation(flag) : flag;
+  }
+  Op op = condition.is_equality ? Op::Ne : Op::Lt;
+  if (op == Op::Lt && form.offset < 0) { // `N <= M` reads better than `N < M + 1`
+    op = Op::Le;
+    ++form.offset;
   }
   Linear wide = form;
   std::erase_if(wide.terms, [&](const auto& term) { return !is_wide(program, term.first); });
@@ -92,11 +93,12 @@ Expr opposite(const Program& program, const affine::Condition& condition) {
     const auto& [term, scale] = *wide.terms.begin();
     if (std::abs(scale) == 1 && term.op() != Op::Mul) {
       const Expr rest = simplify(term - scale * to_expr(form));
-      return scale > 0 ? fails(term, rest) : fails(rest, term);
+      return scale > 0 ? apply(op, {term, rest}) : apply(op, {rest, term});
     }
   }
+  const auto [left, right] = sides_of(form);
   const bool calculates = !left.operands().empty() || !right.operands().empty();
-  return both(calculates ? cannot_wrap(program, form) : boolean(true), fails(left, right));
+  return both(calculates ? cannot_wrap(program, form) : boolean(true), apply(op, {left, right}));
 }
 
 } // namespace

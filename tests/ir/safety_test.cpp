@@ -153,7 +153,7 @@ TEST_CASE("a provable conflict in a map is an error that names an element and tw
                     says("race in the map over i: A[1] is read at i = 0 and written at i = 1"));
   const std::string_view body =
       GENERATE("x = 27\n    for i in map[0:N]: x //= 3\n    A[0] = x",
-               "x = 0.0\n    for i in map[0:N]:\n        if A[i] > 0: x = A[i]\n    B[0] = x",
+               "for i in map[0:N]:\n        if A[i] > 0: B[0] = A[i]",
                "for i in map[0:N]: B[0] = A[i]", "for i in map[0:N]: A[i // 2] = i",
                "for i in map[0:N]: B[i % M] = A[i]", "for i in map[0:N]: B[i] = B[i + k]",
                "for i in map[0:N]: B[i] = B[8]", "for i in map[0:P[0]]: B[i] = B[i + 1]",
