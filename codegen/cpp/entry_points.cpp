@@ -237,15 +237,21 @@ std::string header_text(const Module& module, const std::string& name) {
 
 #include <stdint.h>
 
+#ifndef WEIR_KERNEL_TYPES
+#define WEIR_KERNEL_TYPES
 #ifdef __cplusplus
 #include <complex>
 typedef std::complex<float> weir_complex64;
 typedef std::complex<double> weir_complex128;
-extern "C" {{
 #else
 #include <stdbool.h>
 typedef float _Complex weir_complex64;
 typedef double _Complex weir_complex128;
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {{
 #endif
 
 int {name}({everything});
