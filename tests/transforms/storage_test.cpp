@@ -56,8 +56,8 @@ TEST_CASE("buffers and their copies can be scheduled further") {
       MapTiling(B_local_1=2)
       Vectorize(B_local_2)
       Unroll(C_out_0)
-      LocalStorage(B_local, at=k, name=row)
-      LocalStorage(B_local, at=j_tile2, order=(j, k))
+      LocalStorage(B_local, at=j_tile2, order=(j, k), name=panel)
+      LocalStorage(panel, at=k)
       LocalStorage(C, at=j_tile)
       Layout(B_local, order=(2, 0, 1), pad=1))");
 }
