@@ -1,10 +1,24 @@
 #include "transforms/motion/faults.hpp"
 
+#include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 
 #include <algorithm>
 
 namespace weir::transforms {
+namespace {
+
+std::set<ir::Expr> checks_in(const ir::Expr& expr) {
+  std::set<ir::Expr> checks;
+  ir::for_each(ir::simplify(expr), [&](const ir::Expr& part) {
+    if (part.op() == ir::Op::Checked) {
+      checks.insert(part);
+    }
+  });
+  return checks;
+}
+
+} // namespace
 
 bool may_fault(const ir::Expr& expr) {
   return expr.op() == ir::Op::Checked ||
@@ -23,6 +37,10 @@ bool may_fault(const ir::Node& node) {
            std::ranges::any_of(ir::expressions(inner),
                                [](const ir::Expr& expr) { return may_fault(expr); });
   });
+}
+
+bool keeps_checks(const ir::Expr& before, const ir::Expr& after) {
+  return std::ranges::includes(checks_in(after), checks_in(before));
 }
 
 bool may_leave(std::span<const ir::Node> nodes) {

@@ -12,6 +12,9 @@ bool may_fault(const ir::Write& write);
 /// At any depth.
 bool may_fault(const ir::Node& node);
 
+/// Whether every index that `before` checks is checked in `after` too.
+bool keeps_checks(const ir::Expr& before, const ir::Expr& after);
+
 /// Whether an Exit may leave these nodes before their end.
 bool may_leave(std::span<const ir::Node> nodes);
 

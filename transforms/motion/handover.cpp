@@ -46,7 +46,14 @@ Handover require_handover(const Lifetime& lifetime, const ir::Cursor& place) {
       !ir::covers(nest.context(), Run{nest}.accesses(name), lifetime.run.accesses(name))) {
     refuse("the elements of {} do not each go to {} exactly once", name, write->target.name());
   }
-  return {place, nest, *write, sources[0], *inverse};
+  Handover handover{place, nest, *write, sources[0], *inverse};
+  for (const ir::Access& access : lifetime.run.accesses(name)) {
+    if (may_fault(access.memlet) &&
+        !keeps_checks(access.memlet, handover.destination_of(access.memlet))) {
+      refuse("the check on an index of {} would be lost", name);
+    }
+  }
+  return handover;
 }
 
 void require_distinct_targets(const Handover& handover) {

@@ -32,6 +32,12 @@ Lifetime lifetime_of(const ir::Program& program, std::string_view name) {
   return {local.container, run, std::move(uses), run.first.depth() == local.scope.depth()};
 }
 
+std::optional<ir::Cursor> first_reader(const Lifetime& lifetime) {
+  const auto found = std::ranges::find_if(
+      lifetime.uses, [&](const ir::Cursor& use) { return reads(use.node(), lifetime.name()); });
+  return found == lifetime.uses.end() ? std::nullopt : std::optional(*found);
+}
+
 bool reads(const ir::Node& node, std::string_view container) {
   const auto in_expr = [&](const ir::Expr& expr) { return ir::mentions(expr, container); };
   if (const auto* tasklet = node.as<ir::Tasklet>()) {

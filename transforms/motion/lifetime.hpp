@@ -21,6 +21,8 @@ struct Lifetime {
 /// Refuses a name that is not a temporary in use.
 Lifetime lifetime_of(const ir::Program& program, std::string_view name);
 
+std::optional<ir::Cursor> first_reader(const Lifetime& lifetime);
+
 /// Whether the node's own expressions read the container, other than to update it.
 bool reads(const ir::Node& node, std::string_view container);
 /// Whether the node is a tasklet that stores to the container or updates it.

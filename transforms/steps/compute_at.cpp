@@ -1,10 +1,11 @@
 #include "transforms/steps/compute_at.hpp"
 
 #include "ir/analysis/footprint.hpp"
-#include "ir/analysis/prove.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/loops/bounds.hpp"
+#include "transforms/loops/nest.hpp"
 #include "transforms/motion/faults.hpp"
 #include "transforms/motion/lifetime.hpp"
 #include "transforms/motion/order.hpp"
@@ -68,6 +69,17 @@ ir::Block expanded(const std::vector<ir::Cursor>& producers) {
   });
 }
 
+void require_no_nested_vectors(const ir::Block& producers, const ir::Cursor& inside) {
+  for (const ir::Cursor& outer : loops_around(inside)) {
+    for (const ir::Loop* inner : loops_within(producers)) {
+      if (loop_at(outer).schedule.width != 1 && inner->schedule.width != 1) {
+        refuse("{} and {} are vectorised, and vectorised loops do not nest", loop_at(outer).index,
+               inner->index);
+      }
+    }
+  }
+}
+
 /// The node with one loop cut down to the iterations whose index in `dimension` lies in `wanted`.
 /// There is none unless each iteration of that loop keeps to one such index.
 std::optional<ir::Node> narrow(const ir::Context& context, const ir::Node& node,
@@ -87,10 +99,11 @@ std::optional<ir::Node> narrow(const ir::Context& context, const ir::Node& node,
   ir::Loop narrowed = *loop;
   const ir::Expr offset = ir::simplify(index - ir::symbol(loop->index));
   const auto varies = [&](const std::string& inner) { return ir::mentions(offset, inner); };
-  if (loop->step == 1 && std::ranges::none_of(ir::declared_names({{node}}), varies)) {
-    narrowed.begin = ir::simplify(context, ir::maximum(loop->begin, wanted.begin - offset));
-    narrowed.end = ir::simplify(context, ir::minimum(loop->end, wanted.end - offset));
-    return ir::Node(std::move(narrowed), node.location());
+  if (loop->step == 1 && loop->schedule.unroll != ir::LoopSchedule::whole &&
+      std::ranges::none_of(ir::declared_names({{node}}), varies)) {
+    narrowed.begin = ir::maximum(loop->begin, wanted.begin - offset);
+    narrowed.end = ir::minimum(loop->end, wanted.end - offset);
+    return ir::Node(tidied(context, std::move(narrowed)), node.location());
   }
   if (ir::sole_loop(loop->body) == nullptr) {
     return std::nullopt;
@@ -139,6 +152,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const ir::Context context = body.first.context();
   ir::Block moved = narrow_to(context, expanded(producers), name,
                               ir::footprint(context, body.accesses(name)).box);
+  require_no_nested_vectors(moved, body.first);
   require_unchanged_inputs(producers, moved, body.first, name);
 
   // The producers go, and then come back inside the loop with the declaration.

@@ -115,9 +115,10 @@ ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::s
       refuse("{} does not always come from one store", ir::to_string(read.memlet));
     }
   }
-  return ir::map_expressions(without_writes(node, name), [&](const ir::Expr& expr) {
+  return ir::map_expressions(node, [&](const ir::Expr& expr) {
     ir::Expr result = ir::rewrite(expr, [&](const ir::Expr& part) {
-      return part.op() == ir::Op::Memlet && part.name() == name ? values.at(part) : part;
+      const auto found = part.op() == ir::Op::Memlet ? values.find(part) : values.end();
+      return found == values.end() ? part : found->second;
     });
     require_bounded(result);
     return result;
@@ -141,26 +142,44 @@ std::optional<std::string> private_input(const Lifetime& lifetime,
   return std::nullopt;
 }
 
-ir::Program inline_reads(const Lifetime& lifetime, const std::vector<Store>& stores) {
-  require_faults_are_read(lifetime);
-  const auto rule = [&](const ir::Cursor& use, const ir::Node& node) {
-    return std::vector{with_values(node, use, lifetime.name(), stores)};
-  };
-  return splice(lifetime.run, {rewrite_uses(lifetime.run, lifetime.name(), rule)}, lifetime.name());
-}
+using Inliner = ir::Program (*)(const Lifetime&, const std::vector<Store>&);
 
-ir::Program run(const ir::Program& program, const Call& call) {
-  const std::string name = Arguments(call, {"temporary"}).name("temporary");
+/// Inlines the producers' own temporaries, and then calls `finish`.
+ir::Program with_visible_inputs(const ir::Program& program, const std::string& name,
+                                Inliner finish) {
   std::optional<ir::Program> prepared;
   for (;;) {
     const Lifetime lifetime = lifetime_of(prepared ? *prepared : program, name);
     const std::vector<Store> stores = stores_of(lifetime);
     const std::optional<std::string> input = private_input(lifetime, stores);
     if (!input) {
-      return inline_reads(lifetime, stores);
+      return finish(lifetime, stores);
     }
     prepared = apply(lifetime.run.first.program(), {"Inline", {*input}});
   }
+}
+
+ir::Program into_all_readers(const Lifetime& lifetime, const std::vector<Store>& stores) {
+  require_faults_are_read(lifetime);
+  const std::string& name = lifetime.name();
+  const auto rule = [&](const ir::Cursor& use, const ir::Node& node) {
+    return std::vector{with_values(without_writes(node, name), use, name, stores)};
+  };
+  return splice(lifetime.run, {rewrite_uses(lifetime.run, name, rule)}, name);
+}
+
+ir::Program into_first_reader(const Lifetime& lifetime, const std::vector<Store>& stores) {
+  const ir::Cursor reader = first_reader(lifetime).value();
+  const auto rule = [&](const ir::Cursor& use, const ir::Node& node) {
+    return std::vector{same_node(use, reader) ? with_values(node, use, lifetime.name(), stores)
+                                              : node};
+  };
+  return splice(lifetime.run, {rewrite_uses(lifetime.run, lifetime.name(), rule)});
+}
+
+ir::Program run(const ir::Program& program, const Call& call) {
+  return with_visible_inputs(program, Arguments(call, {"temporary"}).name("temporary"),
+                             into_all_readers);
 }
 
 Schedule candidates(const ir::Program& program) {
@@ -168,6 +187,10 @@ Schedule candidates(const ir::Program& program) {
 }
 
 } // namespace
+
+ir::Program inline_into_first_reader(const ir::Program& program, const std::string& temporary) {
+  return with_visible_inputs(program, temporary, into_first_reader);
+}
 
 const Step inline_temporary{"Inline", "Inline(TEMPORARY)",
                             "Recomputes a temporary wherever it is read.", run, candidates};

@@ -12,4 +12,7 @@ namespace weir::transforms {
 
 extern const Step inline_temporary;
 
+/// Leaves the temporary and its other readers. The first reader must not also write it.
+ir::Program inline_into_first_reader(const ir::Program& program, const std::string& temporary);
+
 } // namespace weir::transforms

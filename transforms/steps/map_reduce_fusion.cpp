@@ -8,6 +8,7 @@
 #include "transforms/motion/names.hpp"
 #include "transforms/motion/order.hpp"
 #include "transforms/motion/recompute.hpp"
+#include "transforms/steps/inline.hpp"
 
 #include <algorithm>
 
@@ -18,12 +19,6 @@ using Kind = ir::Access::Kind;
 
 /// How many element-wise temporaries may stand between a map and its reduction.
 constexpr int longest_chain = 16;
-
-std::optional<ir::Cursor> first_reader(const Lifetime& lifetime) {
-  const auto found = std::ranges::find_if(
-      lifetime.uses, [&](const ir::Cursor& use) { return reads(use.node(), lifetime.name()); });
-  return found == lifetime.uses.end() ? std::nullopt : std::optional(*found);
-}
 
 std::optional<ir::Write> update_of(const ir::Node& node) {
   const ir::Write* write = sole_write(node);
@@ -214,9 +209,21 @@ ir::Program absorb_or_stage(const Lifetime& lifetime, const Reduction& reduction
 
 ir::Program fuse(const ir::Program& original, const std::string& name, int chain);
 
-/// A reader that computes another temporary may be the first half of a reduction's term.
+/// Whether the store gives start values to a reduction of the temporary.
+bool starts_reduction(const Lifetime& lifetime, const ir::Write& store) {
+  return std::ranges::any_of(lifetime.uses, [&](const ir::Cursor& use) {
+    const std::optional<ir::Write> update = update_of(use.node());
+    return update && update->target.name() == store.target.name();
+  });
+}
+
+/// A reader that only stores may start a reduction that has no identity, from its first term. Or it
+/// may compute another temporary, which is then the first half of a term.
 ir::Program fuse_through(const Lifetime& lifetime, const ir::Cursor& reader, int chain) {
   const ir::Write* write = sole_write(reader.node());
+  if (write != nullptr && starts_reduction(lifetime, *write)) {
+    return inline_into_first_reader(reader.program(), lifetime.name());
+  }
   if (write == nullptr || chain == longest_chain ||
       !ir::find_scope(reader.program(), write->target.name())) {
     refuse("{} is also needed on line {}, which is not a reduction", lifetime.name(),
