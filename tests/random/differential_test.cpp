@@ -15,7 +15,9 @@
 #include <fmt/ranges.h>
 
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
+#include <functional>
 
 namespace weir::test {
 namespace {
@@ -64,7 +66,7 @@ ir::Machine miniature(ir::Machine machine, Random& random) {
 
 using Tally = std::map<std::string, int>;
 
-/// Tests one seed, and keeps in `current` what it is trying.
+/// Tests one seed, and keeps in `current_` what it is trying.
 class Explorer {
 public:
   Explorer(std::uint64_t seed, const std::vector<ir::Machine>& machines, Tally& tally)
@@ -72,37 +74,58 @@ public:
         current_{seed, random_kernel(seed), miniature(random_.pick(machines), random_)},
         tally_(&tally) {}
 
-  const Case& current() const { return current_; }
-
   void explore() {
-    INFO(to_string(current_));
-    const Trial trial(current_.kernel, current_.seed);
-    trial.check_graph(trial.original());
-    ++(*tally_)["kernels"];
-    (*tally_)["comparable samples"] += static_cast<int>(trial.comparable_samples());
-    for (int round = 0; round < schedules_per_kernel; ++round) {
-      current_.schedule.clear();
-      current_.is_compiled = false;
-      ir::Program program = trial.original();
-      for (int calls = round == 0 ? 0 : random_.between(1, 10); calls > 0; --calls) {
-        attempt(trial, program, random_call(program, random_));
-      }
-      if (round == 0 || random_.chance(20)) {
-        attempt(trial, program, {"Auto"});
-      }
-      if (random_.chance(percent_compiled)) {
-        current_.is_compiled = true;
-        INFO(to_string(current_.schedule));
-        trial.check_compiled(program, current_.machine);
-        ++(*tally_)["compiled"];
-      }
+    std::optional<Trial> trial;
+    check([&] {
+      trial.emplace(current_.kernel, current_.seed);
+      trial->check_graph(trial->original());
+      ++(*tally_)["kernels"];
+      (*tally_)["comparable samples"] += static_cast<int>(trial->comparable_samples());
+    });
+    for (int round = 0; round < schedules_per_kernel && trial && !has_failed_; ++round) {
+      try_schedule(*trial, round == 0 ? 0 : random_.between(1, 10));
     }
   }
 
 private:
-  void attempt(const Trial& trial, ir::Program& program, const transforms::Call& call) {
-    current_.schedule.push_back(call);
-    INFO(to_string(current_.schedule));
+  /// Reports a failure, and does nothing after one.
+  void check(const std::function<void()>& action) {
+    INFO(to_string(current_)); // shown if the action crashes, as it does at a guard page
+    try {
+      if (!has_failed_) {
+        action();
+      }
+    } catch (const std::exception& error) {
+      has_failed_ = true;
+      ++(*tally_)["failures"];
+      // Catch2 would wrap the lines, and the kernel could then not be pasted.
+      fmt::print("FAILED: {}{}\n", to_string(current_), error.what());
+      std::fflush(stdout);
+      fmt::print("{}\n", reduce_failure(current_));
+    }
+  }
+
+  void try_schedule(const Trial& trial, int random_calls) {
+    current_.schedule.clear();
+    current_.is_compiled = false;
+    ir::Program program = trial.original();
+    for (int done = 0; done < random_calls; ++done) {
+      check([&] { current_.schedule.push_back(random_call(program, random_)); });
+      check([&] { apply_last_call(trial, program); });
+    }
+    if (random_calls == 0 || random_.chance(20)) {
+      current_.schedule.push_back({"Auto"});
+      check([&] { apply_last_call(trial, program); });
+    }
+    current_.is_compiled = random_.chance(percent_compiled);
+    if (current_.is_compiled) {
+      check([&] { trial.check_compiled(program, current_.machine); });
+      ++(*tally_)["compiled"];
+    }
+  }
+
+  void apply_last_call(const Trial& trial, ir::Program& program) {
+    const transforms::Call call = current_.schedule.back();
     std::optional<transforms::Scheduled> result;
     try {
       result = transforms::apply(program, {call}, current_.machine);
@@ -134,6 +157,7 @@ private:
   Random random_;
   Case current_;
   Tally* tally_;
+  bool has_failed_ = false;
 };
 
 } // namespace
@@ -151,22 +175,12 @@ TEST_CASE("random kernels keep their results under random schedules") {
   const std::vector<ir::Machine> machines = runnable_machines();
   const std::uint64_t first = setting("WEIR_RANDOM_SEED", 1);
   Tally tally;
-  int failures = 0;
   std::uint64_t seed = first;
-  for (; seed == first || (Clock::now() < end && failures < most_failures); ++seed) {
-    Explorer explorer(seed, machines, tally);
-    try {
-      explorer.explore();
-    } catch (const std::exception& error) {
-      ++failures;
-      // Catch2 would wrap the lines, and the kernel could then not be pasted.
-      fmt::print("FAILED: {}{}\n{}\n", to_string(explorer.current()), error.what(),
-                 reduce_failure(explorer.current()));
-      std::fflush(stdout);
-    }
+  for (; seed == first || (Clock::now() < end && tally["failures"] < most_failures); ++seed) {
+    Explorer(seed, machines, tally).explore();
   }
   fmt::print("seeds {} to {}: {}\n", first, seed - 1, tally);
-  CHECK(failures == 0);
+  CHECK(tally["failures"] == 0);
   // A generator whose kernels mostly fault or round would test nothing.
   CHECK(tally["comparable samples"] + 8 >= 2 * tally["kernels"]);
 }
