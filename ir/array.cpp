@@ -19,7 +19,7 @@ Array Array::zeros(Type type, std::vector<std::int64_t> shape, std::string_view 
     if (wanted >= 0x1p53) {
       throw std::bad_alloc();
     }
-    array.data.resize(static_cast<std::size_t>(wanted));
+    array.data.resize(static_cast<std::int64_t>(wanted));
   } catch (const std::bad_alloc&) {
     throw InputError(fmt::format("cannot allocate {}, a {}[{}] of {:.0f} bytes", name,
                                  ir::name(type), fmt::join(array.shape, ", "), wanted));

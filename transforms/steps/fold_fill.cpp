@@ -175,7 +175,11 @@ ir::Program run(const ir::Program& program, const Call& call) {
     block.nodes[pair.fill.index()] = {ir::If{is_empty, {{pair.fill.node()}}},
                                       pair.fill.node().location()};
   }
-  const ir::Program folded = pair.fill.replace_block(std::move(block));
+  // What is left of a Reduce is no longer one.
+  const std::optional<ir::Cursor> owner = pair.fill.parent();
+  const ir::Program folded = owner && owner->node().as<ir::Library>() != nullptr
+                                 ? owner->replace(std::move(block.nodes))
+                                 : pair.fill.replace_block(std::move(block));
   return repeating.empty()
              ? folded
              : edit_nest(require_loop(folded, repeating.front().index), [](ir::Loop&) {});
