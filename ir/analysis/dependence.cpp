@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace weir::ir {
 namespace {
@@ -29,51 +28,12 @@ bool order_matters(const Access& a, const Access& b) {
   return a.write->value.op() != Op::Constant || a.write->value != b.write->value;
 }
 
-/// An index is `offset` plus a multiple of `modulus`, or just `offset` if that is 0.
-struct Residue {
-  std::int64_t modulus = 0;
-  std::int64_t offset = 0;
-};
-
-Residue residue_of(const Program& program, const Expr& index) {
-  Residue residue;
-  for (const auto& [monomial, coefficient] : affine::expand(program, index).terms) {
-    if (monomial.empty()) {
-      residue.offset = coefficient;
-    } else {
-      residue.modulus = std::gcd(residue.modulus, coefficient);
-    }
-  }
-  return residue;
-}
-
-/// A site, with what lets most pairs be told apart at a glance.
-struct Candidate {
-  Site site;
-  std::vector<Residue> residues;
-};
-
-bool evidently_apart(const Candidate& a, const Candidate& b) {
-  for (std::size_t d = 0; d < a.residues.size(); ++d) {
-    const std::int64_t modulus = std::gcd(a.residues[d].modulus, b.residues[d].modulus);
-    const std::int64_t gap = a.residues[d].offset - b.residues[d].offset;
-    if ((modulus == 0 ? gap : gap % modulus) != 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
-using Groups = std::map<std::string_view, std::vector<Candidate>>;
+using Groups = std::map<std::string_view, std::vector<Site>>;
 
 Groups by_container(const Context& shared, std::span<const Access> accesses) {
   Groups groups;
   for (Site& site : faultless_sites(shared, accesses)) {
-    std::vector<Residue> residues;
-    for (const Expr& index : site.indices) {
-      residues.push_back(residue_of(shared.program(), index));
-    }
-    groups[site.access->container()].push_back({std::move(site), std::move(residues)});
+    groups[site.access->container()].push_back(std::move(site));
   }
   return groups;
 }
@@ -106,11 +66,11 @@ class Worst {
 public:
   Worst(const Context& shared, const Expr& relation) : shared_(&shared), relation_(&relation) {}
 
-  void consider(const Candidate& a, std::span<const Candidate> others) {
-    for (const Candidate& b : others) {
-      if (worst_.answer != Answer::Yes && order_matters(*a.site.access, *b.site.access) &&
+  void consider(const Site& a, std::span<const Site> others) {
+    for (const Site& b : others) {
+      if (worst_.answer != Answer::Yes && order_matters(*a.access, *b.access) &&
           !evidently_apart(a, b)) {
-        Dependence found = overlap(*shared_, a.site, b.site, *relation_);
+        Dependence found = overlap(*shared_, a, b, *relation_);
         if (found.answer == Answer::Yes || !worst_.possible()) {
           worst_ = std::move(found);
         }
@@ -127,15 +87,15 @@ private:
 };
 
 /// Whether all have, in some dimension, one index that differs from each iteration to the next.
-bool keep_to_own_slice(std::span<const Candidate> group, const Expr& index) {
-  const Site& model = group.front().site;
+bool keep_to_own_slice(std::span<const Site> group, const Expr& index) {
+  const Site& model = group.front();
   const std::vector<std::string> inner = symbols_of(model.facts);
   for (std::size_t d = 0; d < model.indices.size(); ++d) {
     const Expr& subscript = model.indices[d];
     const auto varies_otherwise = [&](const std::string& name) {
       return name != index.name() && mentions(subscript, name);
     };
-    const auto agrees = [&](const Candidate& other) { return other.site.indices[d] == subscript; };
+    const auto agrees = [&](const Site& other) { return other.indices[d] == subscript; };
     if (subscript.is_pure() && std::ranges::all_of(group, agrees) &&
         std::ranges::none_of(inner, varies_otherwise)) {
       const auto stride = stride_of(subscript, index.name());
@@ -168,8 +128,8 @@ Dependence dependence(const Context& shared, std::span<const Access> first,
   Groups rivals = by_container(shared, later);
   Worst worst(shared, relation);
   for (const auto& [container, group] : by_container(shared, earlier)) {
-    for (const Candidate& candidate : group) {
-      worst.consider(candidate, rivals[container]);
+    for (const Site& site : group) {
+      worst.consider(site, rivals[container]);
     }
   }
   return worst.result();

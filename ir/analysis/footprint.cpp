@@ -187,7 +187,7 @@ Footprint footprint(const Context& shared, std::span<const Access> accesses) {
 }
 
 bool covers(const Context& shared, std::span<const Access> cover, std::span<const Access> covered) {
-  const std::vector<Site> sites = faultless_sites(shared, cover);
+  std::vector<Site> sites = faultless_sites(shared, cover);
   std::set<std::vector<Expr>> repeated;
   for (const Site& site : sites) {
     if (std::ranges::all_of(site.indices, &Expr::is_pure) &&
@@ -199,6 +199,13 @@ bool covers(const Context& shared, std::span<const Access> cover, std::span<cons
   std::erase_if(rest, [&](const Site& site) { return repeated.contains(signature(site)); });
   if (rest.empty()) {
     return true;
+  }
+  std::erase_if(sites, [&](const Site& site) {
+    return std::ranges::all_of(rest,
+                               [&](const Site& other) { return evidently_apart(site, other); });
+  });
+  if (sites.empty()) {
+    return false;
   }
   const Expr touched = certainly_touched(shared, sites);
   return std::ranges::none_of(rest,

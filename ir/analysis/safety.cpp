@@ -127,8 +127,28 @@ private:
     const std::string message =
         fmt::format("index {} is out of range for {}, whose size is {}",
                     to_string(as_written(index)), check.name(), to_string(check[1]));
-    return hoist(context, {in_range(index, check[1]), message, check.location()}, false) ? index
-                                                                                         : check;
+    const std::size_t position = program_.requirements.size();
+    if (!hoist(context, {in_range(index, check[1]), message, check.location()}, false)) {
+      return check;
+    }
+    if (program_.requirements.size() > position) {
+      absorb_weaker(check.name());
+    }
+    return index;
+  }
+
+  /// The newest requirement takes the place of the last one on this axis, if it implies that one.
+  /// So `A[0]`, `A[1]`, ... leave one requirement, which keeps every later query small.
+  void absorb_weaker(const std::string& axis) {
+    std::vector<Requirement>& all = program_.requirements;
+    std::size_t& last = last_on_axis_.try_emplace(axis, all.size() - 1).first->second;
+    if (last + 1 < all.size() &&
+        prove(Context(inputs_).assuming(all.back().condition), all[last].condition)) {
+      all[last] = all.back();
+      all.pop_back();
+    } else {
+      last = all.size() - 1;
+    }
   }
 
   /// Makes a Requirement of what must hold at this point, if it can.
@@ -154,6 +174,7 @@ private:
   Program inputs_;
   Scope scope_;
   std::set<Expr> required_;
+  std::map<std::string, std::size_t> last_on_axis_;
 };
 
 /// No requirement is assumed in simplifying the requirements, or the shapes that a caller needs

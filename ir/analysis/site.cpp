@@ -2,9 +2,25 @@
 
 #include "ir/analysis/facts.hpp"
 
+#include <numeric>
 #include <set>
 
 namespace weir::ir {
+namespace {
+
+Residue residue_of(const Program& program, const Expr& index) {
+  Residue residue;
+  for (const auto& [monomial, coefficient] : affine::expand(program, index).terms) {
+    if (monomial.empty()) {
+      residue.offset = coefficient;
+    } else {
+      residue.modulus = std::gcd(residue.modulus, coefficient);
+    }
+  }
+  return residue;
+}
+
+} // namespace
 
 Site faultless_site(const Context& shared, const Access& access) {
   Site site{&access, facts_beyond(shared, access.context), access.memlet.operands()};
@@ -13,6 +29,7 @@ Site faultless_site(const Context& shared, const Access& access) {
   }
   for (Expr& index : site.indices) {
     index = without_checks(index);
+    site.residues.push_back(residue_of(shared.program(), index));
   }
   return site;
 }
@@ -32,6 +49,17 @@ std::vector<Site> faultless_sites(const Context& shared, std::span<const Access>
     }
   }
   return sites;
+}
+
+bool evidently_apart(const Site& a, const Site& b) {
+  for (std::size_t d = 0; d < a.residues.size(); ++d) {
+    const std::int64_t modulus = std::gcd(a.residues[d].modulus, b.residues[d].modulus);
+    const std::int64_t gap = a.residues[d].offset - b.residues[d].offset;
+    if ((modulus == 0 ? gap : gap % modulus) != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::vector<Expr> signature(const Site& site) {

@@ -97,6 +97,22 @@ TEST_CASE("an index that depends on the sizes is checked once, and exactly") {
   }
 }
 
+TEST_CASE("a requirement respects conditions on arguments of any type") {
+  const ir::Program program = parse(R"(
+      def f(B: float64[M], n: int32, skip: bool, x: float64):
+          for i in range(n):
+              if not skip and x > 0:
+                  B[i] = x)");
+  CHECK_FALSE(checks_as_it_runs(program));
+  const auto with = [&](double n, double skip, double x) {
+    return run(program, {{"M", 2}, {"n", n}, {"skip", skip}, {"x", x}})["B"];
+  };
+  CHECK(with(2, 0, 5) == Numbers{5, 5});
+  CHECK(with(3, 1, 5) == Numbers{0, 0});
+  CHECK(with(3, 0, -5) == Numbers{0, 0});
+  CHECK_THROWS_WITH(with(3, 0, 5), says("index i is out of range for axis 0 of B"));
+}
+
 TEST_CASE("a huge argument cannot wrap a requirement into passing") {
   const std::string_view body =
       GENERATE("for i in range(N): B[i + k] = 1", "for i in range(N): B[i + 4 * k] = 1",
@@ -111,6 +127,10 @@ TEST_CASE("equal requirements are merged, and implied ones left out") {
                                      "    for i in range(N - 1): B[i] = 2");
   REQUIRE(program.requirements.size() == 1);
   CHECK(ir::to_string(program.requirements[0].condition) == "N <= M");
+
+  const ir::Program growing = kernel("B[0] = 1\n    B[1] = 2\n    B[2] = 3");
+  CHECK(growing.requirements.size() == 1);
+  CHECK_THROWS_WITH(call(growing, 0, 2), says("index 2 is out of range for axis 0 of B"));
 }
 
 TEST_CASE("an index that is out of range whenever it is reached does not compile") {
