@@ -25,6 +25,13 @@ bool accumulates(const ir::Expr& value, const ir::Expr& target) {
   if (value.op() == ir::Op::Cast) {
     return accumulates(value[0], target);
   }
+  if (value.op() == ir::Op::Select) { // a first pass may store where later ones add
+    const auto stores_or_adds = [&](const ir::Expr& branch) {
+      return !mentions(branch, target.name()) || accumulates(branch, target);
+    };
+    return !mentions(value[0], target.name()) && stores_or_adds(value[1]) &&
+           stores_or_adds(value[2]);
+  }
   if (value.op() == ir::Op::Sub) {
     return step(0, 1);
   }
@@ -86,7 +93,7 @@ bool is_input(const ir::Program& program, const std::string& parameter) {
       return access.kind == ir::Access::Kind::Store;
     });
   }
-  return !ir::written_containers(program.body).contains(parameter);
+  return false;
 }
 
 RandomInputs::RandomInputs(const ir::Program& program, const ir::Environment& symbols,

@@ -87,7 +87,7 @@ class BadInput(CommandTest):
         self.refused(["inspect", "absent.py"], "absent.py", "No such file")
 
     def test_memory_that_is_not_to_be_had(self):
-        self.refused(["run", "k.py", "--random", f"N={2**50}"], "memory", "x")
+        self.refused(["run", "k.py", "--random", f"N={2**50}"], "cannot allocate x")
         self.write(
             "t.py",
             """

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from harness import AXPY, WEIR, CommandTest
+from harness import AXPY, ROOT, WEIR, CommandTest
 from numpy.testing import assert_allclose, assert_array_equal
 
 
@@ -79,9 +79,11 @@ class Run(CommandTest):
             """,
         )
         a, b = np.arange(35.0).reshape(5, 7), np.arange(21.0).reshape(7, 3)
-        self.weir("compile", "k.py", "-o", "k.json")
-        self.weir("run", "k.json", *self.save(A=a, B=b), "--out", "out")
-        assert_array_equal(self.load("C"), a @ b)
+        matmul = ROOT / "examples/matmul.py"
+        for source in ["k.py"], [matmul, "--schedule", matmul.with_suffix(".schedule")]:
+            self.weir("compile", *source, "-o", "k.json")
+            self.weir("run", "k.json", *self.save(A=a, B=b), "--out", "out")
+            assert_array_equal(self.load("C"), a @ b)
 
     def test_planar_and_split(self):
         self.write(

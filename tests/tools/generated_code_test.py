@@ -42,7 +42,7 @@ CALLER = r"""
       const double x[2] = {0, 1};
       const int32_t bad[3] = {0, 2, 0}, good[3] = {1, 0, -1};
       double y[3];
-      void* state;
+      gather_state* state;
       code = gather_create(&state, 2);
       const int fault = gather_run(state, x, bad, y);
       code |= gather_run(state, x, good, y);
