@@ -24,7 +24,7 @@ namespace {
 
 constexpr int default_seconds = 40;
 constexpr int schedules_per_kernel = 3;
-constexpr int percent_compiled = 20;
+constexpr int percent_compiled = 50;
 constexpr int most_failures = 5;
 
 std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
