@@ -12,7 +12,7 @@ struct Context::Link {
   std::shared_ptr<const Link> outer;
   std::size_t depth;
   std::optional<Fact> fact;
-  std::vector<Container> locals;
+  std::shared_ptr<const std::vector<Container>> locals;
 };
 
 namespace {
@@ -50,7 +50,13 @@ Context Context::of_setup(const Program& program) {
 }
 
 Context Context::inside(const Node& node, std::size_t which) const {
-  return with(fact_inside(node, which)).declaring(blocks(node).at(which)->locals);
+  // Shares the node's own list, since a block may declare thousands.
+  const std::shared_ptr<const std::vector<Container>> locals(std::make_shared<const Node>(node),
+                                                             &blocks(node).at(which)->locals);
+  Context context = *this;
+  context.last_ =
+      std::make_shared<const Link>(Link{last_, depth() + 1, fact_inside(node, which), locals});
+  return context;
 }
 
 Context Context::with(Fact fact) const {
@@ -66,7 +72,8 @@ Context Context::assuming(Expr condition) const {
 Context Context::declaring(std::vector<Container> locals) const {
   Context context = *this;
   if (!locals.empty()) {
-    context.last_ = std::make_shared<const Link>(Link{last_, depth(), {}, std::move(locals)});
+    context.last_ = std::make_shared<const Link>(Link{
+        last_, depth(), {}, std::make_shared<const std::vector<Container>>(std::move(locals))});
   }
   return context;
 }
@@ -88,7 +95,7 @@ std::size_t Context::depth() const {
 
 const Container* Context::find(std::string_view name) const {
   for (const Link* link = last_.get(); link != nullptr; link = link->outer.get()) {
-    if (const Container* local = find_in(link->locals, name)) {
+    if (const Container* local = link->locals ? find_in(*link->locals, name) : nullptr) {
       return local;
     }
   }

@@ -89,9 +89,11 @@ Program Cursor::replace_block(Block block) const {
       return which == path_.back().which ? block : old;
     })});
   }
-  Program program = *program_;
-  program.body = std::move(block);
-  return program;
+  // Spelled out so as not to copy the old body. A new member stops this from compiling.
+  const auto& [name, source, parameters, results, returns_tuple, sizes, requirements, constants,
+               setup, body, scheduled] = *program_;
+  return {name,         source,    parameters, results,          returns_tuple, sizes,
+          requirements, constants, setup,      std::move(block), scheduled};
 }
 
 std::vector<Cursor> all_nodes(const Program& program) {
@@ -115,6 +117,10 @@ std::vector<Cursor> find_uses(const Program& program, std::string_view name) {
 std::optional<Cursor> find_scope(const Program& program, std::string_view local) {
   if (has_local(program.body, local)) {
     return Cursor(program, 0);
+  }
+  // A parameter may be mentioned in every node, none of which need be searched.
+  if (Context(program).find(local) != nullptr) {
+    return std::nullopt;
   }
   const auto declares_local = [&](const Block* block) { return has_local(*block, local); };
   const std::vector<Cursor> owners = search(program, filter_of(local), [&](const Node& node) {
