@@ -1,6 +1,6 @@
 #include "tests/transforms/fusion_kit.hpp"
 
-namespace weir::test {
+namespace weir::test::fusion {
 namespace {
 
 TEST_CASE("Shrink keeps what one iteration needs") {
@@ -254,4 +254,4 @@ TEST_CASE("RemoveDeadStores keeps what may be seen") {
 }
 
 } // namespace
-} // namespace weir::test
+} // namespace weir::test::fusion

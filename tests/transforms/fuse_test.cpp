@@ -1,7 +1,7 @@
 #include "tests/transforms/fusion_kit.hpp"
 #include "transforms/auto/fuse.hpp"
 
-namespace weir::test {
+namespace weir::test::fusion {
 namespace {
 
 transforms::Scheduled fused(const ir::Program& program) {
@@ -283,4 +283,4 @@ TEST_CASE("Long chains become a few nests of bounded size") {
 }
 
 } // namespace
-} // namespace weir::test
+} // namespace weir::test::fusion

@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-namespace weir::test {
+namespace weir::test::fusion {
 
 /// The loops alone: "m(m) r" is a map around a map, then a range loop. "?" is any other scope.
 inline std::string outline(const ir::Block& block) {
@@ -74,4 +74,4 @@ inline void check_refusals(const std::vector<Refused>& cases) {
   }
 }
 
-} // namespace weir::test
+} // namespace weir::test::fusion

@@ -1,6 +1,6 @@
 #include "tests/transforms/fusion_kit.hpp"
 
-namespace weir::test {
+namespace weir::test::fusion {
 namespace {
 
 TEST_CASE("MapReduceFusion keeps the loops of the map") {
@@ -229,4 +229,4 @@ TEST_CASE("Expand needs a library node") {
 }
 
 } // namespace
-} // namespace weir::test
+} // namespace weir::test::fusion

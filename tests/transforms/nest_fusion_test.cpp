@@ -1,6 +1,6 @@
 #include "tests/transforms/fusion_kit.hpp"
 
-namespace weir::test {
+namespace weir::test::fusion {
 namespace {
 
 TEST_CASE("MapFusion joins nests and shrinks what passes between them") {
@@ -207,6 +207,20 @@ TEST_CASE("Inline recomputes a temporary at its reads") {
                   T[i] = u * u
               for j in map[0:N]:
                   B[j] = T[N - 1 - j])"},
+      {"Inline(T)", "m", {}, R"(
+          def f(A: float64[N + 1], B: float64[N + 1], C: float64[N + 1]):
+              T = np.empty(N + 1)
+              for i in map[0:N]:
+                  T[i] = A[i]
+              for k in map[0:N]: T[k] *= C[k]
+              for j in map[0:N]:
+                  B[j] = T[j])"},
+      {"Inline(T)", "m", {}, R"(
+          def f(A: float64[N + 1], B: float64[N + 1]):
+              for i in map[0:N]:
+                  T = A[i]
+                  T -= B[i]
+                  B[i] = T)"},
       {"Inline(T)", "m(?)", {}, R"(
           def f(A: float64[N + 1], B: float64[N + 1], C: float64[N + 1]):
               T = np.empty(N + 1)
@@ -276,7 +290,7 @@ TEST_CASE("Inline says why it is refused") {
               T[0] = 5
               for j in map[0:N]:
                   B[j] = T[j])"},
-      {"Inline(T)", "is updated", R"(
+      {"Inline(T)", "does not always come from one store", R"(
           def f(A: float64[N + 1], B: float64[N + 1], C: float64[N + 1]):
               T = np.empty(N + 1)
               for i in map[0:N]:
@@ -284,6 +298,13 @@ TEST_CASE("Inline says why it is refused") {
               T[0] += 5
               for j in map[0:N]:
                   B[j] = T[j])"},
+      {"Inline(T)", "one of its inputs changes", R"(
+          def f(A: float64[N + 1], B: float64[N + 1]):
+              for i in map[0:N]:
+                  T = 0.0
+                  for k in range(N):
+                      T += A[k]
+                  B[i] = T)"},
       {"Inline(T)", "the check would be lost", R"(
           def f(A: float64[N + 1], B: float64[N + 1], C: float64[N + 1]):
               T = np.empty(N + 1)
@@ -391,4 +412,4 @@ TEST_CASE("ComputeAt says why it is refused") {
 }
 
 } // namespace
-} // namespace weir::test
+} // namespace weir::test::fusion

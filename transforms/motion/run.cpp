@@ -4,6 +4,7 @@
 #include "transforms/motion/faults.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::transforms {
 namespace {
@@ -79,16 +80,15 @@ bool undeclare(ir::Block& block, std::string_view name) {
                        [&](const ir::Container& local) { return local.name == name; }) != 0;
 }
 
-/// Goes outwards only while there is a declaration to remove, or a node left empty.
+/// The program with this block in place of the cursor's. Scopes that it leaves empty go too.
 ir::Program rebuild(const ir::Cursor& place, ir::Block block, std::string_view retired) {
   const std::optional<ir::Cursor> parent = place.parent();
-  if (!parent || (retired.empty() && !block.nodes.empty())) {
+  if (!parent) {
     return place.replace_block(std::move(block));
   }
-  const ir::Node node =
-      ir::map_blocks(parent->node(), [&](const ir::Block& old, std::size_t which) {
-        return ir::blocks(parent->node())[which] == &place.block() ? block : old;
-      });
+  const ir::Node node = ir::map_blocks(parent->node(), [&](const ir::Block& old, std::size_t) {
+    return &old == &place.block() ? std::exchange(block, {}) : ir::Block(old);
+  });
   return splice({*parent}, is_idle(node) ? ir::Block{} : ir::Block{{node}}, retired);
 }
 

@@ -18,20 +18,9 @@ using Kind = ir::Access::Kind;
 struct Store {
   ir::Cursor place;
   ir::Access access;
+  /// What the element holds afterwards, in terms of other containers alone.
+  ir::Expr value;
 };
-
-std::vector<Store> stores_of(const Lifetime& lifetime) {
-  std::vector<Store> stores;
-  for (const ir::Cursor& use : lifetime.uses) {
-    for (const ir::Access& access : without_kind(own_accesses(use, lifetime.name()), Kind::Read)) {
-      if (access.kind == Kind::Update || ir::mentions(access.write->value, lifetime.name())) {
-        refuse("{} is updated on line {}", lifetime.name(), use.node().location().line);
-      }
-      stores.push_back({use, access});
-    }
-  }
-  return stores;
-}
 
 /// The memlets of an expression, as if it stood where `read` does.
 std::vector<ir::Access> inputs_of(const ir::Expr& value, const ir::Access& read) {
@@ -62,7 +51,7 @@ ir::Expr value_from(const Store& store, const ir::Cursor& producer, const ir::Ac
   if (!ir::covers(context, {&store.access, 1}, {&read, 1})) {
     refuse("{} does not always come from one store", ir::to_string(read.memlet));
   }
-  ir::Expr value = inverse->at(read.memlet, store.access.write->value);
+  ir::Expr value = inverse->at(read.memlet, store.value);
   std::vector<ir::Access> needed = inputs_of(value, read);
   for (const ir::Access& input : needed) {
     if (context.find(input.container()) == nullptr) {
@@ -98,31 +87,65 @@ ir::Expr value_of(const ir::Access& read, const ir::Cursor& place,
   refuse("no earlier statement stores {}", ir::to_string(read.memlet));
 }
 
-ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::string& name,
-                     const std::vector<Store>& stores) {
-  std::map<ir::Expr, ir::Expr> values;
+/// The value of each memlet that the node at `place` reads or updates.
+using Values = std::map<ir::Expr, ir::Expr>;
+
+Values values_at(const ir::Cursor& place, const std::string& name,
+                 const std::vector<Store>& stores) {
+  Values values;
   std::set<ir::Expr> always_read;
   const std::size_t depth = place.context().depth();
-  for (const ir::Access& read : of_kind(own_accesses(place, name), Kind::Read)) {
+  for (ir::Access& read : without_kind(own_accesses(place, name), Kind::Store)) {
     if (always_read.contains(read.memlet)) {
       continue;
     }
     if (read.context.depth() == depth) {
       always_read.insert(read.memlet);
     }
+    read.kind = Kind::Read;
+    read.write = nullptr;
     const ir::Expr value = value_of(read, place, stores);
     if (values.emplace(read.memlet, value).first->second != value) {
       refuse("{} does not always come from one store", ir::to_string(read.memlet));
     }
   }
-  return ir::map_expressions(node, [&](const ir::Expr& expr) {
-    ir::Expr result = ir::rewrite(expr, [&](const ir::Expr& part) {
-      const auto found = part.op() == ir::Op::Memlet ? values.find(part) : values.end();
-      return found == values.end() ? part : found->second;
-    });
-    require_bounded(result);
-    return result;
+  return values;
+}
+
+ir::Expr with_values(const ir::Expr& expr, const Values& values) {
+  ir::Expr result = ir::rewrite(expr, [&](const ir::Expr& part) {
+    const auto found = part.op() == ir::Op::Memlet ? values.find(part) : values.end();
+    return found == values.end() ? part : found->second;
   });
+  if (result.size() > expr.size()) {
+    require_bounded(result);
+  }
+  return result;
+}
+
+ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::string& name,
+                     const std::vector<Store>& stores) {
+  if (!reads(node, name)) {
+    return node;
+  }
+  const Values values = values_at(place, name, stores);
+  return ir::map_expressions(node, [&](const ir::Expr& expr) { return with_values(expr, values); });
+}
+
+/// An update counts as a store of the combined value, so `t = a; t += b` can be inlined too.
+std::vector<Store> stores_of(const Lifetime& lifetime) {
+  std::vector<Store> stores;
+  for (const ir::Cursor& use : lifetime.uses) {
+    if (!writes(use.node(), lifetime.name())) {
+      continue;
+    }
+    const Values old = values_at(use, lifetime.name(), stores);
+    for (const ir::Access& access : without_kind(own_accesses(use, lifetime.name()), Kind::Read)) {
+      const auto& [target, value, wcr] = *access.write;
+      stores.push_back({use, access, with_values(wcr ? wcr->combine(target, value) : value, old)});
+    }
+  }
+  return stores;
 }
 
 /// A temporary of the producer's own from which the stored values are computed.
@@ -133,7 +156,7 @@ std::optional<std::string> private_input(const Lifetime& lifetime,
     if (store.place.depth() == lifetime.run.first.depth()) {
       continue;
     }
-    for (const ir::Access& input : inputs_of(store.access.write->value, store.access)) {
+    for (const ir::Access& input : inputs_of(store.value, store.access)) {
       if (context.find(input.container()) == nullptr) {
         return input.container();
       }
