@@ -1,4 +1,4 @@
-// Cases that the random test once found, reduced.
+// That the random test can fail, and the cases that it once found, reduced.
 #include "runtime/machine.hpp"
 #include "tests/random/trial.hpp"
 #include "tests/support/kernel.hpp"
@@ -17,6 +17,15 @@ void check_case(std::string_view source, std::string_view schedule = {}) {
 }
 
 } // namespace
+
+TEST_CASE("a trial notices a wrong result") {
+  const std::string head = "def f(A: weir.split(complex64[N]), B: weir.strided(float32[N])):\n";
+  const Trial trial({head + "  B[1:] += A[1:].imag", {}}, 1);
+  const ir::Program wrong = parse(head + "  B[1:] += A[:-1].imag");
+  CHECK_THROWS_WITH(trial.check_graph(wrong), says("the interpreter gives a wrong result\nB has"));
+  CHECK_THROWS_WITH(trial.check_compiled(wrong, runtime::describe_machine()),
+                    says("the compiled kernel gives a wrong result\nB has"));
+}
 
 TEST_CASE("folding the fill of a Reduce expands it") {
   check_case(R"(
