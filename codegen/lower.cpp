@@ -7,6 +7,7 @@
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/settle_schedules.hpp"
+#include "codegen/passes/streaming.hpp"
 #include "codegen/passes/strip_mine.hpp"
 #include "codegen/passes/threads.hpp"
 #include "codegen/passes/tile_edges.hpp"
@@ -64,6 +65,7 @@ private:
     block = predicate_branches(block, context, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, options_->checked, names_);
+    block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = add_prefetches(block, context, machine);
     return strip_mine(block, names_);

@@ -45,13 +45,19 @@ public:
 
   void operator()(const Assign& statement) {
     const Value& place = statement.place;
-    if (place.kind == Value::Kind::Load && place.type.lanes > 1) {
+    if (statement.streams) {
+      line(fmt::format("{}({}, {}, {});", helpers_.stream(place.type),
+                       address_text(place, helpers_), text(statement.value),
+                       text(*statement.streams)));
+    } else if (place.kind == Value::Kind::Load && place.type.lanes > 1) {
       line(fmt::format("{}({}, {});", helpers_.store(place.type), address_text(place, helpers_),
                        text(statement.value)));
     } else {
       line(fmt::format("{} = {};", text(place), text(statement.value)));
     }
   }
+
+  void operator()(const Fence& /*fence*/) { line("WEIR_FENCE;"); }
 
   void operator()(const Prefetch& hint) {
     line(fmt::format("__builtin_prefetch({}, 0, 2);", address_text(hint.element, helpers_)));

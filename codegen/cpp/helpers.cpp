@@ -252,6 +252,24 @@ std::string Helpers::store(Type type) {
 )");
 }
 
+/// Arrays have no special alignment, but most have that of `malloc`, which 16-byte pieces need.
+std::string Helpers::stream(Type type) {
+  return define("stream", type,
+                R"(static inline void {name}(void* to, {T} value, i64 bypass_caches) {{
+#ifdef __SSE2__
+  if (((u64)to & (bypass_caches ? 15 : -1)) == 0) {{
+    typedef long long Piece __attribute__((vector_size(16)));
+    Piece pieces[sizeof value / 16];
+    __builtin_memcpy(pieces, &value, sizeof value);
+    for (u64 i = 0; i < sizeof value / 16; ++i) WEIR_STREAM(static_cast<Piece*>(to) + i, pieces[i]);
+    return;
+  }}
+#endif
+  __builtin_memcpy(to, &value, sizeof value);
+}}
+)");
+}
+
 std::string Helpers::broadcast(Type type) {
   return define("all", type,
                 "static inline {T} {name}({E} value) {{\n  return value - {T}{{}};\n}}\n");

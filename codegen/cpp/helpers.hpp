@@ -17,6 +17,7 @@ public:
   std::string complex_part(ir::Op op, ir::Type type, int part);
   std::string load(loop::Type type);
   std::string store(loop::Type type);
+  std::string stream(loop::Type type);
   std::string broadcast(loop::Type type);
   std::string any(loop::Type type);
   std::string atomic_update(ir::Type type);

@@ -10,8 +10,15 @@ inline constexpr std::string_view opening = R"cpp(#pragma GCC diagnostic ignored
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #ifdef __clang__
 #define WEIR_SHORT _Pragma("clang loop unroll(disable) vectorize(disable)")
+#define WEIR_STREAM(to, piece) __builtin_nontemporal_store(piece, to)
 #else
 #define WEIR_SHORT _Pragma("GCC unroll 1")
+#define WEIR_STREAM(to, piece) __builtin_ia32_movntdq(to, piece)
+#endif
+#ifdef __SSE2__
+#define WEIR_FENCE __builtin_ia32_sfence()
+#else
+#define WEIR_FENCE
 #endif
 
 namespace weir {

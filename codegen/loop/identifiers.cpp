@@ -68,9 +68,10 @@ std::string Identifiers::fresh(std::string_view name) {
   for (const char c : name) {
     if (is_letter(c) || is_digit(c)) {
       plain += c;
-    } else if (c != '_') {
+    } else if (static_cast<unsigned char>(c) >= 0x80) {
       plain += fmt::format("x{:02x}", static_cast<unsigned char>(c));
-    } else if (!plain.empty() && !plain.ends_with('_')) { // else the name would be reserved
+    } else if (c == '_' && !plain.empty() &&
+               !plain.ends_with('_')) { // else the name would be reserved
       plain += c;
     }
   }

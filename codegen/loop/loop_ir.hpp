@@ -54,7 +54,12 @@ struct Declare {
 struct Assign {
   Value place; // a Variable or a Load
   Value value;
+  /// For a vector: an int64 that says whether to bypass the caches.
+  std::optional<Value> streams{};
 };
+
+/// Makes this thread's stores that bypassed the caches visible to the others.
+struct Fence {};
 
 /// The element need not exist.
 struct Prefetch {
@@ -134,8 +139,8 @@ struct Spawn {
 };
 
 struct Statement {
-  std::variant<Declare, Assign, Prefetch, StackArray, HeapArray, For, While, If, Labelled, Goto,
-               Fail, Atomic, Locked, Spawn>
+  std::variant<Declare, Assign, Fence, Prefetch, StackArray, HeapArray, For, While, If, Labelled,
+               Goto, Fail, Atomic, Locked, Spawn>
       kind;
 };
 

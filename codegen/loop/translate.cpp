@@ -1,6 +1,7 @@
 #include "codegen/loop/translate.hpp"
 
 #include "codegen/loop/writes.hpp"
+#include "codegen/passes/streaming.hpp"
 #include "codegen/passes/strip_mine.hpp"
 
 #include <fmt/format.h>
@@ -185,7 +186,10 @@ void Translator::translate(const ir::Node& node, Body& out) {
     out.push_back({Declare{name, values().scalar(named.value), true}});
     scope_.bind(named.name,
                 {.variable = {name, ir::Type::Int64}, .is_small = named.value.is_pure()});
+    const bool could_stream =
+        std::exchange(may_stream_, may_stream_ || named.name == streaming_flag);
     translate(named.body, out);
+    may_stream_ = could_stream;
   };
   const auto region = [&](const ir::Region& labelled) {
     const std::string label = labels_[labelled.label] = identifiers_.fresh(labelled.label);
@@ -246,6 +250,9 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
 void Translator::vectorise(const ir::Loop& loop, Body& out) {
   const int width = loop.schedule.width;
   lanes_ = {width, varying_names(loop), mask_element(std::min(machine_->vector_bytes / width, 8))};
+  if (may_stream_) {
+    lanes_.streams = variable(scope_.use(std::string(streaming_flag)).variable.name, {});
+  }
   translate(without_lane_divisions(loop), out);
   lanes_ = {};
 }
@@ -257,6 +264,9 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
   scope_.enter_function();
   scope_.bind(loop.index, {.variable = thread, .is_small = true});
   translate(loop.body, function.body);
+  if (may_stream_) {
+    function.body.push_back({Fence{}});
+  }
 
   const std::set<std::string> written = written_containers(loop.body);
   for (const std::string& name : scope_.leave_function()) {

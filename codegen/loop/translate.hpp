@@ -43,6 +43,7 @@ private:
   Scope scope_;
   Lanes lanes_;
   Slots slots_;
+  bool may_stream_ = false;
   std::map<std::string, std::string> loop_indices_;
   std::map<std::string, std::string> labels_;
   std::map<std::string, int> constant_slots_;

@@ -21,6 +21,8 @@ struct Lanes {
   /// The loop's index, then the scalars that depend on it.
   std::vector<std::string> varying{};
   ir::Type mask = ir::Type::Int64;
+  /// The variable that says whether its stores bypass the caches, if they may.
+  std::optional<Value> streams{};
 };
 
 /// How the offsets of a memlet's lanes lie.

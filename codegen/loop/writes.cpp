@@ -71,7 +71,11 @@ private:
   }
 
   void assign(Value place, Value value) {
-    out_->push_back({Assign{std::move(place), std::move(value)}});
+    constexpr int narrowest_stream = 16;
+    const bool can_stream =
+        place.kind == Value::Kind::Load && place.type.bytes() >= narrowest_stream;
+    out_->push_back(
+        {Assign{std::move(place), std::move(value), can_stream ? lanes_->streams : std::nullopt}});
   }
 
   void store(const Expr& target, Value value) {

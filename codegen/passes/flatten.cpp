@@ -129,8 +129,14 @@ const Addressing& Flattener::declare(const Container& container) {
 }
 
 const Addressing& Flattener::declare(const Container& container, bool is_local) {
+  Container real_shaped = container;
+  ComplexSplitter splitter([&](const Expr& expr, int part) { return leaf(expr, part); },
+                           std::identity{});
+  for (Expr& extent : real_shaped.shape) {
+    extent = splitter.real(extent);
+  }
   return containers_
-      .insert_or_assign(container.name, Addressing(container, is_local, *machine_, *names_))
+      .insert_or_assign(container.name, Addressing(real_shaped, is_local, *machine_, *names_))
       .first->second;
 }
 
