@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Weir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WEIR_JIT "Compile kernels in process, if LLVM 19 and Clang 19 are found" ON)
+option(WEIR_PRECOMPILE_HEADERS "Precompile the standard headers, for a faster first build" OFF)
 option(BUILD_TESTING "Build the tests, if Catch2 is found" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)

@@ -5,6 +5,13 @@ target_include_directories(weir_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(weir_settings INTERFACE -Wall -Wextra -Wshadow)
 target_link_libraries(weir_settings INTERFACE fmt::fmt)
 
+if(WEIR_PRECOMPILE_HEADERS)
+  foreach(header algorithm complex filesystem functional map memory optional set span string
+                 unordered_map variant vector fmt/format.h fmt/ranges.h)
+    target_precompile_headers(weir_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endif()
+
 # weir_folder(NAME USES target... EXCEPT subfolder) makes the static library weir_NAME from the
 # current folder.
 function(weir_folder name)
