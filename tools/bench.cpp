@@ -47,7 +47,7 @@ std::string bench_command(const Request& request) {
                         duration_text(timing.median_seconds), timing.rounds, timing.calls_per_round,
                         duration_text(timing.best_seconds));
   if (const double operations = operations_per_call(call).value_or(0); operations > 0) {
-    report += fmt::format("  {:.3g} Gop/s (as the source is written; a complex operation is one)\n",
+    report += fmt::format("  {:.3g} GFLOP/s, counting the operations as the source is written\n",
                           operations / timing.median_seconds / 1e9);
   }
   return report + agreement;

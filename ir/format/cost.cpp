@@ -85,11 +85,22 @@ Count total(const Node& node, const Weight& weight) {
   return own + inside;
 }
 
+/// As is usual in counting flops, a complex sum is two and a complex product six.
+std::int64_t real_operations(const Expr& expr) {
+  if (expr.op() <= Op::Cast || (expr.op() >= Op::Complex && expr.op() <= Op::Imag)) {
+    return 0;
+  }
+  if (!is_complex(expr.type())) {
+    return 1;
+  }
+  return expr.op() == Op::Mul ? 6 : 2;
+}
+
 std::int64_t operations_in(const Expr& expr) {
   if (expr.op() == Op::Memlet) {
     return 0;
   }
-  std::int64_t count = expr.op() > Op::Cast ? 1 : 0;
+  std::int64_t count = real_operations(expr);
   for (const Expr& operand : expr.operands()) {
     count += operations_in(operand);
   }

@@ -35,8 +35,8 @@ std::string subset_text(const Footprint& footprint);
 /// The size of the footprints of all the containers that the node touches but does not declare.
 Count footprint_bytes(const Context& context, const Node& node);
 
-/// Operations on values, updates included. Indices and conversions are free, and an operation on
-/// complex numbers counts once.
+/// Operations on values, updates included. Indices and conversions are free, a complex
+/// product counts as six, and any other complex operation as two.
 Count operation_count(const Node& node);
 
 } // namespace weir::ir

@@ -127,7 +127,7 @@ class Run(CommandTest):
         self.write("k.py", AXPY)
         report = self.weir("bench", "k.py", "N=1000", "--random", "--check", "--seconds", "0.02")
         self.assertRegex(report, r"[\d.]+ [num]s per call")
-        self.assertIn("Gop/s", report)
+        self.assertIn("GFLOP/s", report)
         self.assertIn("check passed", report)
 
 
