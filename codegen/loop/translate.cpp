@@ -37,6 +37,18 @@ Binding binding_of(const ir::Container& container, std::string identifier, Form 
           .holds_pairs = !container.shape.empty() && container.shape.back().as_integer() == 2};
 }
 
+/// The containers that a flat block writes, where one target may hold both parts of a number.
+std::set<std::string> written_parts(const ir::Block& block) {
+  std::set<std::string> names;
+  for_each_write(block, [&](const ir::Write& write) {
+    const bool has_parts = write.target.op() == ir::Op::Complex;
+    for (const Expr& part : has_parts ? write.target.operands() : std::vector{write.target}) {
+      names.insert(part.name());
+    }
+  });
+  return names;
+}
+
 /// A lane's number is less than the width, and so drops out of a blocked layout's offsets.
 ir::Block without_lane_divisions(const ir::Loop& loop) {
   const auto settle = [&](const Expr& part) {
@@ -268,7 +280,7 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
     function.body.push_back({Fence{}});
   }
 
-  const std::set<std::string> written = written_containers(loop.body);
+  const std::set<std::string> written = written_parts(loop.body);
   for (const std::string& name : scope_.leave_function()) {
     Parameter captured = scope_.use(name).variable;
     if (captured.form == Form::Value) {

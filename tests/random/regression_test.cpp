@@ -34,4 +34,12 @@ TEST_CASE("folding the fill of a Reduce expands it") {
              "FoldFill(B)");
 }
 
+TEST_CASE("threads may write an array that they only update under a lock") {
+  check_case(R"(
+      def f(A: complex64[N], B: float32[M, N]):
+          for i, j in map[0:M, 0:N]:
+              A[j] *= 1j if B[i, j] > 0 else 1)",
+             "Parallelize(i)");
+}
+
 } // namespace weir::test
