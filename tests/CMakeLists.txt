@@ -38,3 +38,14 @@ if(no_jsonschema)
 endif()
 weir_test_folder(api weir)
 add_subdirectory(tools)
+
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import numpy.strings" # new in NumPy 2
+                RESULT_VARIABLE no_numpy_2 OUTPUT_QUIET ERROR_QUIET)
+add_test(NAME against_numpy
+         COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_against_numpy.py)
+set(environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools WEIR_BUILD=${PROJECT_BINARY_DIR}
+                WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+set_tests_properties(against_numpy PROPERTIES ENVIRONMENT "${environment}")
+if(no_numpy_2)
+  set_tests_properties(against_numpy PROPERTIES DISABLED ON)
+endif()

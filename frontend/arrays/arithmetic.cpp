@@ -113,7 +113,7 @@ Expr truncated_remainder(const Expr& a, const Expr& b) {
 bool is_identity(Op op, Type type) {
   const bool rounds = op == Op::Floor || op == Op::Ceil || op == Op::Trunc;
   return (rounds && category(type) <= Category::Integer) || (op == Op::Abs && type == Type::Bool) ||
-         (op == Op::Conj && !ir::is_complex(type));
+         (op == Op::Conj && !ir::is_complex(type) && type != Type::Bool);
 }
 
 /// The type to which the operands are converted.

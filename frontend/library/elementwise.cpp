@@ -93,6 +93,10 @@ Type unchanged(Type type) {
   return type;
 }
 
+Type at_least_int8(Type type) {
+  return type == Type::Bool ? Type::Int8 : type;
+}
+
 Library::Body scaled(double factor) {
   return unary(inexact_type, [factor](const Expr& x) { return x * like(factor, x); });
 }
@@ -184,7 +188,7 @@ void add_elementwise(Library& library) {
   library.add("numpy.fmax", "x1 x2", ignoring_nan(Op::Max));
   library.add("numpy.positive", "x", unary(unchanged, std::identity{}));
   library.add("numpy.sign", "x", unary(unchanged, sign));
-  library.add("numpy.reciprocal", "x", unary(unchanged, reciprocal));
+  library.add("numpy.reciprocal", "x", unary(at_least_int8, reciprocal));
   library.add("numpy.isnan", "x", unary(inexact_type, is_nan));
   library.add("numpy.isinf", "x", unary(inexact_type, is_infinite));
   library.add("numpy.isfinite", "x", unary(inexact_type, is_finite));
@@ -192,9 +196,7 @@ void add_elementwise(Library& library) {
   library.add("numpy.fabs", "x", unary(inexact_type, [](const Expr& x) { return of(Op::Abs, x); }));
   library.add("numpy.deg2rad", "x", scaled(std::numbers::pi / 180));
   library.add("numpy.rad2deg", "x", scaled(180 / std::numbers::pi));
-  library.add("numpy.square", "x", [](const Call& call) {
-    return ufunc(call.builder, Op::Pow, {call.tensor(0), weak(2)});
-  });
+  library.add("numpy.square", "x", unary(at_least_int8, [](const Expr& x) { return x * x; }));
   library.add("numpy.where", "condition x y", [](const Call& call) {
     return where(call.builder, call.tensor(0), call.tensor(1), call.tensor(2));
   });

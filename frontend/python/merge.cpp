@@ -134,6 +134,13 @@ void Merge::connect(const Edge& edge) {
     guard_copy(builder_, rules_, edge, target, source);
   }
   *edge.gap = builder_.block([&] {
+    for (const auto& sizes : moves.sizes) {
+      agree(builder_, sizes.first, sizes.second, [&] {
+        return fmt::format(
+            "arrays that this loop exchanges must have one shape, so {} must equal {}",
+            sizes.first.name(), sizes.second.name());
+      });
+    }
     emit_copies(builder_, std::move(moves.arrays));
     if (!moves.numbers.empty()) {
       builder_.emit(ir::Tasklet{std::move(moves.numbers)});

@@ -16,6 +16,9 @@ struct Binding {
 
 using Variables = std::map<std::string, Binding, std::less<>>;
 
+/// What edges call the value of an expression or a call.
+inline constexpr const char* result_name = "result";
+
 /// How many of the variables, or their items, are views of a container.
 std::size_t count_references(const Variables& variables, const std::string& container);
 

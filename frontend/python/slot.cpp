@@ -12,6 +12,11 @@ const Tensor& tensor_of(const Value& value) {
   return std::get<Tensor>(value);
 }
 
+bool is_size(const Value& extent) {
+  const Expr& element = tensor_of(extent).element;
+  return element.op() == Op::Symbol && Builder::is_known_to_caller(element);
+}
+
 /// A view's position among the candidates, then its extents.
 Tuple encode(const std::vector<Expr>& views, const Tensor& view) {
   const std::function<Expr(const Expr&)> which = [&](const Expr& element) -> Expr {
@@ -93,7 +98,9 @@ private:
   }
 
   Slot unusable(std::string_view predicate) const {
-    return {Slot::Kind::Fixed, Unusable{fmt::format("'{}' {}", name_, predicate)}};
+    return {Slot::Kind::Fixed,
+            Unusable{fmt::format("{} {}", name_ == result_name ? "the result" : "'" + name_ + "'",
+                                 predicate)}};
   }
 
   /// A container can move out of a branch, but each iteration of a loop has its own.
@@ -196,8 +203,16 @@ private:
       arrival.value = encode(views, tensor_of(arrival.value));
     }
     const std::string stem = name_ + "_choice";
-    return {
+    Slot slot{
         Slot::Kind::Choice, {}, views, Planner(builder_, stem, rules_).plan(encoded, false).parts};
+    // Arguments that a loop swaps each have sizes of their own if they are not annotated.
+    for (std::size_t i = 1; rules_.loop_time && i < slot.parts.size(); ++i) {
+      const auto extent = [i](const Arrival& arrival) { return as_items(arrival.value)[i]; };
+      if (std::ranges::all_of(encoded, is_size, extent)) {
+        slot.parts[i] = {Slot::Kind::Size, extent(encoded.front())};
+      }
+    }
+    return slot;
   }
 
   Slot plan_copy(const std::vector<Tensor>& arrays, Type type) {
@@ -250,6 +265,8 @@ bool fits(const Slot& slot, const Value& value) {
     return false;
   case Slot::Kind::Fixed:
     return slot.value.as<Unusable>() != nullptr || slot.value == value;
+  case Slot::Kind::Size:
+    return is_size(value);
   case Slot::Kind::Tuple:
     return value.as<Tuple>() != nullptr && all_fit(slot.parts, *value.as<Tuple>());
   case Slot::Kind::Choice:
@@ -290,6 +307,8 @@ void add_moves(const Builder& builder, const Slot& slot, const Value* value, Mov
     }
   } else if (slot.kind == Slot::Kind::Copy && value != nullptr && *value != slot.value) {
     moves.arrays.emplace_back(tensor_of(slot.value), tensor_of(*value));
+  } else if (slot.kind == Slot::Kind::Size && value != nullptr) {
+    moves.sizes.emplace_back(tensor_of(slot.value).element, tensor_of(*value).element);
   }
   std::vector<Value> items;
   if (value != nullptr && !slot.parts.empty()) {

@@ -12,6 +12,7 @@ struct Slot {
     Cell,   // a number, in the container that `value` reads
     Copy,   // an array, copied into the one that `value` views
     Choice, // one of `views`; the parts are which one, and its extents
+    Size,   // an extent of a Choice: the size `value`, which others are checked to equal
     Tuple,  // the parts are its items
   };
 
@@ -39,6 +40,8 @@ struct Moves {
   std::vector<ir::Write> numbers{};
   /// Each target, then its source.
   std::vector<std::pair<Tensor, Tensor>> arrays{};
+  /// Sizes that must be equal.
+  std::vector<std::pair<Expr, Expr>> sizes{};
 };
 
 /// `value` is null if the edge has none.

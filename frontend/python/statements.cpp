@@ -7,9 +7,6 @@
 namespace weir::frontend {
 namespace {
 
-/// What edges call the value of an expression or a call.
-constexpr const char* result_name = "result";
-
 std::vector<std::string> names_in(const std::vector<Edge>& edges) {
   std::set<std::string> names;
   for (const Edge& edge : edges) {

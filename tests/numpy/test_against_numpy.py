@@ -1,0 +1,175 @@
+"""Runs kernels as plain Python under NumPy 2, and with Weir, and compares the results."""
+
+import cmath
+import inspect
+import itertools
+import math
+import unittest
+import warnings
+from pathlib import Path
+
+import numpy as np
+from harness import CommandTest
+
+TARGETS = ["interp", "cpu"]
+TYPES = [
+    np.dtype(name)
+    for name in "bool i1 i2 i4 i8 u1 u2 u4 u8 float32 float64 complex64 complex128".split()
+]
+
+OPERATORS = "+ - * / // % == != < <= > >= & | ^ << >>".split()
+UNARY = """negative positive absolute sign square conj real imag angle sqrt cbrt exp exp2 expm1 log
+    log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh floor
+    ceil trunc rint round fabs deg2rad rad2deg isnan isinf isfinite invert logical_not""".split()
+BINARY = """minimum maximum fmin fmax arctan2 hypot copysign fmod logical_and logical_or
+    logical_xor""".split()
+# Weir does not order complex numbers, and NumPy's types for these functions of bools are accidents.
+LEFT_OUT = {"c": ["<", ">", "min", "max", "clip"], "b": ["angle", "round", "** 2"]}
+
+
+class Map:
+    def __getitem__(self, slices):
+        several = isinstance(slices, tuple)
+        ranges = [
+            range(s.start or 0, s.stop, s.step or 1) for s in (slices if several else [slices])
+        ]
+        return itertools.product(*ranges) if several else ranges[0]
+
+
+def python_namespace(source):
+    names = {"np": np, "math": math, "cmath": cmath, "map": Map()}
+    names.update({dtype.name: dtype.type for dtype in TYPES[1:]})
+    exec(source, names)
+    return names
+
+
+def samples(dtype, seed, count=12):
+    """Both signs, zero, and for integers the extremes."""
+    random = np.random.default_rng(seed)
+    if dtype.kind == "b":
+        return random.random(count) < 0.5
+    if dtype.kind in "iu":
+        values = random.integers(-9 if dtype.kind == "i" else 0, 10, count).astype(dtype)
+        values[:3] = 0, np.iinfo(dtype).max, np.iinfo(dtype).min
+    else:
+        values = random.uniform(-3, 3, count) + 1j * random.uniform(-3, 3, count)
+        values = (values if dtype.kind == "c" else values.real).astype(dtype)
+        if dtype.kind == "f":
+            values[:4] = 0, 2.5, np.inf, np.nan
+    return random.permutation(values)
+
+
+class AgainstNumPy(CommandTest):
+    def setUp(self):
+        super().setUp()
+        warnings.simplefilter("ignore")
+
+    def check_equal(self, actual, expected, label):
+        expected = np.asarray(expected)
+        # Where NumPy computes in float16, Weir has float32.
+        half = expected.dtype == np.float16
+        self.assertEqual(actual.dtype, np.float32 if half else expected.dtype, label)
+        self.assertEqual(actual.shape, expected.shape, label)
+        if expected.dtype.kind in "biu":
+            np.testing.assert_array_equal(actual, expected, label)
+            return
+        if half:
+            actual = actual.astype(np.float16)
+        tolerance = np.finfo(expected.dtype).eps * (4 if half else 64)
+        np.testing.assert_allclose(actual, expected, tolerance, tolerance, err_msg=label)
+
+    def check_kernel(self, file, function, arguments, labels=None):
+        copies = {name: np.copy(x) if np.ndim(x) else x for name, x in arguments.items()}
+        result = function(**copies)
+        results = enumerate(result) if isinstance(result, tuple) else []
+        expected = {f"return_{i}": value for i, value in results}
+        if result is not None and not expected:
+            expected["return"] = result
+        for name, value in copies.items():
+            if not np.array_equal(value, arguments[name], equal_nan=True):
+                expected[name] = value
+        self.assertTrue(expected)
+
+        words = self.save(**{name: x for name, x in arguments.items() if np.ndim(x)})
+        words += [f"{name}={x}" for name, x in arguments.items() if not np.ndim(x)]
+        for target in TARGETS:
+            entry = f"{file}:{function.__name__}"
+            self.weir("run", entry, *words, "--target", target, "--out", "out")
+            for i, (name, value) in enumerate(expected.items()):
+                label = f"{labels[i] if labels else name} on {target}"
+                with self.subTest(label):
+                    self.check_equal(self.load(name), value, label)
+
+    def check_expressions(self, expressions, **arguments):
+        """One kernel returns all those that NumPy accepts."""
+        accepted = []
+        for expression in expressions:
+            try:
+                eval(expression, python_namespace(""), dict(arguments))
+                accepted.append(expression)
+            except (TypeError, OverflowError):
+                pass
+        source = f"def kernel({', '.join(arguments)}):\n    return ({', '.join(accepted)},)\n"
+        self.write("kernel.py", source)
+        self.check_kernel("kernel.py", python_namespace(source)["kernel"], arguments, accepted)
+
+    def test_every_operation_on_every_type(self):
+        expressions = [f"a {symbol} b" for symbol in OPERATORS]
+        expressions += [f"np.{name}(a)" for name in UNARY]
+        expressions += [f"np.{name}(a, b)" for name in BINARY]
+        expressions += ["-a", "~a", "a ** 2", "a ** 3", "abs(a) ** 0.5", "np.where(b, a, 1)"]
+        expressions += ["a + 1", "2 - a", "a * 1.5", "a + 1j", "a / 300", "a < 300", "a == -1"]
+        expressions += ["a + True", "np.clip(a, 1, 5)", "a.astype(np.complex64)", "a.astype(bool)"]
+        for dtype in TYPES:
+            words = LEFT_OUT.get(dtype.kind, [])
+            wanted = [e for e in expressions if not any(word in e for word in words)]
+            with self.subTest(dtype.name):
+                self.check_expressions(wanted, a=samples(dtype, 1), b=samples(dtype, 2))
+
+    def test_promotion_between_every_two_types(self):
+        arrays = {f"x{i}": samples(dtype, i) for i, dtype in enumerate(TYPES)}
+        pairs = list(itertools.combinations(arrays, 2))
+        integers = list(itertools.combinations(list(arrays)[1:9], 2))
+        self.check_expressions(
+            [f"{a} + {b}" for a, b in pairs]
+            + [f"{a} {symbol} {b}" for a, b in integers for symbol in ["<", ">=", "=="]],
+            **arrays,
+        )
+
+    def test_reductions_on_every_type(self):
+        arrays = {f"x{i}": samples(dtype, i).reshape(3, 4) for i, dtype in enumerate(TYPES)}
+        arrays = {name: np.nan_to_num(x, posinf=1) for name, x in arrays.items()}
+        expressions = [f"np.{f}({x}, axis=0)" for x in arrays for f in ["sum", "prod", "any"]]
+        expressions += [f"{x}.{f}(1)" for x in list(arrays)[:-2] for f in ["min", "max"]]
+        self.check_expressions(expressions + [f"{x} @ {x}.T" for x in arrays], **arrays)
+
+    def test_slices(self):
+        bounds = ["", "0", "2", "-2", "9", "-9", "k", "-k"]
+        slices = itertools.product(bounds, bounds, ["1", "3", "-1", "-2"])
+        expressions = [f"a[{start}:{stop}:{step}]" for start, stop, step in slices]
+        for size, k in [(0, 1), (7, 3)]:
+            self.check_expressions(expressions[size % 3 :: 2], a=np.arange(size), k=k)
+
+    def test_programs(self):
+        path = Path(__file__).with_name("kernels") / "programs.py"
+        random = np.random.default_rng(0)
+        arguments = {
+            "x": random.uniform(-1, 1, 7),
+            "y": random.uniform(-1, 1, 7),
+            "f": random.uniform(-1, 1, 7).astype(np.float32),
+            "z": samples(np.dtype(complex), 0, 7),
+            "p": random.permutation(7).astype(np.int32),
+            "A": random.uniform(-1, 1, (4, 7)),
+            "T": random.uniform(-1, 1, (2, 3, 4)),
+            "n": 5,
+            "s": 0.25,
+        }
+        for name, function in python_namespace(path.read_text()).items():
+            if name.startswith("case_"):
+                with self.subTest(name):
+                    wanted = inspect.signature(function).parameters
+                    self.check_kernel(path, function, {key: arguments[key] for key in wanted})
+
+
+if __name__ == "__main__":
+    unittest.main()
