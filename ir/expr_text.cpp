@@ -1,6 +1,7 @@
 #include "ir/expr_text.hpp"
 
 #include "ir/expr.hpp"
+#include "ir/syntax/precedence.hpp"
 
 #include <fmt/format.h>
 
@@ -10,27 +11,7 @@
 namespace weir::ir {
 namespace {
 
-/// Python's levels, loosest first.
-enum class Precedence : std::uint8_t {
-  Conditional,
-  Or,
-  And,
-  Not,
-  Comparison,
-  BitOr,
-  BitXor,
-  BitAnd,
-  Shift,
-  Sum,
-  Product,
-  Unary,
-  Power,
-  Atom,
-};
-
-Precedence tighter(Precedence level) {
-  return static_cast<Precedence>(static_cast<int>(level) + 1);
-}
+using syntax::Precedence;
 
 bool starts_with_minus(const Scalar& value) {
   return (value.type() == Type::Int64 && value.integer() < 0) ||

@@ -158,6 +158,12 @@ private:
     return body;
   }
 
+  /// A Let that nothing uses, and that has no index to check.
+  bool is_idle(const Item& item) {
+    const auto* let = item.as<ir::Let>();
+    return let != nullptr && totals_[let->name] == 0 && let->value.operands().empty();
+  }
+
   Part sequence(const Draft& draft) {
     std::vector<Part> following;
     for (auto item = draft.rbegin(); item != draft.rend(); ++item) {
@@ -169,6 +175,9 @@ private:
         bodies.push_back(sequence(block));
       }
       following.push_back(nest(*item, std::move(bodies), draft));
+      if (is_idle(*item)) {
+        following.back().nodes.clear();
+      }
     }
     Part whole;
     for (; !following.empty(); following.pop_back()) {

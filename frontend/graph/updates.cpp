@@ -1,7 +1,7 @@
 #include "frontend/graph/updates.hpp"
 
 #include "ir/analysis/dependence.hpp"
-#include "ir/traverse.hpp"
+#include "ir/contribution.hpp"
 
 #include <algorithm>
 
@@ -17,44 +17,17 @@ struct Update {
   bool exact = false;
 };
 
-std::optional<Op> resolution_of(Op op) {
-  switch (op) {
-  case Op::Sub:
-    return Op::Add;
-  case Op::And:
-    return Op::BitAnd;
-  case Op::Or:
-    return Op::BitOr;
-  case Op::Add:
-  case Op::Mul:
-  case Op::Min:
-  case Op::Max:
-  case Op::BitAnd:
-  case Op::BitOr:
-  case Op::BitXor:
-    return op;
-  default:
-    return std::nullopt;
+/// `a and b` and `a or b` as operations that evaluate both operands.
+Expr eager(const Expr& expr) {
+  if (expr.op() != Op::And && expr.op() != Op::Or) {
+    return expr;
   }
+  return ir::apply(expr.op() == Op::And ? Op::BitAnd : Op::BitOr, expr.operands());
 }
 
-/// The `v` for which `expr` is `place op v`, if operands may be regrouped.
-std::optional<Expr> contribution(const Expr& expr, Op op, const Expr& place) {
-  if (resolution_of(expr.op()) != op) {
-    return std::nullopt;
-  }
-  const bool subtracts = expr.op() == Op::Sub;
-  if (expr[0] == place) {
-    return subtracts ? -expr[1] : expr[1];
-  }
-  if (expr[1] == place && !subtracts) {
-    return expr[0];
-  }
-  if (const auto left = contribution(expr[0], op, place)) {
-    return expr.with_operands({*left, expr[1]});
-  }
-  const auto right = contribution(expr[1], op, place);
-  return right && !subtracts ? std::optional(expr.with_operands({expr[0], *right})) : std::nullopt;
+bool widens(Type narrow, Type wide) {
+  const bool same_kind = narrow != Type::Bool && ir::is_integer(narrow) == ir::is_integer(wide);
+  return narrow == wide || (same_kind && ir::promote(narrow, wide) == wide);
 }
 
 std::optional<Update> as_update(const ir::Write& store) {
@@ -64,28 +37,25 @@ std::optional<Update> as_update(const ir::Write& store) {
     return Update{{store.target, ir::constant(0, type), wcr}};
   }
   const Expr& wide = store.value.op() == Op::Cast ? store.value[0] : store.value;
+  if (!widens(type, wide.type())) {
+    return std::nullopt;
+  }
   const Expr place = ir::cast(wide.type(), store.target);
-  const auto op = resolution_of(wide.op());
-  const bool same_kind = ir::is_integer(type) == ir::is_integer(wide.type()) &&
-                         (type == Type::Bool) == (wide.type() == Type::Bool);
-  if (!op || !same_kind || !ir::accepts(*op, type) ||
-      ir::promote(type, wide.type()) != wide.type()) {
+  auto found = ir::contribution_to(place, eager(wide));
+  if (!found) {
     return std::nullopt;
   }
-  auto value = contribution(wide, *op, place);
-  if (!value) {
-    return std::nullopt;
-  }
-  const ir::Wcr wcr = ir::Wcr::of(*op, type);
+  auto& [op, value] = *found;
+  const ir::Wcr wcr = ir::Wcr::of(op, type);
   const bool orders = op == Op::Min || op == Op::Max;
   const bool narrows = type != wide.type();
   if (narrows && orders && ir::is_integer(type)) {
-    value = ir::apply(*op, {*value, ir::cast(wide.type(), wcr.identity().value_or(0))});
+    value = ir::apply(op, {value, ir::cast(wide.type(), wcr.identity().value_or(0))});
   }
   // Narrowing commutes with integer arithmetic, which wraps, and with the order of floats.
-  const bool exact = (wide[0] == place || wide[1] == place) && wide.op() != Op::And &&
-                     wide.op() != Op::Or && (!narrows || ir::is_integer(type) != orders);
-  return Update{{store.target, ir::cast(type, *value), wcr}, exact};
+  const bool exact = (wide[0] == place || wide[1] == place) && eager(wide) == wide &&
+                     (!narrows || ir::is_integer(type) != orders);
+  return Update{{store.target, ir::cast(type, value), wcr}, exact};
 }
 
 /// A map around the node that is being rewritten.

@@ -125,9 +125,7 @@ Value call_type(Builder& builder, const DataType& type, const Arguments& argumen
     builder.fail("Python's own types convert only numbers; write `.astype({})`",
                  ir::name(type.type));
   }
-  // A Python integer holds any uint64.
-  const bool keeps = type.weak && type.type == Type::Int64 && source.type() == Type::UInt64;
-  Tensor result = astype(builder, source, keeps ? Type::UInt64 : type.type);
+  Tensor result = astype(builder, source, type.type);
   result.kind = type.weak ? Tensor::Kind::Weak : result.kind;
   return result;
 }

@@ -20,6 +20,9 @@ Value map_nested(Builder& builder, const Value& value, const TensorRule& rule, s
   if (const auto* tensor = value.as<Tensor>()) {
     return rule(*tensor);
   }
+  if (const auto* method = value.as<Member>(); method != nullptr && method->self) {
+    return Member{method->path, rule(*method->self)};
+  }
   const auto* tuple = value.as<Tuple>();
   if (tuple == nullptr) {
     return value;

@@ -108,7 +108,7 @@ Value force(Builder& builder, Outcome outcome, const Hint& hint = {});
 /// "an array of float64", "a tuple".
 std::string describe(const Value& value);
 
-/// Passes each tensor, also those in tuples, through `rule`.
+/// Passes each tensor, also those in tuples and methods, through `rule`.
 Value map_tensors(Builder& builder, const Value& value,
                   const std::function<Tensor(const Tensor&)>& rule);
 

@@ -1,5 +1,6 @@
 // The grammar of expressions, by precedence climbing.
 #include "ir/limits.hpp"
+#include "ir/syntax/precedence.hpp"
 #include "ir/syntax/token_reader.hpp"
 
 #include <fmt/format.h>
@@ -15,35 +16,15 @@ namespace {
 
 using Kind = Expression::Kind;
 
-enum class Level : std::uint8_t {
-  Test,
-  Or,
-  And,
-  Not,
-  Comparison,
-  BitOr,
-  BitXor,
-  BitAnd,
-  Shift,
-  Sum,
-  Product,
-  Unary,
-  Power,
-};
-
-Level tighter(Level level) {
-  return static_cast<Level>(static_cast<int>(level) + 1);
-}
-
-constexpr std::array<std::pair<std::string_view, Level>, 24> infix_operators{{
-    {"or", Level::Or},         {"and", Level::And},        {"<", Level::Comparison},
-    {">", Level::Comparison},  {"<=", Level::Comparison},  {">=", Level::Comparison},
-    {"==", Level::Comparison}, {"!=", Level::Comparison},  {"in", Level::Comparison},
-    {"is", Level::Comparison}, {"not", Level::Comparison}, {"|", Level::BitOr},
-    {"^", Level::BitXor},      {"&", Level::BitAnd},       {"<<", Level::Shift},
-    {">>", Level::Shift},      {"+", Level::Sum},          {"-", Level::Sum},
-    {"*", Level::Product},     {"/", Level::Product},      {"//", Level::Product},
-    {"%", Level::Product},     {"@", Level::Product},      {"**", Level::Power},
+constexpr std::array<std::pair<std::string_view, Precedence>, 24> infix_operators{{
+    {"or", Precedence::Or},         {"and", Precedence::And},        {"<", Precedence::Comparison},
+    {">", Precedence::Comparison},  {"<=", Precedence::Comparison},  {">=", Precedence::Comparison},
+    {"==", Precedence::Comparison}, {"!=", Precedence::Comparison},  {"in", Precedence::Comparison},
+    {"is", Precedence::Comparison}, {"not", Precedence::Comparison}, {"|", Precedence::BitOr},
+    {"^", Precedence::BitXor},      {"&", Precedence::BitAnd},       {"<<", Precedence::Shift},
+    {">>", Precedence::Shift},      {"+", Precedence::Sum},          {"-", Precedence::Sum},
+    {"*", Precedence::Product},     {"/", Precedence::Product},      {"//", Precedence::Product},
+    {"%", Precedence::Product},     {"@", Precedence::Product},      {"**", Precedence::Power},
 }};
 
 Expression unsupported(Location where, std::string description) {
@@ -104,14 +85,14 @@ class ExpressionParser {
 public:
   explicit ExpressionParser(TokenReader& in) : in_(in) {}
 
-  Expression expression(Level level = Level::Test) {
+  Expression expression(Precedence level = Precedence::Conditional) {
     const std::size_t outer = depth_;
     descend();
     Expression result = prefixed(level);
     for (auto found = infix(); found && *found >= level; found = infix()) {
       chain(result, *found);
     }
-    if (level == Level::Test) {
+    if (level == Precedence::Conditional) {
       test_suffix(result);
     }
     depth_ = outer;
@@ -119,7 +100,7 @@ public:
   }
 
   /// A tuple if there is a comma.
-  Expression sequence(Level level) {
+  Expression sequence(Precedence level) {
     Expression result = element(level);
     if (in_.at(",")) {
       wrap(result, Kind::Tuple);
@@ -137,7 +118,7 @@ private:
     }
   }
 
-  std::optional<Level> infix() const {
+  std::optional<Precedence> infix() const {
     if (in_.at(Token::Kind::Reserved)) {
       for (const auto& [text, level] : infix_operators) {
         if (text == in_.peek().text) {
@@ -157,15 +138,16 @@ private:
     return text == "is" && in_.accept("not") ? "is not" : text;
   }
 
-  void chain(Expression& left, Level level) {
-    if (level <= Level::And) {
+  void chain(Expression& left, Precedence level) {
+    if (level <= Precedence::And) {
       wrap(left, Kind::Logical, in_.peek().text);
     } else {
-      wrap(left, level == Level::Comparison ? Kind::Comparison : Kind::Binary);
+      wrap(left, level == Precedence::Comparison ? Kind::Comparison : Kind::Binary);
     }
     while (infix() == level) {
       left.operators.push_back(infix_text());
-      left.operands.push_back(expression(level == Level::Power ? Level::Unary : tighter(level)));
+      left.operands.push_back(
+          expression(level == Precedence::Power ? Precedence::Unary : tighter(level)));
     }
   }
 
@@ -175,30 +157,30 @@ private:
       value = unsupported(value.location, "':='");
     } else if (in_.accept("if")) {
       wrap(value, Kind::Conditional);
-      value.operands.insert(value.operands.begin(), expression(Level::Or));
+      value.operands.insert(value.operands.begin(), expression(Precedence::Or));
       in_.expect("else");
       value.operands.push_back(expression());
     }
   }
 
-  Expression element(Level level) {
-    return in_.at("*") ? unary(Kind::Starred, Level::BitOr) : expression(level);
+  Expression element(Precedence level) {
+    return in_.at("*") ? unary(Kind::Starred, Precedence::BitOr) : expression(level);
   }
 
-  Expression unary(Kind kind, Level level) {
+  Expression unary(Kind kind, Precedence level) {
     Expression result{kind, in_.here(), in_.take().text};
     result.operands.push_back(expression(level));
     return result;
   }
 
-  Expression prefixed(Level level) {
+  Expression prefixed(Precedence level) {
     if (in_.at("-") || in_.at("+") || in_.at("~")) {
-      return unary(Kind::Unary, Level::Unary);
+      return unary(Kind::Unary, Precedence::Unary);
     }
-    if (in_.at("not") && level <= Level::Not) {
-      return unary(Kind::Unary, Level::Not);
+    if (in_.at("not") && level <= Precedence::Not) {
+      return unary(Kind::Unary, Precedence::Not);
     }
-    if (in_.at("lambda") && level == Level::Test) {
+    if (in_.at("lambda") && level == Precedence::Conditional) {
       return lambda();
     }
     if (in_.at("await") || in_.at("yield")) {
@@ -214,7 +196,7 @@ private:
     const std::string word = in_.take().text;
     in_.accept("from");
     if (at_expression(in_)) {
-      word == "await" ? expression(Level::Power) : sequence(Level::Test);
+      word == "await" ? expression(Precedence::Power) : sequence(Precedence::Conditional);
     }
     return unsupported(where, fmt::format("'{}'", word));
   }
@@ -292,11 +274,11 @@ private:
     return list;
   }
 
-  Expression display_item() { return element(Level::Test); }
+  Expression display_item() { return element(Precedence::Conditional); }
 
   Expression argument() {
     if (in_.at("**")) {
-      return unsupported(unary(Kind::Starred, Level::Test).location, "'**' in a call");
+      return unsupported(unary(Kind::Starred, Precedence::Conditional).location, "'**' in a call");
     }
     if (in_.at(Token::Kind::Name) && in_.at("=", 1)) {
       Expression keyword{Kind::Keyword, in_.here(), in_.name()};
@@ -304,15 +286,16 @@ private:
       keyword.operands.push_back(expression());
       return keyword;
     }
-    return in_.at("*") ? unary(Kind::Starred, Level::Test) : expression();
+    return in_.at("*") ? unary(Kind::Starred, Precedence::Conditional) : expression();
   }
 
   Expression slice_part() {
-    return at_expression(in_) ? element(Level::Test) : Expression{Kind::None, in_.here()};
+    return at_expression(in_) ? element(Precedence::Conditional)
+                              : Expression{Kind::None, in_.here()};
   }
 
   Expression index() {
-    Expression result = in_.at(":") ? slice_part() : element(Level::Test);
+    Expression result = in_.at(":") ? slice_part() : element(Precedence::Conditional);
     if (in_.accept(":")) {
       wrap(result, Kind::Slice);
       result.operands.push_back(slice_part());
@@ -380,11 +363,11 @@ Expression read_expression(TokenReader& in) {
 }
 
 Expression read_expressions(TokenReader& in) {
-  return ExpressionParser(in).sequence(Level::Test);
+  return ExpressionParser(in).sequence(Precedence::Conditional);
 }
 
 Expression read_targets(TokenReader& in) {
-  return ExpressionParser(in).sequence(Level::BitOr);
+  return ExpressionParser(in).sequence(Precedence::BitOr);
 }
 
 } // namespace weir::ir::syntax

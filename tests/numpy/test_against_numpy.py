@@ -12,17 +12,13 @@ import numpy as np
 from harness import CommandTest
 
 TARGETS = ["interp", "cpu"]
-TYPES = [
-    np.dtype(name)
-    for name in "bool i1 i2 i4 i8 u1 u2 u4 u8 float32 float64 complex64 complex128".split()
-]
+TYPES = [np.dtype(code) for code in "?bhilBHILfdFD"]
 
-OPERATORS = "+ - * / // % == != < <= > >= & | ^ << >>".split()
+OPERATORS = "+ - * / // % == != < <= > >= & | ^ << >>"
 UNARY = """negative positive absolute sign square conj real imag angle sqrt cbrt exp exp2 expm1 log
     log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh floor
-    ceil trunc rint round fabs deg2rad rad2deg isnan isinf isfinite invert logical_not""".split()
-BINARY = """minimum maximum fmin fmax arctan2 hypot copysign fmod logical_and logical_or
-    logical_xor""".split()
+    ceil trunc rint round fabs deg2rad rad2deg isnan isinf isfinite invert logical_not"""
+BINARY = "minimum maximum fmin fmax arctan2 hypot copysign fmod logical_and logical_or logical_xor"
 # Weir does not order complex numbers, and NumPy's types for these functions of bools are accidents.
 LEFT_OUT = {"c": ["<", ">", "min", "max", "clip"], "b": ["angle", "round", "** 2"]}
 
@@ -114,9 +110,9 @@ class AgainstNumPy(CommandTest):
         self.check_kernel("kernel.py", python_namespace(source)["kernel"], arguments, accepted)
 
     def test_every_operation_on_every_type(self):
-        expressions = [f"a {symbol} b" for symbol in OPERATORS]
-        expressions += [f"np.{name}(a)" for name in UNARY]
-        expressions += [f"np.{name}(a, b)" for name in BINARY]
+        expressions = [f"a {symbol} b" for symbol in OPERATORS.split()]
+        expressions += [f"np.{name}(a)" for name in UNARY.split()]
+        expressions += [f"np.{name}(a, b)" for name in BINARY.split()]
         expressions += ["-a", "~a", "a ** 2", "a ** 3", "abs(a) ** 0.5", "np.where(b, a, 1)"]
         expressions += ["a + 1", "2 - a", "a * 1.5", "a + 1j", "a / 300", "a < 300", "a == -1"]
         expressions += ["a + True", "np.clip(a, 1, 5)", "a.astype(np.complex64)", "a.astype(bool)"]
@@ -137,11 +133,12 @@ class AgainstNumPy(CommandTest):
         )
 
     def test_reductions_on_every_type(self):
-        arrays = {f"x{i}": samples(dtype, i).reshape(3, 4) for i, dtype in enumerate(TYPES)}
-        arrays = {name: np.nan_to_num(x, posinf=1) for name, x in arrays.items()}
-        expressions = [f"np.{f}({x}, axis=0)" for x in arrays for f in ["sum", "prod", "any"]]
-        expressions += [f"{x}.{f}(1)" for x in list(arrays)[:-2] for f in ["min", "max"]]
-        self.check_expressions(expressions + [f"{x} @ {x}.T" for x in arrays], **arrays)
+        arrays = [np.nan_to_num(samples(dtype, 3), posinf=1).reshape(3, 4) for dtype in TYPES]
+        templates = ["np.sum(x, axis=0)", "np.prod(x, axis=0)", "x.any(1)", "x @ x.T"]
+        for x in arrays:
+            orderings = [] if x.dtype.kind == "c" else ["x.min(1)", "np.max(x)"]
+            with self.subTest(x.dtype.name):
+                self.check_expressions(templates + orderings, x=x)
 
     def test_slices(self):
         bounds = ["", "0", "2", "-2", "9", "-9", "k", "-k"]

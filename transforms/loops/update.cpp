@@ -1,56 +1,18 @@
 #include "transforms/loops/update.hpp"
 
+#include "ir/contribution.hpp"
 #include "ir/traverse.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace weir::transforms {
-namespace {
-
-using ir::Expr;
-using ir::Op;
-
-Op resolution_of(const Expr& expr) {
-  return expr.op() == Op::Sub ? Op::Add : expr.op();
-}
-
-/// The `v` for which `expr` is `place op v`.
-std::optional<Expr> contribution(const Expr& expr, Op op, const Expr& place) {
-  if (resolution_of(expr) != op) {
-    return std::nullopt;
-  }
-  const bool subtracts = expr.op() == Op::Sub;
-  if (expr[0] == place) {
-    return subtracts ? -expr[1] : expr[1];
-  }
-  if (const std::optional<Expr> left = contribution(expr[0], op, place)) {
-    return expr.with_operands({*left, expr[1]});
-  }
-  if (subtracts) {
-    return std::nullopt;
-  }
-  if (expr[1] == place) {
-    return expr[0];
-  }
-  const std::optional<Expr> right = contribution(expr[1], op, place);
-  return right ? std::optional(expr.with_operands({expr[0], *right})) : std::nullopt;
-}
-
-} // namespace
 
 std::optional<ir::Write> as_update(const ir::Write& store) {
-  constexpr std::array resolutions{Op::Add,    Op::Mul,   Op::Min,   Op::Max,
-                                   Op::BitAnd, Op::BitOr, Op::BitXor};
-  const Op op = resolution_of(store.value);
-  if (store.wcr || std::ranges::count(resolutions, op) == 0) {
+  const auto found = store.wcr ? std::nullopt : ir::contribution_to(store.target, store.value);
+  if (!found) {
     return std::nullopt;
   }
-  const std::optional<Expr> value = contribution(store.value, op, store.target);
-  if (!value) {
-    return std::nullopt;
-  }
-  return ir::Write{store.target, *value, ir::Wcr::of(op, store.target.type())};
+  return ir::Write{store.target, found->value, ir::Wcr::of(found->op, store.target.type())};
 }
 
 ir::Block with_updates(const ir::Block& block, std::string_view container) {

@@ -128,8 +128,10 @@ def case_rebinding(x, y, n):
         newer[0] = 0
     if x[0] > 0:
         t = x + 1
-    else:
+    elif n > 2:
         t = np.ones(3)
+    else:
+        t = y
     t[0] = 9
     return u, older, newer, np.sum(t)
 
