@@ -7,6 +7,7 @@
 #include "runtime/host.hpp"
 #include "runtime/machine.hpp"
 #include "tests/random/failure.hpp"
+#include "tests/random/last_words.hpp"
 #include "tests/random/schedules.hpp"
 #include "tests/random/trial.hpp"
 #include "tests/support/catch.hpp"
@@ -90,7 +91,7 @@ public:
 private:
   /// Reports a failure, and does nothing after one.
   void check(const std::function<void()>& action) {
-    INFO(to_string(current_)); // shown if the action crashes, as it does at a guard page
+    const LastWords if_it_crashes("STOPPED IN: " + to_string(current_));
     try {
       if (!has_failed_) {
         action();
