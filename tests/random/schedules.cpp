@@ -1,6 +1,6 @@
 #include "tests/random/schedules.hpp"
 
-#include <algorithm>
+#include "ir/traverse.hpp"
 
 namespace weir::test {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 using transforms::Call;
 using transforms::Value;
 
-/// Arguments that candidates leave to their defaults.
+/// Arguments with few sensible values, which candidates mostly leave to their defaults.
 void add_option(Call& call, Random& random) {
   struct Option {
     std::string_view step;
@@ -22,11 +22,20 @@ void add_option(Call& call, Random& random) {
   };
   for (const Option& option : options) {
     const auto is_given = [&](const auto& keyword) { return keyword.first == option.keyword; };
-    if (option.step == call.step && std::ranges::none_of(call.keywords, is_given) &&
-        random.chance(50)) {
+    if (option.step == call.step &&
+        (std::erase_if(call.keywords, is_given) > 0 || random.chance(50))) {
       call.keywords.emplace_back(option.keyword, random.pick(option.values));
     }
   }
+}
+
+/// Each further one would multiply the time that compiling takes.
+bool has_two_unrolled_loops(const ir::Program& program) {
+  int count = 0;
+  return any_node(program.body, [&](const ir::Node& node) {
+    const auto* loop = node.as<ir::Loop>();
+    return loop != nullptr && loop->schedule.unroll != 1 && ++count == 2;
+  });
 }
 
 void vary(Value& value, Random& random) {
@@ -42,6 +51,9 @@ void vary(Value& value, Random& random) {
 Call random_call(const ir::Program& program, Random& random) {
   const std::vector<transforms::Step> table(transforms::steps().begin(), transforms::steps().end());
   for (const transforms::Step& step : random.shuffled(table)) {
+    if (step.name == "Unroll" && has_two_unrolled_loops(program)) {
+      continue;
+    }
     if (const transforms::Schedule calls = step.candidates(program); !calls.empty()) {
       Call call = random.pick(calls);
       for (auto& [keyword, value] : call.keywords) {
