@@ -71,8 +71,8 @@ Block next_panels(const Loop& loop, const Context& context, const Machine& machi
   Block prefetches;
   std::set<std::string> seen;
   const std::vector<std::string> inner_names = declared_names(body);
-  for (const Access& read : accesses(context, body.nodes)) {
-    const Container& container = context.container(read.container());
+  for (const Access& read : accesses(context.declaring(body.locals), body.nodes)) {
+    const Container& container = read.context.container(read.container());
     std::vector<Expr> indices = read.memlet.operands();
     const bool is_panel = indices.size() > 2 && indices[0].op() == Op::FloorDiv &&
                           !mentions(indices[0], loop.index) && mentions(read.memlet, loop.index) &&

@@ -42,4 +42,13 @@ TEST_CASE("threads may write an array that they only update under a lock") {
              "Parallelize(i)");
 }
 
+TEST_CASE("the loop that fills a register may have locals of its own") {
+  check_case(R"(
+      def f(A: int64[N, M], B: int64[N]):
+          for i, k in map[0:N, 0:M]:
+              square = A[i, k] * A[i, k]
+              B[i] += square * square)",
+             "LocalStorage(B, at=i, storage=register)");
+}
+
 } // namespace weir::test
