@@ -70,7 +70,7 @@ Translator::Translator(Module& module, const ir::Machine& machine, const Expr& t
 }
 
 Parameter Translator::declare(const ir::Container& container, Form form, bool is_size) {
-  Binding binding = binding_of(container, identifiers_.fresh(container.name), form);
+  Binding binding = binding_of(container, scope_.fresh(container.name), form);
   binding.is_small = is_size;
   scope_.bind(container.name, binding);
   return binding.variable;
@@ -78,14 +78,16 @@ Parameter Translator::declare(const ir::Container& container, Form form, bool is
 
 Function Translator::translate(std::string_view name, std::vector<Parameter> parameters,
                                std::span<const ir::Container> constants, const ir::Block& block) {
-  Function function{identifiers_.fresh(name), std::move(parameters)};
+  Function function{scope_.fresh(name), std::move(parameters)};
   frame_ = {};
+  scope_.open(function.body);
   for (const ir::Container& table : constants) {
     const auto known = constant_slots_.find(table.name);
     const int slot = known != constant_slots_.end() ? known->second : slots_.acquire(table.name, 0);
     declare_on_heap(table, constant_slots_[table.name] = slot, function.body);
   }
   translate(block, function.body);
+  scope_.close();
   function.can_fail = frame_.can_fail;
   return function;
 }
@@ -100,9 +102,12 @@ int Translator::fault(std::string message, const ir::Location& where) {
   return entry->second;
 }
 
-Body Translator::nested(const ir::Block& block) {
+Body Translator::nested(const ir::Block& block, const std::function<void()>& bind) {
   Body body;
+  scope_.open(body);
+  bind();
   translate(block, body);
+  scope_.close();
   return body;
 }
 
@@ -144,7 +149,7 @@ bool Translator::declare_with_value(const ir::Container& local, const ir::Node& 
 
 void Translator::declare_scalar(const ir::Container& local, const Expr& value, Body& out) {
   const bool varies = std::ranges::count(lanes_.varying, local.name) != 0;
-  Declare declaration{identifiers_.fresh(local.name),
+  Declare declaration{scope_.fresh(local.name),
                       varies ? values().for_variable(value) : values().scalar(value)};
   const Type type = declaration.value.type;
   scope_.bind(local.name, {.variable = {declaration.name, type.element}, .lanes = type.lanes});
@@ -183,7 +188,7 @@ void Translator::declare_on_heap(const ir::Container& array, std::optional<int> 
 
 void Translator::translate(const ir::Node& node, Body& out) {
   const auto tasklet = [&](const ir::Tasklet& writes) {
-    translate_tasklet(writes, scope_, lanes_, identifiers_, out);
+    translate_tasklet(writes, scope_, lanes_, out);
   };
   const auto branch = [&](const ir::If& choice) {
     if (const auto known = choice.condition.as_integer()) {
@@ -194,7 +199,7 @@ void Translator::translate(const ir::Node& node, Body& out) {
         {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
   };
   const auto let = [&](const ir::Let& named) {
-    const std::string name = identifiers_.fresh(named.name);
+    const std::string name = scope_.fresh(named.name);
     out.push_back({Declare{name, values().scalar(named.value), true}});
     scope_.bind(named.name,
                 {.variable = {name, ir::Type::Int64}, .is_small = named.value.is_pure()});
@@ -204,7 +209,7 @@ void Translator::translate(const ir::Node& node, Body& out) {
     may_stream_ = could_stream;
   };
   const auto region = [&](const ir::Region& labelled) {
-    const std::string label = labels_[labelled.label] = identifiers_.fresh(labelled.label);
+    const std::string label = labels_[labelled.label] = scope_.fresh(labelled.label);
     out.push_back({Labelled{label, nested(labelled.body)}});
   };
   const auto check = [&](const ir::Check& test) {
@@ -251,12 +256,14 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
   }
   // A for statement is a scope, so every copy of this loop can have the same index.
   std::string& index = loop_indices_[loop.index];
-  index = index.empty() ? identifiers_.fresh(loop.index) : index;
-  scope_.bind(loop.index, {.variable = {index, ir::Type::Int64}, .is_small = true});
+  index = index.empty() ? scope_.fresh(loop.index) : index;
+  const auto bind_index = [&] {
+    scope_.bind(loop.index, {.variable = {index, ir::Type::Int64}, .is_small = true});
+  };
   const bool is_short = trips.op() != ir::Op::Constant &&
                         evident_maximum(trips).value_or(INT64_MAX) < most_trips_of_a_remainder;
   out.push_back({For{index, values().index(loop.begin), values().index(loop.end), loop.step,
-                     is_short, nested(loop.body)}});
+                     is_short, nested(loop.body, bind_index)}});
 }
 
 void Translator::vectorise(const ir::Loop& loop, Body& out) {
@@ -270,10 +277,10 @@ void Translator::vectorise(const ir::Loop& loop, Body& out) {
 }
 
 void Translator::spawn(const ir::Loop& loop, Body& out) {
-  const Parameter thread{identifiers_.fresh(loop.index), ir::Type::Int64};
-  Function function{identifiers_.fresh("nest"), {thread}};
+  const Parameter thread{scope_.fresh(loop.index), ir::Type::Int64};
+  Function function{scope_.fresh("nest"), {thread}};
   const Frame caller = std::exchange(frame_, {.thread = variable(thread.name, {})});
-  scope_.enter_function();
+  scope_.open_spawned(function.body);
   scope_.bind(loop.index, {.variable = thread, .is_small = true});
   translate(loop.body, function.body);
   if (may_stream_) {
@@ -281,7 +288,7 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
   }
 
   const std::set<std::string> written = written_parts(loop.body);
-  for (const std::string& name : scope_.leave_function()) {
+  for (const std::string& name : scope_.close_spawned()) {
     Parameter captured = scope_.use(name).variable;
     if (captured.form == Form::Value) {
       captured.form = written.contains(name) ? Form::Reference : Form::Value;

@@ -1,7 +1,6 @@
 // A flattened graph to functions of the loop IR.
 #pragma once
 
-#include "codegen/loop/identifiers.hpp"
 #include "codegen/loop/lifetimes.hpp"
 #include "codegen/loop/values.hpp"
 
@@ -23,7 +22,8 @@ public:
   int slots() const { return slots_.count(); }
 
 private:
-  Body nested(const ir::Block& block);
+  /// `bind` declares the names that the body has from the start.
+  Body nested(const ir::Block& block, const std::function<void()>& bind = [] {});
   void translate(const ir::Block& block, Body& out);
   void translate(const ir::Node& node, Body& out);
   void translate(const ir::Loop& loop, Body& out);
@@ -39,7 +39,6 @@ private:
 
   Module* module_;
   const ir::Machine* machine_;
-  Identifiers identifiers_;
   Scope scope_;
   Lanes lanes_;
   Slots slots_;

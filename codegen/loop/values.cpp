@@ -199,10 +199,35 @@ Value Values::translate(const Expr& original, int lane, bool fits) const {
   return value;
 }
 
+/// Names the part that the innermost loop leaves alone. The text is then easier to read, and much
+/// quicker to compile.
+Value Values::offset(const Expr& memlet, int lane) const {
+  ir::Linear inner = linear(memlet[0]);
+  ir::Linear outer;
+  std::erase_if(inner.terms, [&](const auto& term) {
+    return scope_->is_outer(term.first) && outer.terms.insert(term).second;
+  });
+  const Expr base = to_expr(outer);
+  constexpr std::size_t short_enough = 3;
+  if (base.size() <= short_enough) {
+    return translate(memlet[0], lane, true);
+  }
+  const auto value = [&] { return translate(base, lane, true); };
+  Value start =
+      variable(scope_->hoist(base, scope_->use(memlet.name()).variable.name + "_at", value), {});
+  const Expr rest = to_expr(inner);
+  if (rest == 0) {
+    return start;
+  }
+  Value sum = binary(Op::Add, std::move(start), translate(rest, lane, true));
+  sum.fits = true;
+  return sum;
+}
+
 Value Values::read(const Expr& leaf, int lane) const {
   const Binding& binding = scope_->use(leaf.name());
   if (!leaf.operands().empty()) {
-    Value element = made_of(Kind::Load, {leaf.type()}, translate(leaf[0], lane, true));
+    Value element = made_of(Kind::Load, {leaf.type()}, offset(leaf, lane));
     element.name = binding.variable.name;
     return element;
   }

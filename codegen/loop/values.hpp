@@ -55,6 +55,7 @@ private:
   ir::Expr in_lane(const ir::Expr& expr, int lane) const;
   int magnitude_bits(const ir::Expr& expr) const;
   Value translate(const ir::Expr& expr, int lane, bool fits) const;
+  Value offset(const ir::Expr& memlet, int lane) const;
   Value read(const ir::Expr& leaf, int lane) const;
   Value load(const ir::Expr& memlet) const;
   Value packed(const ir::Expr& expr) const;

@@ -14,9 +14,8 @@ namespace {
 
 class Writer {
 public:
-  Writer(Scope& scope, const Lanes& lanes, Identifiers& identifiers, Body& out)
-      : scope_(&scope), lanes_(&lanes), values_(scope, lanes), identifiers_(&identifiers),
-        out_(&out) {}
+  Writer(Scope& scope, const Lanes& lanes, Body& out)
+      : scope_(&scope), lanes_(&lanes), values_(scope, lanes), out_(&out) {}
 
   void write(const ir::Tasklet& tasklet) {
     const std::vector<ir::Write>& writes = tasklet.writes;
@@ -65,7 +64,7 @@ private:
     if (inner.kind == Value::Kind::Constant) {
       return value;
     }
-    Value kept = variable(identifiers_->fresh("v"), value.type);
+    Value kept = variable(scope_->fresh("v"), value.type);
     out_->push_back({Declare{kept.name, std::move(value), true}});
     return kept;
   }
@@ -115,7 +114,7 @@ private:
 
   /// A symbol for a variable that holds the value.
   Expr name_for(Value value) {
-    const std::string name = identifiers_->fresh("v");
+    const std::string name = scope_->fresh("v");
     const std::string key = "." + name; // unlike any name in the graph
     const ir::Type type = value.type.element;
     out_->push_back({Declare{name, std::move(value), true}});
@@ -129,7 +128,7 @@ private:
       return;
     }
     const Expr operand = name_for(std::move(value));
-    const std::string old = identifiers_->fresh("old");
+    const std::string old = scope_->fresh("old");
     scope_->bind("." + old, {{old, operand.type()}});
     const Expr combined = wcr.combine(ir::symbol("." + old, operand.type()), operand);
     ComplexSplitter splitter([](const Expr& leaf, int) { return leaf; }, std::identity{});
@@ -139,7 +138,7 @@ private:
 
   void update_under_lock(const Parts& target, const ir::Wcr& wcr, const Value& value) {
     Locked locked{values_.scalar(target.re), {}};
-    Writer inner(*scope_, *lanes_, *identifiers_, locked.body);
+    Writer inner(*scope_, *lanes_, locked.body);
     const Expr operand =
         apply(Op::Complex, {inner.name_for(lane_of(value, 0)), inner.name_for(lane_of(value, 1))});
     ComplexSplitter splitter(
@@ -154,15 +153,13 @@ private:
   Scope* scope_;
   const Lanes* lanes_;
   Values values_;
-  Identifiers* identifiers_;
   Body* out_;
 };
 
 } // namespace
 
-void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes,
-                       Identifiers& identifiers, Body& out) {
-  Writer(scope, lanes, identifiers, out).write(tasklet);
+void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes, Body& out) {
+  Writer(scope, lanes, out).write(tasklet);
 }
 
 } // namespace weir::codegen::loop

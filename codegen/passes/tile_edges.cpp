@@ -182,8 +182,10 @@ Block with_versions(const Versioned& pending, const Location& where) {
       is_low = le(trips, rows * 2 / 3);
     }
   });
-  const Block partial =
-      is_low ? block_of(If{*is_low, pending.block, pending.block}, where) : pending.block;
+  // Partial tiles are few, and not worth the compile time of unrolling their long loops.
+  const Block rolled = rewrite_loops(
+      pending.block, [](Loop& loop) { loop.schedule.unroll = std::min(loop.schedule.unroll, 1); });
+  const Block partial = is_low ? block_of(If{*is_low, rolled, rolled}, where) : rolled;
   return block_of(If{all_full, full, partial}, where);
 }
 
