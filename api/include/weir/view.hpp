@@ -25,6 +25,20 @@ private:
   bool bug_;
 };
 
+namespace detail {
+
+/// Out of line, so that making a view stays small enough to be inlined.
+[[noreturn, gnu::noinline]] inline void refuse_view(const char* problem) {
+  throw Error(std::string("error: a view ") + problem);
+}
+
+[[noreturn, gnu::noinline]] inline void refuse_reach(std::size_t elements) {
+  refuse_view(
+      ("reaches outside its container of " + std::to_string(elements) + " elements").c_str());
+}
+
+} // namespace detail
+
 /// A shape or its strides: `{64, n}` with integers of any types, or a container of integers.
 class Extents {
 public:
@@ -56,7 +70,7 @@ public:
 
   void push_back(std::int64_t value) {
     if (size_ == values_.size()) {
-      throw Error("error: a view may have at most 32 dimensions");
+      detail::refuse_view("may have at most 32 dimensions");
     }
     values_[size_++] = value;
   }
@@ -98,7 +112,7 @@ public:
       : data_(const_cast<std::remove_const_t<T>*>(data)), type_(type_of<std::remove_const_t<T>>()),
         read_only_(std::is_const_v<T>), shape_(shape), strides_(strides) {
     if (strides.size() != 0 && strides.size() != shape.size()) {
-      throw Error("error: a view needs one stride for each dimension");
+      detail::refuse_view("needs one stride for each dimension");
     }
   }
 
@@ -146,8 +160,7 @@ View view(Data&& data, const Extents& shape, const Extents& strides = {}) {
     return {data, shape, strides};
   } else {
     if (!detail::lies_within(shape, strides, std::size(data))) {
-      throw Error("error: a view reaches outside its container of " +
-                  std::to_string(std::size(data)) + " elements");
+      detail::refuse_reach(std::size(data));
     }
     return {std::data(data), shape, strides};
   }
