@@ -16,6 +16,7 @@
 #include "transforms/steps/map_reduce_fusion.hpp"
 #include "transforms/steps/map_tiling.hpp"
 #include "transforms/steps/parallelize.hpp"
+#include "transforms/steps/precompute.hpp"
 #include "transforms/steps/promote_transient.hpp"
 #include "transforms/steps/remove_copy.hpp"
 #include "transforms/steps/remove_dead_stores.hpp"
@@ -33,6 +34,7 @@ std::span<const Step> steps() {
       map_fission,
       inline_temporary,
       compute_at,
+      precompute,
       expand,
       shrink,
       remove_copy,

@@ -12,18 +12,21 @@ using namespace ir;
 namespace {
 
 bool is_sum_of_products(const Expr& expr) {
-  if (expr.op() == Op::Add || expr.op() == Op::Sub) {
-    return is_sum_of_products(expr[0]) && expr[1].op() == Op::Mul;
-  }
-  return expr.op() == Op::Mul;
+  const bool is_signed_sum = expr.op() == Op::Add || expr.op() == Op::Sub || expr.op() == Op::Neg;
+  return is_signed_sum ? std::ranges::all_of(expr.operands(), is_sum_of_products)
+                       : expr.op() == Op::Mul;
 }
 
-/// Adds the products one at a time, so that each is one fused multiply-add.
-Expr accumulate(const Expr& sum, const Expr& value) {
-  if (value.op() != Op::Mul && is_sum_of_products(value)) {
-    return apply(value.op(), {accumulate(sum, value[0]), value[1]});
+/// Adds or subtracts the products one at a time, so that each is one fused multiply-add.
+Expr accumulate(const Expr& sum, const Expr& value, bool subtracts = false) {
+  if (value.op() == Op::Mul || !is_sum_of_products(value)) {
+    return subtracts ? sum - value : sum + value;
   }
-  return sum + value;
+  if (value.op() == Op::Neg) {
+    return accumulate(sum, value[0], !subtracts);
+  }
+  return accumulate(accumulate(sum, value[0], subtracts), value[1],
+                    subtracts != (value.op() == Op::Sub));
 }
 
 /// Even in different lanes of a vector.

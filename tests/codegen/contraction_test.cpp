@@ -120,6 +120,18 @@ TEST_CASE("padding never spreads a non-finite number") {
   CHECK(call(kernel, program, {{"A", {{2}}}, {"B", {{3}}}})["C"] == Numbers{6});
 }
 
+TEST_CASE("what is done to one operand alone is done once") {
+  const ir::Program program = parse(R"(
+    def f(a: float64, X: complex128[K, M], Y: complex128[N, M]):
+        for i, j, k in map[0:N, 0:M, 0:K]:
+            Y[i, j] += np.exp(1j * i * k / K) * (X[k, j] / (a * a + 1)))");
+  const ir::Program ahead = check_schedule(program, "Precompute(j)\nPrecompute(i)");
+  CHECK_THAT(ir::to_string(ahead), says("Y[i, j] += ahead[i, k] * X_ahead[k, j]"));
+  CHECK_THROWS_WITH(scheduled(ahead, "Precompute(k)"), says("no value that stays the same"));
+  CHECK_THAT(chosen_steps(program, eager_machine()), says("Precompute(j)") && says("register"));
+  check_compiled(program, "Auto()", sizes_for(program));
+}
+
 TEST_CASE("FoldFill keeps the fill for an empty sum, and refuses a partial one") {
   const ir::Program program = parse(R"(
     def f(A: float64[K, N], Y: float64[N]):

@@ -10,20 +10,14 @@ Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
   Planner planner(program);
   fuse(planner);
 
-  // Contractions come first, since they take in the nests that fill their results.
-  std::vector<std::string> others;
+  // Contractions come first, since they add and remove other nests.
   for (const std::string& loop : unscheduled_leaves(planner.program())) {
-    const auto contraction = ir::find_loop(planner.program(), loop)
-                                 ? find_contraction(leaf_at(planner.program(), loop))
-                                 : std::nullopt;
-    if (!contraction || !schedule_contraction(planner, *contraction, machine)) {
-      others.push_back(loop);
+    if (ir::find_loop(planner.program(), loop)) {
+      schedule_contraction(planner, loop, machine);
     }
   }
-  for (const std::string& loop : others) {
-    if (ir::find_loop(planner.program(), loop)) {
-      schedule_streaming(planner, leaf_at(planner.program(), loop));
-    }
+  for (const std::string& loop : unscheduled_leaves(planner.program())) {
+    schedule_streaming(planner, leaf_at(planner.program(), loop));
   }
   return planner.result();
 }

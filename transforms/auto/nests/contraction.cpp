@@ -32,6 +32,10 @@ std::vector<ir::Loop> rectangular_maps(const Leaf& leaf) {
 }
 
 bool is_products(const ir::Expr& value) {
+  if (value.op() == ir::Op::Neg) {
+    return is_products(value[0]);
+  }
+
   if (value.op() == ir::Op::Add || value.op() == ir::Op::Sub) {
     return is_products(value[0]) && is_products(value[1]);
   }
@@ -69,11 +73,27 @@ std::vector<Operand> reads_with(const Leaf& leaf, const ir::Loop& with, const ir
   return found;
 }
 
+/// Whether the body reads an element, or computes a float, that varies with one loop and not the
+/// other.
+bool reuses(const Leaf& leaf, const ir::Loop& with, const ir::Loop& without) {
+  bool found = false;
+  for (const ir::Node& node : leaf.body().nodes) {
+    for (const ir::Expr& expr : ir::expressions(node)) {
+      ir::for_each(expr, [&](const ir::Expr& part) {
+        found =
+            found || ((part.op() == ir::Op::Memlet || ir::is_float(ir::real_type(part.type()))) &&
+                      ir::mentions(part, with.index) && !ir::mentions(part, without.index));
+      });
+    }
+  }
+  return found;
+}
+
 /// How much a register tile of these rows and columns has to offer; nothing if it reuses no
 /// operand.
 std::optional<std::tuple<bool, bool, std::int64_t>>
 merit(const Leaf& leaf, const Operand& result, const ir::Loop& row, const ir::Loop& column) {
-  if (reads_with(leaf, row, column).empty() || reads_with(leaf, column, row).empty()) {
+  if (!reuses(leaf, row, column) || !reuses(leaf, column, row)) {
     return std::nullopt;
   }
   return std::tuple(length(column) >= short_sum, result.is_contiguous_in(column.index),

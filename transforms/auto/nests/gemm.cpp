@@ -187,14 +187,21 @@ private:
 
 } // namespace
 
-bool schedule_contraction(Planner& planner, const Contraction& contraction,
+void schedule_contraction(Planner& planner, const std::string& innermost,
                           const ir::Machine& machine) {
-  Planner trial = planner;
-  if (!Scheduler(trial, contraction, choose_blocking(contraction, machine)).schedule()) {
-    return false;
+  const std::optional<Contraction> found = find_contraction(leaf_at(planner.program(), innermost));
+  if (!found) {
+    return;
   }
-  planner = std::move(trial);
-  return true;
+  // Whatever is done to one operand alone, such as scaling it, should be done once.
+  Planner trial = planner;
+  trial.attempt({"Precompute", {found->column.index}});
+  trial.attempt({"Precompute", {found->row.index}});
+  const std::optional<Contraction> lean = find_contraction(leaf_at(trial.program(), innermost));
+  if (lean && !lean->left.empty() && !lean->right.empty() &&
+      Scheduler(trial, *lean, choose_blocking(*lean, machine)).schedule()) {
+    planner = std::move(trial);
+  }
 }
 
 } // namespace weir::transforms

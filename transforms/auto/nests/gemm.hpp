@@ -7,8 +7,9 @@
 
 namespace weir::transforms {
 
-/// False, with the planner as it was, if the loops cannot be arranged so.
-bool schedule_contraction(Planner& planner, const Contraction& contraction,
+/// Does nothing unless the nest around this innermost loop is a contraction that can be arranged
+/// so.
+void schedule_contraction(Planner& planner, const std::string& innermost,
                           const ir::Machine& machine);
 
 } // namespace weir::transforms
