@@ -55,7 +55,13 @@ void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies
         fmt::format("'{}' must have one shape on every path, but has {} and {}", stem,
                     spell(builder, target.shape), spell(builder, source.shape));
     for (std::size_t axis = 0; axis < target.rank(); ++axis) {
-      agree(builder, target.shape[axis], source.shape[axis], [&] { return message; });
+      const Expr& wanted = target.shape[axis];
+      const Expr& given = source.shape[axis];
+      // An array that shrinks or grows would otherwise be required to be empty.
+      if (wanted != given && builder.prove(ir::either(ir::ne(wanted, given), ir::eq(wanted, 0)))) {
+        builder.fail("{}", message);
+      }
+      agree(builder, wanted, given, [&] { return message; });
     }
     emit_store(builder, target, convert(builder, source, target.type()), stem);
   }

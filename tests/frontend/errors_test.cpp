@@ -64,6 +64,8 @@ TEST_CASE("a kernel outside the language is refused, with the way to write it") 
       {"if n: return 1", "is a number of type int64 on one path to here and None on another"},
       {"u = A\n  for t in range(n):\n    u[0] = 1\n    u = u + 1",
        "assign it a `.copy()` before line 3"},
+      {"v = A\n  for t in range(n): v = v[1:]\n  return v[0]",
+       "'v' must have one shape on every path, but has (N,) and"},
       {"return np.ones(I[0])",
        "the shape of a result must depend only on sizes and integer parameters"},
       {"return 'text'", "a kernel returns numbers, arrays or one tuple of them"},
