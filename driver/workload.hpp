@@ -13,7 +13,7 @@ using NamedValues = std::map<std::string, ir::Array>;
 
 /// Puts the values in the signature's order. An array that is not an input may be left out, and
 /// starts as zeros; with a seed so may any other argument, which is then random.
-Arguments complete_arguments(const ir::Program& program, NamedValues given,
+Arguments complete_arguments(const ir::Program& program, NamedValues values,
                              std::optional<std::uint64_t> seed = {});
 
 std::vector<View> views_of(Arguments& arguments);

@@ -28,8 +28,12 @@ void accumulate(Linear& sum, const Expr& expr, std::int64_t scale) {
     accumulate(sum, expr[1], multiply_add(0, scale, expr[0].value().integer()));
   } else if (expr.op() == Op::Mul && expr[1].op() == Op::Constant) {
     accumulate(sum, expr[0], multiply_add(0, scale, expr[1].value().integer()));
-  } else if ((sum.terms[expr] = multiply_add(sum.terms[expr], scale, 1)) == 0) {
-    sum.terms.erase(expr);
+  } else {
+    std::int64_t& coefficient = sum.terms[expr];
+    coefficient = multiply_add(coefficient, scale, 1);
+    if (coefficient == 0) {
+      sum.terms.erase(expr);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/expr_text.hpp"
 #include "ir/syntax/lexer.hpp"
+#include "ir/unrolled.hpp"
 
 #include <fmt/format.h>
 
@@ -339,6 +340,12 @@ std::string too_deep_message() {
 
 void validate(const Program& program) {
   Validator().check(program);
+  for (const Block* block : {&program.setup, &program.body}) {
+    for (const Node& node : block->nodes) {
+      demand(!exceeds_limit_when_unrolled(node), node.location(),
+             "the nest exceeds the limit of {} operations after unrolling", limits::operations);
+    }
+  }
 }
 
 } // namespace weir::ir

@@ -138,6 +138,7 @@ public:
   void operator()(const Spawn& spawn) {
     const Function& callee = module_->spawned.at(spawn.function);
     std::vector<std::string> arguments;
+    arguments.reserve(callee.parameters.size());
     for (const Parameter& parameter : callee.parameters) {
       arguments.push_back(parameter.name);
     }

@@ -135,7 +135,7 @@ bool is_instruction(Op op) {
 } // namespace
 
 std::string Helpers::type(Type type) {
-  const std::string element = element_name(type.element);
+  std::string element = element_name(type.element);
   if (type.lanes == 1) {
     return element;
   }
@@ -181,7 +181,7 @@ std::string Helpers::lane_by_lane(Op op, Type type) {
 
 /// The fast form where the compiler and its target have one, else a loop over the lanes.
 std::string Helpers::vector_function(Op op, Type type) {
-  const std::string fallback = lane_by_lane(op, type);
+  std::string fallback = lane_by_lane(op, type);
   const bool is_binary = ir::info(op).arity == 2;
   const std::string_view arguments = is_binary ? "a, b" : "a";
   if (ir::is_float(type.element) && is_instruction(op)) {

@@ -123,6 +123,7 @@ public:
 private:
   std::string arguments(const Value& value) {
     std::vector<std::string> texts;
+    texts.reserve(value.operands.size());
     for (const Value& operand : value.operands) {
       texts.push_back(print(operand).text);
     }

@@ -66,13 +66,12 @@ bool c_library_defines(const std::string& name) {
 std::string Identifiers::fresh(std::string_view name) {
   std::string plain;
   for (const char c : name) {
-    if (is_letter(c) || is_digit(c)) {
+    // A name that starts with an underscore, or has two in a row, is reserved.
+    const bool is_free_underscore = c == '_' && !plain.empty() && !plain.ends_with('_');
+    if (is_letter(c) || is_digit(c) || is_free_underscore) {
       plain += c;
     } else if (static_cast<unsigned char>(c) >= 0x80) {
       plain += fmt::format("x{:02x}", static_cast<unsigned char>(c));
-    } else if (c == '_' && !plain.empty() &&
-               !plain.ends_with('_')) { // else the name would be reserved
-      plain += c;
     }
   }
   if (plain.empty() || is_digit(plain[0]) || plain.starts_with("WEIR_")) {

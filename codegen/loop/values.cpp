@@ -141,7 +141,7 @@ Value Values::index(const Expr& expr, int lane) const {
 int Values::magnitude_bits(const Expr& expr) const {
   constexpr int unknown = 64;
   if (const auto value = expr.as_integer()) {
-    return std::bit_width(static_cast<std::uint64_t>(*value < 0 ? ~*value : *value));
+    return unknown - std::countl_zero(static_cast<std::uint64_t>(*value < 0 ? ~*value : *value));
   }
   if (!expr.is_pure()) {
     return unknown;

@@ -38,7 +38,7 @@ public:
   Value scalar(const ir::Expr& expr, int lane = 0) const;
   /// An offset or a bound, whose arithmetic is known not to overflow.
   Value index(const ir::Expr& expr, int lane = 0) const;
-  Value vector(const ir::Expr& expr) const;
+  Value vector(const ir::Expr& original) const;
   /// A vector as a scalar holds it, and as an array does. They differ in how they keep a bool.
   Value for_variable(const ir::Expr& expr) const;
   Value for_array(const ir::Expr& expr) const;
@@ -54,7 +54,7 @@ public:
 private:
   ir::Expr in_lane(const ir::Expr& expr, int lane) const;
   int magnitude_bits(const ir::Expr& expr) const;
-  Value translate(const ir::Expr& expr, int lane, bool fits) const;
+  Value translate(const ir::Expr& original, int lane, bool fits) const;
   Value offset(const ir::Expr& memlet, int lane) const;
   Value read(const ir::Expr& leaf, int lane) const;
   Value load(const ir::Expr& memlet) const;

@@ -198,7 +198,7 @@ Parts ComplexSplitter::power(const Parts& base, const Expr& exponent) {
 
 Parts ComplexSplitter::exponential(const Parts& z) {
   const Expr angle = share_(z.im);
-  const Parts unit{apply(Op::Cos, {angle}), apply(Op::Sin, {angle})};
+  Parts unit{apply(Op::Cos, {angle}), apply(Op::Sin, {angle})};
   if (is_zero(z.re)) {
     return unit;
   }

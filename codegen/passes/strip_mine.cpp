@@ -53,11 +53,11 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop) {
   std::vector<Reduction> reductions;
   for_each_write(loop.body, [&](const Write& write) {
     const Expr& target = write.target;
-    if (write.wcr && write.wcr->contended) {
-      is_possible = false;
-    } else if (contains(inner, target.name()) || differs_in_every_lane(target, varying)) {
+    is_possible = is_possible && !(write.wcr && write.wcr->contended);
+    if (contains(inner, target.name()) || differs_in_every_lane(target, varying)) {
       return;
-    } else if (!write.wcr) {
+    }
+    if (!write.wcr) {
       is_possible = is_possible && mentions_any(target, varying); // a scatter
     } else if (const auto identity = write.wcr->identity();
                !identity || mentions_any(target, inner) ||

@@ -90,7 +90,7 @@ private:
 
   /// The `a` of `a:a + 1`.
   std::optional<Expr> sole_element(const Slice& slice) const {
-    const Expr start = slice.start.value_or(0);
+    Expr start = slice.start.value_or(0);
     if (slice.step.value_or(1) != 1 || (start == -1 && slice.stop) ||
         ir::simplify(slice.stop.value_or(0) - start) != 1) {
       return std::nullopt;

@@ -9,7 +9,7 @@ namespace weir::frontend {
 namespace {
 
 Expr as_extent(Builder& builder, const Value& value) {
-  const Expr extent = as_bound(builder, value, "a dimension");
+  Expr extent = as_bound(builder, value, "a dimension");
   if (builder.prove(ir::le(0, extent))) {
     return extent;
   }

@@ -51,7 +51,7 @@ void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies
   }
   for (const auto& [target, source] : copies) {
     const std::string stem = stem_of(builder, target);
-    const std::string message =
+    std::string message =
         fmt::format("'{}' must have one shape on every path, but has {} and {}", stem,
                     spell(builder, target.shape), spell(builder, source.shape));
     for (std::size_t axis = 0; axis < target.rank(); ++axis) {

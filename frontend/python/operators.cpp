@@ -66,6 +66,7 @@ Expr are_equal(Builder& builder, const Value& a, const Value& b) {
     return ir::boolean(a == b);
   }
   std::vector<Expr> truths;
+  truths.reserve(left->items().size());
   for (std::size_t i = 0; i < left->items().size(); ++i) {
     truths.push_back(are_equal(builder, left->items()[i], right->items()[i]));
   }
@@ -145,7 +146,7 @@ Value index_tuple(Builder& builder, const Tuple& tuple, const Value& index,
   return is_weak ? weak(item.element) : item;
 }
 
-DataType array_type(Builder& builder, DataType type, const Value& index) {
+DataType array_type(Builder& builder, const DataType& type, const Value& index) {
   if (type.shape) {
     builder.fail("this type has a shape already; write `{}[N, M]`", ir::name(type.type));
   }

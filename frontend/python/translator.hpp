@@ -93,7 +93,7 @@ private:
   Value choose(const Expr& condition, const Producer& then, const Producer& otherwise);
 
   // calls.cpp
-  Outcome evaluate_call(const Expression& call);
+  Outcome evaluate_call(const Expression& expression);
   Outcome call(const Value& callee, Arguments arguments);
   Value lambda(const Expression& expression);
   Value inline_call(const Closure& closure, const Arguments& arguments);

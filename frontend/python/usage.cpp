@@ -1,5 +1,7 @@
 #include "frontend/python/usage.hpp"
 
+#include <ranges>
+
 #include "frontend/graph/builder.hpp"
 
 namespace weir::frontend {
@@ -204,8 +206,8 @@ Liveness::Liveness(const syntax::Function& function) : locals_(locals_of(functio
 }
 
 NameSet Liveness::before(const syntax::Suite& suite, NameSet live, const Jumps& jumps) {
-  for (auto statement = suite.rbegin(); statement != suite.rend(); ++statement) {
-    live = before(*statement, std::move(live), jumps);
+  for (const auto& statement : std::ranges::reverse_view(suite)) {
+    live = before(statement, std::move(live), jumps);
   }
   return live;
 }

@@ -42,7 +42,7 @@ Expr falls_through(const Node& node) {
   if (branch == nullptr) {
     return boolean(node.as<Exit>() == nullptr);
   }
-  const Expr then = falls_through(branch->then);
+  Expr then = falls_through(branch->then);
   const Expr otherwise = falls_through(branch->otherwise);
   if (then == otherwise) {
     return then;

@@ -144,6 +144,7 @@ std::string_view verb(const Site& site) {
 
 std::string element(const Site& site, const Substitution& values) {
   std::vector<std::string> indices;
+  indices.reserve(site.indices.size());
   for (const Expr& index : site.indices) {
     indices.push_back(to_string(substitute(index, values)));
   }

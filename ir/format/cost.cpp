@@ -68,7 +68,7 @@ Count total(const Node& node, const Weight& weight) {
       inside = inside + total(child, weight);
     }
   }
-  const Count own{Expr(weight(node))};
+  Count own{Expr(weight(node))};
   if (node.as<While>() != nullptr) {
     return is_zero(own) && is_zero(inside) ? own : unknown;
   }

@@ -47,8 +47,8 @@ double parse_real(std::string_view text) {
 
 Expression parse_integer(const Location& where, std::string_view digits, int base) {
   std::uint64_t value = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value, base);
+  const char* last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, value, base);
   if (error == std::errc::result_out_of_range) {
     return unsupported(where, "an integer of more than 64 bits");
   }

@@ -117,7 +117,7 @@ private:
     start_column_ = column_;
   }
 
-  std::string scanned() const { return {start_, rest_.data()}; }
+  std::string scanned() const { return {start_, std::to_address(rest_.begin())}; }
 
   void add(Token::Kind kind, std::string text = {}) {
     tokens_.push_back({kind, std::move(text), start_line_, start_column_});
@@ -284,7 +284,7 @@ private:
         advance(escape || (formatted && peek() == '{') ? 2 : 1);
       }
     }
-    std::string contents(first, rest_.data());
+    std::string contents(first, std::to_address(rest_.begin()));
     advance(quote.size());
     return contents;
   }

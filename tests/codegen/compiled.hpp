@@ -48,7 +48,9 @@ inline void check_compiled(const ir::Program& program, std::string_view schedule
     INFO(program.source->text << "\n"
                               << schedule << "\n"
                               << machine.vector_bytes << "-byte vectors");
-    CHECK(difference(actual, expected) == "");
+    const std::string fault = difference(actual, expected);
+    INFO(fault);
+    CHECK(fault.empty());
   }
 }
 

@@ -223,7 +223,7 @@ TEST_CASE("an index from data is checked, and the kernel stays usable") {
         for i in map[0:N]:
             B[i] = A[P[i]])");
   const driver::Kernel kernel = compiled(program);
-  const auto fault = says("kernel.py:3:") && says("out of range for axis 0 of A");
+  const auto fault = says("kernel.py:3:16: error: index out of range for axis 0 of A");
   CHECK_THROWS_WITH(call(kernel, program, {{"A", {1, 2}}, {"P", {0, 1, 2, 0, 0, 0, 0, 0, 0}}}),
                     fault);
   CHECK_THROWS_WITH(call(kernel, program, {{"A", {1, 2}}, {"P", {-3}}}), fault);

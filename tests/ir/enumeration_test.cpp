@@ -32,7 +32,7 @@ public:
   }
 
   Expr index(const std::vector<Expr>& symbols) {
-    const Expr base = sum(symbols);
+    Expr base = sum(symbols);
     switch (between(0, affine_ ? 9 : 13)) {
     case 0:
       return floor_div(base, between(0, 1) == 0 ? 2 : -3);

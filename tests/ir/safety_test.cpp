@@ -83,7 +83,7 @@ TEST_CASE("an index that depends on the sizes is checked once, and exactly") {
     const ir::Program program = kernel(body);
     INFO(ir::to_string(program));
     CHECK_FALSE(checks_as_it_runs(program));
-    for (std::int64_t code = 0; code < 6 * 6 * 3; ++code) {
+    for (std::int64_t code = 0; code < std::int64_t{6} * 6 * 3; ++code) {
       const std::int64_t n = code % 6;
       const std::int64_t m = code / 6 % 6;
       const std::int64_t k = code / 36 * 2 - 2;

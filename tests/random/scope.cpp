@@ -99,6 +99,7 @@ std::vector<Extent> Scope::shape_for(const Use& use, const Axes& axes) {
 /// fuse.
 std::vector<Variable*> Scope::variables_by_preference() {
   std::vector<Variable*> result;
+  result.reserve(parameters_.size());
   for (Variable& parameter : parameters_) {
     result.push_back(&parameter);
   }
@@ -161,7 +162,7 @@ std::optional<Scope::Claim> Scope::claim(const Map& map, const Variable& variabl
     const bool allows = known->second.owned || known->second.use == use;
     return allows ? std::optional(known->second) : std::nullopt;
   }
-  const std::optional<Claim> shared = use == storing ? std::nullopt : std::optional(Claim{use});
+  std::optional<Claim> shared = use == storing ? std::nullopt : std::optional(Claim{use});
   if (use == reading || (shared && random_->chance(50))) {
     return shared;
   }
@@ -228,6 +229,7 @@ std::optional<Place> Scope::access(Variable& variable, const Use& use, const Axe
 
   std::vector<Index> unused = indices_;
   std::vector<std::string> parts;
+  parts.reserve(variable.shape.size());
   for (std::size_t at = 0; at < variable.shape.size(); ++at) {
     parts.push_back(subscripts.contains(at) ? subscripts[at]
                                             : any_subscript(variable.shape[at], unused));
@@ -270,7 +272,7 @@ std::string Scope::any_subscript(const Extent& extent, std::vector<Index>& unuse
   }
   const auto match = std::ranges::find(unused, extent.size, &Index::size);
   if (match != unused.end() && !(quirk() && random_->chance(30))) {
-    const Index index = *match;
+    const Index index = std::move(*match);
     unused.erase(match);
     return quirk() && random_->chance(20) ? index.name + " // 2"
                                           : distinct_subscript(extent, index);

@@ -61,6 +61,7 @@ bool is_exact(const ir::Program& program, const ir::Environment& inputs) {
 
 std::string describe_symbols(const ir::Environment& inputs) {
   std::vector<std::string> parts;
+  parts.reserve(inputs.symbols.size());
   for (const auto& [name, value] : inputs.symbols) {
     parts.push_back(fmt::format("{}={}", name, to_string(constant(value))));
   }

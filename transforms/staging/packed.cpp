@@ -110,6 +110,7 @@ void lay_out(const Site& site, const std::vector<ir::Loop>& listed, Staging& sta
   const std::vector<Expr> slots = slots_of(staging.replaced);
   const bool has_slots = slots.size() > 1;
   std::vector<Axis> axes;
+  axes.reserve(listed.size());
   for (const ir::Loop& loop : listed) {
     axes.push_back({loop, axes.size() + (has_slots && &loop == &listed.back() ? 1 : 0)});
   }

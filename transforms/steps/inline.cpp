@@ -31,6 +31,7 @@ std::vector<ir::Access> inputs_of(const ir::Expr& value, const ir::Access& read)
     }
   });
   std::vector<ir::Access> inputs;
+  inputs.reserve(memlets.size());
   for (const ir::Expr& memlet : memlets) {
     inputs.push_back({Kind::Read, memlet, read.context, read.node});
   }

@@ -81,6 +81,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   }
   block = ir::rewrite_memlets(block, lifetime.name(), [&](const ir::Expr& memlet) {
     std::vector<ir::Expr> indices;
+    indices.reserve(windows.size());
     for (const Window& window : windows) {
       indices.push_back(ir::simplify(memlet[window.dimension] - window.offset));
     }

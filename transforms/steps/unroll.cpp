@@ -2,7 +2,7 @@
 
 #include "ir/limits.hpp"
 #include "ir/simplify.hpp"
-#include "ir/traverse.hpp"
+#include "ir/unrolled.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/nest.hpp"
 
@@ -15,28 +15,6 @@ constexpr auto too_many = static_cast<std::int64_t>(ir::limits::operations) + 1;
 
 std::optional<std::int64_t> most_trips(const ir::Loop& loop) {
   return ir::evident_maximum(ir::trip_count(loop));
-}
-
-std::int64_t copies_of_body(const ir::Loop& loop) {
-  const std::int64_t trips =
-      std::clamp<std::int64_t>(most_trips(loop).value_or(too_many), 1, too_many);
-  return loop.schedule.unroll == ir::LoopSchedule::whole ? trips : loop.schedule.unroll;
-}
-
-/// After unrolling. It counts no further than `too_many`.
-std::int64_t operations(const ir::Node& node) {
-  std::int64_t count = 0;
-  for (const ir::Expr& expr : ir::expressions(node)) {
-    count += static_cast<std::int64_t>(std::min<std::size_t>(expr.size(), too_many));
-  }
-  const auto* loop = node.as<ir::Loop>();
-  const std::int64_t copies = loop != nullptr ? copies_of_body(*loop) : 1;
-  for (const ir::Block* block : ir::blocks(node)) {
-    for (const ir::Node& child : block->nodes) {
-      count += copies * operations(child);
-    }
-  }
-  return std::min(count, too_many);
 }
 
 int read_factor(const Arguments& arguments, const ir::Loop& loop) {
@@ -61,7 +39,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   loop.schedule.unroll = read_factor(arguments, loop);
   const ir::Node unrolled(std::move(loop), cursor.node().location());
   ir::Program result = cursor.replace({unrolled});
-  if (operations(result.body.nodes[top_level(cursor).index()]) == too_many) {
+  if (ir::exceeds_limit_when_unrolled(result.body.nodes[top_level(cursor).index()])) {
     refuse("the nest would pass the limit of {} operations after unrolling",
            ir::limits::operations);
   }

@@ -4,6 +4,7 @@
 #include "transforms/loops/bounds.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::transforms {
 namespace {
@@ -19,14 +20,14 @@ std::int64_t length(const ir::Loop& loop) {
 std::vector<ir::Loop> rectangular_maps(const Leaf& leaf) {
   std::vector<ir::Loop> loops;
   const std::span<const ir::Loop> nest = leaf.perfect_loops();
-  for (auto loop = nest.rbegin(); loop != nest.rend(); ++loop) {
+  for (const auto& loop : std::ranges::reverse_view(nest)) {
     const auto is_shaped_by_it = [&](const ir::Loop& inner) {
-      return depends_on(inner, loop->index);
+      return depends_on(inner, loop.index);
     };
-    if (!loop->is_map || std::ranges::any_of(loops, is_shaped_by_it)) {
+    if (!loop.is_map || std::ranges::any_of(loops, is_shaped_by_it)) {
       break;
     }
-    loops.insert(loops.begin(), *loop);
+    loops.insert(loops.begin(), loop);
   }
   return loops;
 }
