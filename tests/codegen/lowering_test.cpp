@@ -40,7 +40,7 @@ TEST_CASE("vector code agrees with the interpreter at every width") {
   const ir::Program program = parse(R"(
     def f(A: float64[N], F: float32[N], Z: complex128[N], W: complex64[N], K: int16[N], T: bool[N],
           X: float64[4, N], Y: complex128[3, N], L: int16[N], U: bool[N]):
-        X[0] = np.exp(A / 4) + np.sin(F) * np.sqrt(np.abs(A)) + np.arctan2(A, F)
+        X[0] = np.exp(A / 4) + np.sin(A) * np.sqrt(np.abs(A)) + np.arctan2(A, F)
         X[1] = A[::-1] + np.floor(A / 3) + A % 3 + np.maximum(A, F) + K // 3
         Y[0] = Z * W + Z / (W + 100) + np.conj(Z) ** 2
         Y[1] = np.exp(Z / 8) + np.sqrt(Z) + np.abs(W)
@@ -51,7 +51,7 @@ TEST_CASE("vector code agrees with the interpreter at every width") {
                 X[2, i] = i * A[i - 1]
             else:
                 Y[2, i] = Z[(i + 1) % N]
-        return np.sum(Z), np.sum(K), np.prod(Z / (np.abs(Z) + 1)))");
+        return np.sin(F), np.sum(Z), np.sum(K), np.prod(Z / (np.abs(Z) + 1)))");
   check_compiled(program, "Auto()", lengths(), eager_machine(vector_bytes));
 }
 
@@ -132,14 +132,14 @@ TEST_CASE("small work stays on one thread") {
 
 TEST_CASE("an output larger than the caches bypasses them") {
   const ir::Program program = parse(R"(
-    def f(A: float64[N], B: float32[3, N], Z: complex128[N]):
+    def f(A: float64[N], B: float32[5, N], Z: complex128[N], C: float64[N]):
         B[:] = A
         Z[::-1] = A * 1j
-        A *= 2)");
+        C *= 2)");
   ir::Machine machine = eager_machine();
   machine.l3_bytes = 1 << 10;
   CHECK_THAT(functions(source_of(program, "Auto()", machine)),
-             says("stream_f32x4(&B[") && !says("stream_f64x4(&A["));
+             says("stream_f32x4(&B[") && says("stream_f64x4(&Z[") && !says("stream_f64x4(&C["));
   check_compiled(program, "Auto()", {{{"N", 1001}}, {{"N", 5}}}, machine);
 }
 

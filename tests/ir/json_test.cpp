@@ -177,7 +177,7 @@ TEST_CASE("a graph past a limit is refused by its name") {
       {exit, repeated("[", 1'000'000), "nesting exceeds the limit of 200"},
       {R"("N", "2")", R"("N", "2")" + repeated(R"(, "1")", 31),
        "rank of T exceeds the limit of 32"},
-      {R"("index": "w",)", R"("index": "w", "schedule": {"unroll": 1000000},)",
+      {R"("index": "w",)", R"("index": "w", "schedule": {"unroll": 100000},)",
        "limit of 200000 operations after unrolling"},
       {exit, std::string(ir::limits::json_bytes, ' '), "limit of 64 MiB"},
   });
