@@ -26,6 +26,13 @@ std::vector<Expr> places_of(const Expr& view) {
   return places;
 }
 
+/// The value in one arm of a choice, where an update can then be seen to read its own place.
+Expr in_arm(const Expr& value, const Expr& condition, std::size_t arm) {
+  return ir::rewrite(value, [&](const Expr& part) {
+    return part.op() == Op::Select && part[0] == condition ? part[arm] : part;
+  });
+}
+
 void nest_from(Builder& builder, const std::string& stem, const Shape& shape,
                std::vector<Expr>& indices, const NestBody& body) {
   const std::size_t axis = indices.size();
@@ -56,8 +63,10 @@ void emit_nest(Builder& builder, const std::string& stem, const Shape& shape,
 void emit_write(Builder& builder, const Expr& place, const Expr& value) {
   builder.spend();
   if (place.op() == Op::Select) {
-    builder.emit(ir::If{place[0]}, {builder.block([&] { emit_write(builder, place[1], value); }),
-                                    builder.block([&] { emit_write(builder, place[2], value); })});
+    const auto write_to = [&](std::size_t arm) {
+      return builder.block([&] { emit_write(builder, in_arm(place[arm], place[0], arm), in_arm(value, place[0], arm)); });
+    };
+    builder.emit(ir::If{place[0]}, {write_to(1), write_to(2)});
   } else if (is_part(place)) {
     const bool is_real = place.op() == Op::Real;
     const Expr other = ir::apply(is_real ? Op::Imag : Op::Real, {place[0]});

@@ -4,6 +4,7 @@
 #include "ir/contribution.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace weir::frontend {
 namespace {
@@ -30,11 +31,39 @@ bool widens(Type narrow, Type wide) {
   return narrow == wide || (same_kind && ir::promote(narrow, wide) == wide);
 }
 
+/// `Z.real[i] += v` and `Z.imag[i] += v`, as sums of whole numbers.
+std::optional<Update> as_update_of_part(const ir::Write& store) {
+  const std::array parts{ir::apply(Op::Real, {store.target}), ir::apply(Op::Imag, {store.target})};
+  std::vector<Expr> added;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Expr& value = store.value[i];
+    const Expr& wide = value.op() == Op::Cast ? value[0] : value;
+    const auto found = widens(value.type(), wide.type()) ? ir::contribution_to(ir::cast(wide.type(), parts.at(i)), wide) : std::nullopt;
+    if (value == parts.at(i)) {
+      added.push_back(ir::constant(-0.0, value.type())); // keeps the sign of a zero
+    } else if (found && found->op == Op::Add) {
+      added.push_back(ir::cast(value.type(), found->value));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return Update{{store.target, ir::apply(Op::Complex, added), ir::Wcr::of(Op::Add, store.target.type())}};
+}
+
+/// An update such as `count[i] += 0.5`, which converts each sum and so has no WCR.
+bool is_converting_update(const ir::Write& store) {
+  return ir::is_integer(store.target.type()) && store.value.op() == Op::Cast &&
+         ir::contribution_to(ir::cast(store.value[0].type(), store.target), store.value[0]);
+}
+
 std::optional<Update> as_update(const ir::Write& store) {
   const Type type = store.target.type();
   if (store.value == store.target) { // what is left of `x += 0`
     const ir::Wcr wcr = ir::Wcr::of(type == Type::Bool ? Op::BitOr : Op::Add, type);
     return Update{{store.target, ir::constant(0, type), wcr}};
+  }
+  if (store.value.op() == Op::Complex) {
+    return as_update_of_part(store);
   }
   const Expr& wide = store.value.op() == Op::Cast ? store.value[0] : store.value;
   if (!widens(type, wide.type())) {
@@ -62,8 +91,26 @@ std::optional<Update> as_update(const ir::Write& store) {
 struct Map {
   ir::Context context;
   ir::Node node;
-  std::map<std::string, bool> shares{};
+  std::map<std::string, bool> shared{};
+  /// Its iterations share an update that has no WCR.
+  bool must_run_in_order = false;
+
+  bool shares(const std::string& container) {
+    const auto [entry, is_new] = shared.try_emplace(container);
+    if (is_new) {
+      const std::string& index = node.as<ir::Loop>()->index;
+      const auto all = ir::accesses(context, {&node, 1}, container);
+      entry->second = ir::dependence(context, all, all, ir::lt(ir::symbol(index), ir::primed(index))).possible();
+    }
+    return entry->second;
+  }
 };
+
+ir::Node in_order(const ir::Node& map) {
+  ir::Loop loop = *map.as<ir::Loop>();
+  loop.is_map = false;
+  return {std::move(loop), map.location()};
+}
 
 class Recogniser {
 public:
@@ -81,34 +128,31 @@ private:
   ir::Node rewrite(const ir::Node& node, const ir::Context& context) {
     if (const auto* tasklet = node.as<ir::Tasklet>()) {
       const ir::Write& first = tasklet->writes.front();
-      const auto update =
-          tasklet->writes.size() == 1 && !first.wcr ? as_update(first) : std::nullopt;
-      return update && (update->exact || is_shared(first.target.name()))
-                 ? ir::Node(ir::Tasklet{{update->write}}, node.location())
-                 : node;
+      return tasklet->writes.size() == 1 && !first.wcr ? rewrite_store(node, first) : node;
     }
     const auto* loop = node.as<ir::Loop>();
     if (loop == nullptr || !loop->is_map) {
       return ir::rewrite_children(node, context, rule());
     }
     maps_.push_back({context, node});
-    ir::Node result = ir::rewrite_children(node, context, rule());
+    const ir::Node result = ir::rewrite_children(node, context, rule());
+    const bool must_run_in_order = maps_.back().must_run_in_order;
     maps_.pop_back();
-    return result;
+    return must_run_in_order ? in_order(result) : result;
   }
 
-  bool is_shared(const std::string& container) {
-    return std::ranges::any_of(maps_, [&](Map& map) {
-      const auto [entry, is_new] = map.shares.try_emplace(container);
-      if (is_new) {
-        const std::string& index = map.node.as<ir::Loop>()->index;
-        const auto all = ir::accesses(map.context, {&map.node, 1}, container);
-        entry->second =
-            ir::dependence(map.context, all, all, ir::lt(ir::symbol(index), ir::primed(index)))
-                .possible();
+  ir::Node rewrite_store(const ir::Node& node, const ir::Write& store) {
+    const auto shares_it = [&](Map& map) { return map.shares(store.target.name()); };
+    if (const auto update = as_update(store)) {
+      return update->exact || std::ranges::any_of(maps_, shares_it)
+                 ? ir::Node(ir::Tasklet{{update->write}}, node.location()) : node;
+    }
+    if (is_converting_update(store)) {
+      for (Map& map : maps_) {
+        map.must_run_in_order = map.must_run_in_order || shares_it(map);
       }
-      return entry->second;
-    });
+    }
+    return node;
   }
 
   std::vector<Map> maps_;

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dependence.hpp"
 #include "ir/analysis/facts.hpp"
+#include "ir/analysis/witness.hpp"
 #include "ir/traverse.hpp"
 
 #include <fmt/format.h>
@@ -42,17 +43,21 @@ void refuse_mixed_scatters(const Context& context, const Node& node, const Loop&
   std::set<std::string> varying = written_containers(map.body);
   varying.insert(map.index);
   std::ranges::move(declared_names(map.body), std::inserter(varying, varying.end()));
-  std::vector<Access> updates;
-  std::ranges::copy_if(all, std::back_inserter(updates), [&](const Access& access) {
-    return access.kind == Access::Kind::Update && scatters(context, access, varying);
-  });
-  const Dependence found =
-      dependence(context, updates, all, ne(symbol(map.index), primed(map.index)));
-  if (found.possible()) {
-    throw InputError(found.location,
+  for (const Access& update : all) {
+    if (update.kind != Access::Kind::Update || !scatters(context, update, varying)) {
+      continue;
+    }
+    std::vector<Access> rivals;
+    std::ranges::copy_if(all, std::back_inserter(rivals), [&](const Access& other) {
+      return other.container() == update.container() && !switched_separately(context, update, other);
+    });
+    const Dependence found = dependence(context, std::span(&update, 1), rivals, ne(symbol(map.index), primed(map.index)));
+    if (found.possible()) {
+      throw InputError(found.location,
                      fmt::format("race in the map over {}: {}; a place that iterations update "
                                  "together takes one operator and has no other use in the map",
                                  map.index, found.description));
+    }
   }
 }
 

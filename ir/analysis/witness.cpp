@@ -67,6 +67,42 @@ bool data_chooses_elements(const Meeting& meeting) {
   return false;
 }
 
+/// The conditions of the branches among the facts.
+std::vector<Expr> guards_of(std::span<const Fact> facts) {
+  std::vector<Expr> guards;
+  for (const Fact& fact : facts) {
+    if (fact.symbol.empty()) {
+      guards.push_back(fact.condition);
+    }
+  }
+  return guards;
+}
+
+/// Whether data decides that the site stores, as in `if A[i] == key: B[0] = i`.
+bool data_permits_store(const Site& site) {
+  const Names varying = spread({}, site.facts, true);
+  return site.access->kind == Access::Kind::Store &&
+         std::ranges::any_of(guards_of(site.facts), [&](const Expr& guard) {
+           return !guard.is_pure() || mentions_any(guard, varying);
+         });
+}
+
+/// The symbols of the shared context that come from data and decide whether the access runs.
+Names switches_of(const Context& shared, const Access& access) {
+  const std::vector<Expr> guards = guards_of(facts_beyond(shared, access.context));
+  Names switches = spread({}, shared.facts(), true);
+  std::erase_if(switches, [&](const std::string& name) {
+    return std::ranges::none_of(guards, [&](const Expr& guard) { return mentions(guard, name); });
+  });
+  return switches;
+}
+
+bool data_decides(const Meeting& meeting) {
+  return data_chooses_elements(meeting) ||
+         (data_permits_store(meeting.first) && data_permits_store(meeting.second)) ||
+         switched_separately(meeting.shared, *meeting.first.access, *meeting.second.access);
+}
+
 /// The sizes and parameters that take part in arithmetic that the model cannot follow.
 std::vector<Expr> non_affine_inputs(const Program& program, const affine::Model& model) {
   const Names inputs = input_symbols(program);
@@ -112,7 +148,7 @@ std::optional<Substitution> example_with(const Meeting& meeting, const Substitut
 }
 
 std::optional<Substitution> find_example(const Meeting& meeting) {
-  if (data_chooses_elements(meeting)) {
+  if (data_decides(meeting)) {
     return std::nullopt;
   }
   const Program& program = meeting.shared.program();
@@ -181,6 +217,12 @@ std::string describe(const Meeting& meeting, const Substitution& values) {
 
 affine::Formula to_formula(affine::Model& model, const Meeting& meeting) {
   return to_formula(model, meeting, {});
+}
+
+bool switched_separately(const Context& shared, const Access& first, const Access& second) {
+  const Names one = switches_of(shared, first);
+  const Names other = switches_of(shared, second);
+  return !one.empty() && !other.empty() && one != other;
 }
 
 Dependence explain(const Meeting& meeting) {

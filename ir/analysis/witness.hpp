@@ -19,8 +19,12 @@ struct Meeting {
 /// the shared context knows.
 affine::Formula to_formula(affine::Model& model, const Meeting& meeting);
 
-/// For a meeting that could not be ruled out: Yes with an example, or else Unknown. Data may decide
-/// whether the accesses run and still leave the answer Yes, but not which elements they touch.
+/// Whether different values, read from data before `shared`, decide that each access runs. They may
+/// be related in a way that no fact tells, as the choices of two arrays that a loop swaps are.
+bool switched_separately(const Context& shared, const Access& first, const Access& second);
+
+/// For a meeting that could not be ruled out: Yes with an example, or else Unknown. It is Unknown
+/// where data chooses the elements, or could keep the accesses apart and yet let each of them run.
 Dependence explain(const Meeting& meeting);
 
 } // namespace weir::ir
