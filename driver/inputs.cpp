@@ -1,8 +1,8 @@
 #include "driver/inputs.hpp"
 
 #include "driver/binding.hpp"
-#include "ir/analysis/footprint.hpp"
 #include "ir/traverse.hpp"
+#include "transforms/loops/exposed.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -39,9 +39,6 @@ bool accumulates(const ir::Expr& value, const ir::Expr& target) {
 }
 
 bool needs_contents(const ir::Access& access) {
-  if (access.kind == ir::Access::Kind::Store) {
-    return false;
-  }
   if (access.write != nullptr && access.write->wcr) {
     return !can_start_from_zero(access.write->wcr->op().value_or(ir::Op::Mul));
   }
@@ -80,20 +77,7 @@ std::int64_t capacity(ir::Type type) {
 } // namespace
 
 bool is_input(const ir::Program& program, const std::string& parameter) {
-  const ir::Context top(program);
-  std::vector<ir::Access> stored;
-  for (const ir::Node& node : program.body.nodes) {
-    const std::vector<ir::Access> all = ir::accesses(top, {&node, 1}, parameter);
-    std::vector<ir::Access> needs;
-    std::ranges::copy_if(all, std::back_inserter(needs), needs_contents);
-    if (!needs.empty() && (stored.empty() || !ir::covers(top, stored, needs))) {
-      return true;
-    }
-    std::ranges::copy_if(all, std::back_inserter(stored), [](const ir::Access& access) {
-      return access.kind == ir::Access::Kind::Store;
-    });
-  }
-  return false;
+  return std::ranges::any_of(transforms::exposed_reads(ir::Context(program), program.body.nodes, parameter), needs_contents);
 }
 
 RandomInputs::RandomInputs(const ir::Program& program, const ir::Environment& symbols,

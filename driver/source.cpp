@@ -65,12 +65,16 @@ Source load_source(const std::string& path) {
   return source_of({file, runtime::read_file(file, ir::limits::json_bytes + 1)}, entry);
 }
 
-std::vector<frontend::ParameterSummary> open_parameters(const Source& source) {
+std::vector<frontend::ParameterSummary> declared_parameters(const Source& source) {
   const auto* text = std::get_if<KernelText>(&source.content);
   if (text == nullptr) {
     return {};
   }
-  std::vector<frontend::ParameterSummary> all = frontend::parameters(text->file, text->entry);
+  return frontend::parameters(text->file, text->entry);
+}
+
+std::vector<frontend::ParameterSummary> open_parameters(const Source& source) {
+  std::vector<frontend::ParameterSummary> all = declared_parameters(source);
   if (std::ranges::all_of(all, &frontend::ParameterSummary::annotated)) {
     all.clear();
   }

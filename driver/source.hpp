@@ -30,6 +30,9 @@ Source source_of(ir::SourceFile file, std::string entry = {});
 std::pair<std::string, std::string> split_entry(const std::string& path);
 Source load_source(const std::string& path);
 
+/// The parameters on the entry's `def` line; none for a graph.
+std::vector<frontend::ParameterSummary> declared_parameters(const Source& source);
+
 /// The entry's parameters, if any of them takes its type from the call; otherwise none.
 std::vector<frontend::ParameterSummary> open_parameters(const Source& source);
 

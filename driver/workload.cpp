@@ -75,6 +75,15 @@ bool starts_as_zeros(const ir::Program& program, const Slot& slot) {
   return slot.kind == Slot::Kind::Array && !is_input(program, slot.container.name);
 }
 
+ir::Array zeros_for(const Slot& slot, const ir::Environment& symbols) {
+  for (const ir::Expr& extent : slot.shape) {
+    if (const std::int64_t value = evaluate_known(extent, symbols).integer(); value < 0) {
+      throw ir::InputError(slot.container.location, fmt::format("argument {} must be {}, but {} is {}", slot.name, describe(slot), to_string(extent), value));
+    }
+  }
+  return ir::Array::zeros(slot.type, evaluate_shape(slot.shape, symbols), slot.name);
+}
+
 void require_inputs(const ir::Program& program, const Signature& signature, const Given& given) {
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Slot& slot = signature.arguments[i];
@@ -108,8 +117,7 @@ Arguments complete_arguments(const ir::Program& program, NamedValues values,
     } else if (slot.kind == Slot::Kind::Size || symbols.symbols.contains(slot.name)) {
       arguments.push_back(array_of(evaluate_known(ir::symbol(slot.name, slot.type), symbols)));
     } else {
-      arguments.push_back(
-          ir::Array::zeros(slot.type, evaluate_shape(slot.shape, symbols), slot.name));
+      arguments.push_back(zeros_for(slot, symbols));
       if (seed && !starts_as_zeros(program, slot)) {
         random.fill(arguments.back());
       }

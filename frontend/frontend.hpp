@@ -33,6 +33,8 @@ struct ParameterSummary {
   bool has_default = false;
   /// Passed as two arguments.
   bool split = false;
+  /// The default of an annotated scalar, which is a parameter of the program all the same.
+  std::optional<ir::Scalar> default_number{};
 };
 
 /// The entry's parameters, from its `def` line alone: enough to know which types `parse` needs.

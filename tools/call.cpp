@@ -36,11 +36,19 @@ driver::NamedValues read_values(const Assignments& assignments, const driver::Si
   return values;
 }
 
+void add_defaults(std::span<const frontend::ParameterSummary> parameters, driver::NamedValues& values) {
+  for (const frontend::ParameterSummary& parameter : parameters) {
+    if (parameter.default_number) {
+      values.try_emplace(parameter.name, driver::array_of(*parameter.default_number));
+    }
+  }
+}
+
 /// A number on the command line counts as a Python scalar.
-driver::ArgumentTypes argument_types(const driver::Source& source, const Assignments& assignments,
+driver::ArgumentTypes argument_types(std::span<const frontend::ParameterSummary> parameters, const Assignments& assignments,
                                      driver::NamedValues& values) {
   driver::ArgumentTypes types;
-  for (const frontend::ParameterSummary& parameter : driver::open_parameters(source)) {
+  for (const frontend::ParameterSummary& parameter : parameters) {
     const auto value = values.find(parameter.name);
     if (!parameter.annotated && value != values.end()) {
       driver::View view = driver::view_of(value->second);
@@ -64,7 +72,9 @@ Call prepare_call(const Request& request) {
   const driver::Source source = source_of(request);
   const driver::Options options = options_of(request, source, ByDefault::Optimise);
   driver::NamedValues values = read_values(assignments, source.sizes);
-  ir::Program program = driver::build_graph(source, argument_types(source, assignments, values));
+  const std::vector<frontend::ParameterSummary> parameters = driver::declared_parameters(source);
+  add_defaults(parameters, values);
+  ir::Program program = driver::build_graph(source, argument_types(parameters, assignments, values));
   driver::Arguments arguments = driver::complete_arguments(
       program, std::move(values), request.random ? std::optional(seed) : std::nullopt);
   driver::Kernel kernel = driver::compile(program, options);

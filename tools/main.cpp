@@ -42,10 +42,13 @@ public:
     } catch (const CLI::CallForVersion& version) {
       return fmt::format("{}\n", version.what());
     } catch (const CLI::ParseError& error) {
-      throw UsageError(error.what());
+      if (!app_.get_subcommands().empty()) {
+        throw UsageError(error.what());
+      }
     }
     if (command_ == nullptr) {
-      throw UsageError("give a command: run, bench, compile, transform, inspect, info or cache");
+      const std::vector<std::string> words = app_.remaining();
+      throw UsageError(fmt::format("{}give a command: run, bench, compile, transform, inspect, info or cache", words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
     }
     return command_(request_);
   }

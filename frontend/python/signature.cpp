@@ -31,6 +31,12 @@ bool annotation_mentions_any(const syntax::Parameter& parameter, const syntax::F
   });
 }
 
+std::optional<ir::Scalar> as_number(const Value& value) {
+  const auto* tensor = value.as<Tensor>();
+  const bool is_known = tensor != nullptr && tensor->is_scalar() && tensor->element.op() == Op::Constant;
+  return is_known ? std::optional(tensor->element.value()) : std::nullopt;
+}
+
 } // namespace
 
 Translator::Translator(const Module& module, const Options& options)
@@ -161,6 +167,9 @@ std::vector<ParameterSummary> Translator::summarise() {
     const auto type = annotation_of(parameter);
     summaries.push_back({parameter.name, type.has_value(), parameter.default_value.has_value(),
                          type && type->layout.complex == ir::ComplexLayout::Split});
+    if (type && !type->shape) {
+      summaries.back().default_number = as_number(default_of(parameter));
+    }
   }
   return summaries;
 }

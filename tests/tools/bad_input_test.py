@@ -67,6 +67,10 @@ class BadInput(CommandTest):
             self.write("k.py", f"def k(x: float64[4]):\n    {body}\n")
             self.refused(["run", "k.py"], "argument x is missing")
 
+    def test_sizes_that_make_a_dimension_negative(self):
+        self.write("k.py", "def k(x: float64[N], y: float64[N - 2]):\n    y[:] = x[1:-1]\n")
+        self.refused(["run", "k.py", "N=1", "--random"], "k.py:1:22:", "but N - 2 is -1")
+
     def test_a_refused_step(self):
         self.write("s", "MapTiling(i=4)\nVectorize(q)\n")
         self.refused(["transform", "k.py", "--schedule", "s", "-o", "k.json"], "s:2:", "q")
@@ -130,6 +134,7 @@ class BadInput(CommandTest):
             ("run k.py a=1 a=2", "a is given twice"),
             ("run k.py -D N=big", "a size is a 64-bit integer"),
             ("run k.py --target tpu", "tpu"),
+            ("launch k.py", "'launch' is unknown; give a command: run, bench"),
             ("compile k.py", "--output is required"),
             ("compile k.py -o k.txt", "end it in .json, .cpp or .so"),
             ("transform k.py", "nothing to do"),

@@ -21,6 +21,21 @@ class Run(CommandTest):
         self.assertEqual([path.name for path in (self.folder / "out").iterdir()], ["y.npy"])
         self.assertLessEqual(before.items(), self.contents().items())
 
+    def test_an_array_that_is_stored_before_it_is_read_may_be_left_out(self):
+        inputs = self.save(x=np.array([[1.0, 2], [3, 4]]))
+        for body in (
+            "weir.reduce(lambda a, b: a * b, x, y, axis=1)",
+            "y[:] = np.prod(x, axis=1)",
+            "for i in range(2): y[i] = x[i, 0]; y[i] *= x[i, 1]",
+        ):
+            self.write("k.py", f"def k(x: float64[2, 2], y: float64[2]):\n    {body}\n")
+            self.assertIn("y: float64[2] = [2, 12]", self.weir("run", "k.py", *inputs))
+
+    def test_defaults(self):
+        self.write("k.py", "def k(a: float32 = 2, n: int = -3, b=0.5):\n    return a * n + b\n")
+        self.assertIn("return: float32 = -5.5", self.weir("run", "k.py", "--random"))
+        self.assertIn("return: float32 = 2.5", self.weir("run", "k.py", "n=1"))
+
     def test_results_and_entries(self):
         self.write(
             "k.py",
