@@ -1,4 +1,5 @@
 // Loops and maps. A body is translated again until the types that it carries stop changing.
+#include "frontend/python/operators.hpp"
 #include "frontend/python/translator.hpp"
 #include "ir/simplify.hpp"
 
@@ -39,6 +40,26 @@ bool has_value(const Variables& variables, std::string_view name) {
   const auto found = variables.find(name);
   return found != variables.end() &&
          found->second.value.value_or(Unusable{}).as<Unusable>() == nullptr;
+}
+
+/// Whether a range names an index before it, as in `for i, j in map[0:N, 0:i]`. A name that has a
+/// value already means that value, as in Python.
+bool has_dependent_range(const syntax::For& loop,
+                         std::span<const syntax::Expression* const> indices,
+                         const Variables& variables) {
+  if (loop.iterable.kind != Kind::Subscript || loop.iterable.operands[1].kind != Kind::Tuple) {
+    return false;
+  }
+  const std::vector<syntax::Expression>& ranges = loop.iterable.operands[1].operands;
+  NameSet later;
+  for (std::size_t axis = std::min(ranges.size(), indices.size()); axis-- > 1;) {
+    add_mentioned(ranges[axis], later);
+    const std::string& index = indices[axis - 1]->text;
+    if (later.contains(index) && !has_value(variables, index)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 } // namespace
@@ -132,9 +153,16 @@ bool Translator::run(const syntax::While& statement, const Statement& whole) {
 
 bool Translator::run(const syntax::For& statement, const Statement& whole) {
   Join exit{builder_.names.make({"end_for"}), &begin_compound(whole).after};
+  if (has_dependent_range(statement, targets_of(whole), frame().variables)) {
+    run_dependent_map(statement, whole);
+    return execute(statement.otherwise);
+  }
   const Value iterable = settle(builder_, evaluate(statement.iterable), {});
   if (const auto* space = iterable.as<MapSpace>()) {
-    run_map(statement, whole, *space);
+    const auto next_range = [&](std::span<const Expr> outer) {
+      return space->ranges[outer.size()];
+    };
+    run_map(statement, whole, space->ranges.size(), next_range, true);
     return execute(statement.otherwise);
   }
   const Pushed held(iterables_, {{"iterable", {iterable}}});
@@ -176,19 +204,41 @@ void Translator::iterate(const syntax::For& loop, const Statement& whole, const 
   });
 }
 
-void Translator::run_map(const syntax::For& loop, const Statement& whole, const MapSpace& space) {
+void Translator::run_dependent_map(const syntax::For& loop, const Statement& whole) {
+  const std::vector<const Expression*> names = targets_of(whole);
+  const std::vector<Expression>& ranges = loop.iterable.operands[1].operands;
+  check_rank(builder_, ranges.size());
+  const Value base = evaluate(loop.iterable.operands[0]);
+  const Variables outside = frame().variables;
+  const auto next_range = [&](std::span<const Expr> outer) {
+    frame().variables = outside;
+    for (std::size_t axis = 0; axis < outer.size(); ++axis) {
+      bind(names[axis]->text, weak(outer[axis]));
+    }
+    const Value axis =
+        index_into(builder_, base, evaluate(ranges[outer.size()]), stem_of(loop.iterable), false);
+    if (axis.as<MapSpace>() == nullptr) {
+      builder_.fail("only the ranges of a map may use the indices of their own loop");
+    }
+    return std::get<MapSpace>(settle(builder_, axis, {})).ranges.front();
+  };
+  run_map(loop, whole, ranges.size(), next_range, false);
+}
+
+void Translator::run_map(const syntax::For& loop, const Statement& whole, std::size_t rank,
+                         const NextRange& next_range, bool rectangular) {
   const std::vector<const Expression*> names = targets_of(whole);
   const auto is_name = [](const Expression* target) { return target->kind == Kind::Name; };
-  if (names.size() != space.ranges.size() || !std::ranges::all_of(names, is_name)) {
-    builder_.fail("a map needs one name for each of its {} ranges", space.ranges.size());
+  if (names.size() != rank || !std::ranges::all_of(names, is_name)) {
+    builder_.fail("a map needs one name for each of its {} ranges", rank);
   }
   repeat(whole, nullptr, [&](const Action& enter, const Iterate& iteration) {
     const std::function<void(std::vector<Expr>)> nest = [&](std::vector<Expr> indices) {
       const std::size_t axis = indices.size();
       if (axis < names.size()) {
         const ir::Loop header{
-            .index = {}, .begin = 0, .end = 0, .is_map = true, .joined = axis > 0};
-        loop_over(builder_, space.ranges[axis], header, users(names[axis]->text),
+            .index = {}, .begin = 0, .end = 0, .is_map = true, .joined = rectangular && axis > 0};
+        loop_over(builder_, next_range(indices), header, users(names[axis]->text),
                   [&](const Expr& index) {
                     indices.push_back(index);
                     nest(indices);

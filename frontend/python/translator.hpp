@@ -142,7 +142,11 @@ private:
   bool run(const syntax::For& statement, const Statement& whole);
   bool unroll(const syntax::For& loop, const Statement& whole, const Tuple& items, Join& exit);
   void iterate(const syntax::For& loop, const Statement& whole, const Value& iterable, Join& exit);
-  void run_map(const syntax::For& loop, const Statement& whole, const MapSpace& space);
+  /// Gives a map's next range, from the indices of those before it.
+  using NextRange = std::function<Range(std::span<const Expr>)>;
+  void run_map(const syntax::For& loop, const Statement& whole, std::size_t rank,
+               const NextRange& next_range, bool rectangular);
+  void run_dependent_map(const syntax::For& loop, const Statement& whole);
 
   const Module& module_;
   const Options& options_;

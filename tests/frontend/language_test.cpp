@@ -40,6 +40,55 @@ TEST_CASE("names that clash elsewhere are all distinct") {
   CHECK(run(program, {{"double", 3}, {"new", {1, 4}}, {"new_", {2, 0}}}).result() == Numbers{4321});
 }
 
+TEST_CASE("a range of a map may use the indices before it") {
+  const auto program = parse(R"(
+      def f(P: int64[N + 1], rows: int64[N]):
+          pairs = 0
+          for t in range(2):
+              for i, j in map[0:N, 0:i]:
+                  pairs += 1
+          for i, j in map[0:N, P[i]:P[i + 1]]:
+              rows[i] += j
+          i = 1
+          for i, j in map[0:N, 0:i]:
+              pairs += 100
+          return pairs)");
+  const Outcome outcome = run(program, {{"P", {0, 2, 2, 5, 6}}});
+  CHECK(outcome["rows"] == Numbers{1, 0, 9, 5});
+  CHECK(outcome.result() == Numbers{412});
+}
+
+TEST_CASE("an update of a swapped array, or of a part of a number, is a WCR") {
+  const auto swapped = parse(R"(
+      def f(u: float64[N], v: float64[N], P: int64[N]):
+          for t in range(2):
+              for i in map[0:N]:
+                  v[P[i]] += u[i]
+              u, v = v, u)");
+  CHECK(count_nodes(swapped, is_update) == 2);
+  const auto parts = parse(R"(
+      def f(A: float64[N], P: int64[N]):
+          Z = np.ones(2, complex64)
+          for i in map[0:N]:
+              Z.real[P[i]] += A[i]
+              Z.imag[0] -= A[i]
+          return Z.real, Z.imag)");
+  CHECK(count_nodes(parts, is_update) == 2);
+  const Outcome outcome = run(parts, {{"A", {1, 2, 4}}, {"P", {1, 0, 1}}});
+  CHECK(outcome.result(0) == Numbers{3, 6});
+  CHECK(outcome.result(1) == Numbers{-7, 0});
+}
+
+TEST_CASE("only the maps that share a converting update run in order") {
+  const auto program = parse(R"(
+      def f(A: float64[N], P: int64[N], H: int64[2, 2]):
+          for i, j in map[0:N, 0:2]:
+              H[P[i], j] += A[i] + j)");
+  CHECK_FALSE(program.body.nodes.back().as<ir::Loop>()->is_map);
+  CHECK(program.body.nodes.back().as<ir::Loop>()->body.nodes.back().as<ir::Loop>()->is_map);
+  CHECK(run(program, {{"A", {1.5, 2.5, 4.5}}, {"P", {1, 0, 1}}})["H"] == Numbers{2, 3, 5, 7});
+}
+
 TEST_CASE("a slice assignment takes a temporary only where the two sides overlap") {
   CHECK(parse("def f(A: float64[N]):\n  A[1:-1] = A[1:-1] * 2").body.locals.empty());
   const auto shifted = parse("def f(A: float64[N]):\n  A[1:] = A[:-1] * 2");
