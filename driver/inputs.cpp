@@ -77,7 +77,9 @@ std::int64_t capacity(ir::Type type) {
 } // namespace
 
 bool is_input(const ir::Program& program, const std::string& parameter) {
-  return std::ranges::any_of(transforms::exposed_reads(ir::Context(program), program.body.nodes, parameter), needs_contents);
+  return std::ranges::any_of(
+      transforms::exposed_reads(ir::Context(program), program.body.nodes, parameter),
+      needs_contents);
 }
 
 RandomInputs::RandomInputs(const ir::Program& program, const ir::Environment& symbols,

@@ -78,7 +78,9 @@ bool starts_as_zeros(const ir::Program& program, const Slot& slot) {
 ir::Array zeros_for(const Slot& slot, const ir::Environment& symbols) {
   for (const ir::Expr& extent : slot.shape) {
     if (const std::int64_t value = evaluate_known(extent, symbols).integer(); value < 0) {
-      throw ir::InputError(slot.container.location, fmt::format("argument {} must be {}, but {} is {}", slot.name, describe(slot), to_string(extent), value));
+      throw ir::InputError(slot.container.location,
+                           fmt::format("argument {} must be {}, but {} is {}", slot.name,
+                                       describe(slot), to_string(extent), value));
     }
   }
   return ir::Array::zeros(slot.type, evaluate_shape(slot.shape, symbols), slot.name);

@@ -36,7 +36,8 @@ driver::NamedValues read_values(const Assignments& assignments, const driver::Si
   return values;
 }
 
-void add_defaults(std::span<const frontend::ParameterSummary> parameters, driver::NamedValues& values) {
+void add_defaults(std::span<const frontend::ParameterSummary> parameters,
+                  driver::NamedValues& values) {
   for (const frontend::ParameterSummary& parameter : parameters) {
     if (parameter.default_number) {
       values.try_emplace(parameter.name, driver::array_of(*parameter.default_number));
@@ -45,8 +46,8 @@ void add_defaults(std::span<const frontend::ParameterSummary> parameters, driver
 }
 
 /// A number on the command line counts as a Python scalar.
-driver::ArgumentTypes argument_types(std::span<const frontend::ParameterSummary> parameters, const Assignments& assignments,
-                                     driver::NamedValues& values) {
+driver::ArgumentTypes argument_types(std::span<const frontend::ParameterSummary> parameters,
+                                     const Assignments& assignments, driver::NamedValues& values) {
   driver::ArgumentTypes types;
   for (const frontend::ParameterSummary& parameter : parameters) {
     const auto value = values.find(parameter.name);
@@ -74,7 +75,8 @@ Call prepare_call(const Request& request) {
   driver::NamedValues values = read_values(assignments, source.sizes);
   const std::vector<frontend::ParameterSummary> parameters = driver::declared_parameters(source);
   add_defaults(parameters, values);
-  ir::Program program = driver::build_graph(source, argument_types(parameters, assignments, values));
+  ir::Program program =
+      driver::build_graph(source, argument_types(parameters, assignments, values));
   driver::Arguments arguments = driver::complete_arguments(
       program, std::move(values), request.random ? std::optional(seed) : std::nullopt);
   driver::Kernel kernel = driver::compile(program, options);

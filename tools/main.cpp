@@ -48,7 +48,9 @@ public:
     }
     if (command_ == nullptr) {
       const std::vector<std::string> words = app_.remaining();
-      throw UsageError(fmt::format("{}give a command: run, bench, compile, transform, inspect, info or cache", words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
+      throw UsageError(
+          fmt::format("{}give a command: run, bench, compile, transform, inspect, info or cache",
+                      words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
     }
     return command_(request_);
   }

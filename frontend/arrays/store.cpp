@@ -64,7 +64,9 @@ void emit_write(Builder& builder, const Expr& place, const Expr& value) {
   builder.spend();
   if (place.op() == Op::Select) {
     const auto write_to = [&](std::size_t arm) {
-      return builder.block([&] { emit_write(builder, in_arm(place[arm], place[0], arm), in_arm(value, place[0], arm)); });
+      return builder.block([&] {
+        emit_write(builder, in_arm(place[arm], place[0], arm), in_arm(value, place[0], arm));
+      });
     };
     builder.emit(ir::If{place[0]}, {write_to(1), write_to(2)});
   } else if (is_part(place)) {

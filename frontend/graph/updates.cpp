@@ -38,7 +38,9 @@ std::optional<Update> as_update_of_part(const ir::Write& store) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Expr& value = store.value[i];
     const Expr& wide = value.op() == Op::Cast ? value[0] : value;
-    const auto found = widens(value.type(), wide.type()) ? ir::contribution_to(ir::cast(wide.type(), parts.at(i)), wide) : std::nullopt;
+    const auto found = widens(value.type(), wide.type())
+                           ? ir::contribution_to(ir::cast(wide.type(), parts.at(i)), wide)
+                           : std::nullopt;
     if (value == parts.at(i)) {
       added.push_back(ir::constant(-0.0, value.type())); // keeps the sign of a zero
     } else if (found && found->op == Op::Add) {
@@ -47,7 +49,8 @@ std::optional<Update> as_update_of_part(const ir::Write& store) {
       return std::nullopt;
     }
   }
-  return Update{{store.target, ir::apply(Op::Complex, added), ir::Wcr::of(Op::Add, store.target.type())}};
+  return Update{
+      {store.target, ir::apply(Op::Complex, added), ir::Wcr::of(Op::Add, store.target.type())}};
 }
 
 /// An update such as `count[i] += 0.5`, which converts each sum and so has no WCR.
@@ -100,7 +103,9 @@ struct Map {
     if (is_new) {
       const std::string& index = node.as<ir::Loop>()->index;
       const auto all = ir::accesses(context, {&node, 1}, container);
-      entry->second = ir::dependence(context, all, all, ir::lt(ir::symbol(index), ir::primed(index))).possible();
+      entry->second =
+          ir::dependence(context, all, all, ir::lt(ir::symbol(index), ir::primed(index)))
+              .possible();
     }
     return entry->second;
   }
@@ -145,7 +150,8 @@ private:
     const auto shares_it = [&](Map& map) { return map.shares(store.target.name()); };
     if (const auto update = as_update(store)) {
       return update->exact || std::ranges::any_of(maps_, shares_it)
-                 ? ir::Node(ir::Tasklet{{update->write}}, node.location()) : node;
+                 ? ir::Node(ir::Tasklet{{update->write}}, node.location())
+                 : node;
     }
     if (is_converting_update(store)) {
       for (Map& map : maps_) {

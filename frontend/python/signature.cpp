@@ -33,7 +33,8 @@ bool annotation_mentions_any(const syntax::Parameter& parameter, const syntax::F
 
 std::optional<ir::Scalar> as_number(const Value& value) {
   const auto* tensor = value.as<Tensor>();
-  const bool is_known = tensor != nullptr && tensor->is_scalar() && tensor->element.op() == Op::Constant;
+  const bool is_known =
+      tensor != nullptr && tensor->is_scalar() && tensor->element.op() == Op::Constant;
   return is_known ? std::optional(tensor->element.value()) : std::nullopt;
 }
 

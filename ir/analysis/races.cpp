@@ -49,14 +49,16 @@ void refuse_mixed_scatters(const Context& context, const Node& node, const Loop&
     }
     std::vector<Access> rivals;
     std::ranges::copy_if(all, std::back_inserter(rivals), [&](const Access& other) {
-      return other.container() == update.container() && !switched_separately(context, update, other);
+      return other.container() == update.container() &&
+             !switched_separately(context, update, other);
     });
-    const Dependence found = dependence(context, std::span(&update, 1), rivals, ne(symbol(map.index), primed(map.index)));
+    const Dependence found = dependence(context, std::span(&update, 1), rivals,
+                                        ne(symbol(map.index), primed(map.index)));
     if (found.possible()) {
       throw InputError(found.location,
-                     fmt::format("race in the map over {}: {}; a place that iterations update "
-                                 "together takes one operator and has no other use in the map",
-                                 map.index, found.description));
+                       fmt::format("race in the map over {}: {}; a place that iterations update "
+                                   "together takes one operator and has no other use in the map",
+                                   map.index, found.description));
     }
   }
 }

@@ -174,7 +174,7 @@ TEST_CASE("a provable conflict in a map is an error that names an element and tw
   const std::string_view body =
       GENERATE("x = 27\n    for i in map[0:N]: x //= 3\n    A[0] = x",
                "for i in map[0:N]:\n        if A[i] > B[0]: B[0] = A[i]",
- "for i in map[0:N]:\n        if A[i] > 0: A[i] = B[0]; B[0] += 1",
+               "for i in map[0:N]:\n        if A[i] > 0: A[i] = B[0]; B[0] += 1",
                "for i in map[0:N]: B[0] = A[i]", "for i in map[0:N]: A[i // 2] = i",
                "for i in map[0:N]: B[i % M] = A[i]", "for i in map[0:N]: B[i] = B[i + k]",
                "for i in map[0:N]: B[i] = B[8]", "for i in map[0:P[0]]: B[i] = B[i + 1]",
@@ -204,7 +204,7 @@ TEST_CASE("maps that keep their promise, or may, are accepted") {
                "for i in map[0:N - 1]:\n        for j in range(P[i], P[i + 1]): B[j] = A[i]",
                "m = P[0]\n    for i in map[0:N]: B[i + m] += B[i]",
                "m = P[0]\n    for i in map[m + 1:N]: A[i] -= A[P[1]]",
-"for i in map[0:N]:\n        if P[i] == k: B[0] = i",
+               "for i in map[0:N]:\n        if P[i] == k: B[0] = i",
                "for i in map[0:N // 2]: A[2 * i] = A[2 * i + 1]");
   CAPTURE(body);
   CHECK_NOTHROW(kernel(body));
@@ -217,7 +217,8 @@ TEST_CASE("arrays that a loop swaps do not race with each other") {
             for t in range(2):
                 for i in map[0:N]:
                     {}
-                u, v = v, u)", statement));
+                u, v = v, u)",
+                             statement));
   };
   const auto first = [&](std::string_view statement) {
     return run(swapping(statement), {{"u", {1, 2, 3}}, {"P", {1, 1, 0}}})["u"];
