@@ -134,7 +134,7 @@ TEST_CASE("an output larger than the caches bypasses them") {
   const ir::Program program = parse(R"(
     def f(A: float64[N], B: float32[5, N], Z: complex128[N], C: float64[N]):
         B[:] = A
-        Z[::-1] = A * 1j
+        Z[:] = A * 1j
         C *= 2)");
   ir::Machine machine = eager_machine();
   machine.l3_bytes = 1 << 10;
