@@ -125,6 +125,10 @@ bool mentions_any(const Expr& expr, std::span<const std::string> names) {
   return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
 }
 
+bool is_in_a_panel(const Expr& memlet) {
+  return memlet.operands().size() > 2 && memlet[0].op() == Op::FloorDiv;
+}
+
 bool is_in_range(const Context& context, const Expr& memlet) {
   const Container& container = context.container(memlet.name());
   Expr inside = boolean(true);

@@ -62,6 +62,8 @@ ir::Block rewrite_writes(const ir::Block& block, const std::function<void(ir::Wr
 ir::Block rewrite_loops(const ir::Block& block, const std::function<void(ir::Loop&)>& edit);
 
 bool mentions_any(const ir::Expr& expr, std::span<const std::string> names);
+/// Whether the memlet has the form that packing gives, with a first index that counts tiles.
+bool is_in_a_panel(const ir::Expr& memlet);
 /// Whether the memlet certainly lies within its container there.
 bool is_in_range(const ir::Context& context, const ir::Expr& memlet);
 

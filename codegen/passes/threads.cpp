@@ -3,6 +3,7 @@
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "codegen/passes/work.hpp"
+#include "ir/analysis/access.hpp"
 
 #include <algorithm>
 
@@ -165,6 +166,17 @@ private:
   Expr thread_;
 };
 
+/// A nest that reads a buffer which one core has just packed must first move it between caches.
+double least_cycles(const Node& node, const Context& context, const Machine& machine) {
+  constexpr double cost_of_sharing = 12;
+  const auto reads_packed_buffer = [&](const Access& access) {
+    return access.kind == Access::Kind::Read && is_in_a_panel(access.memlet);
+  };
+  const bool shares =
+      std::ranges::any_of(accesses(context, std::span(&node, 1)), reads_packed_buffer);
+  return machine.threading_cycles * (shares ? cost_of_sharing : 1);
+}
+
 } // namespace
 
 Block share_out(const Block& block, const Context& context, const Machine& machine,
@@ -176,7 +188,7 @@ Block share_out(const Block& block, const Context& context, const Machine& machi
     }
     const Nest nest(node, names);
     const Expr cycles = estimated_cycles(*loop);
-    const Expr is_worth_it = le(real(machine.threading_cycles), cycles);
+    const Expr is_worth_it = le(real(least_cycles(node, here, machine)), cycles);
     if (is_worth_it.as_integer() == 0) {
       return nest.sequential().nodes;
     }

@@ -13,6 +13,12 @@ constexpr double latency = 4.25;
 /// These stand for an extent that is not known, in judging what partial tiles waste.
 constexpr std::array<std::int64_t, 3> typical_extents{256, 1000, 2048};
 
+constexpr std::int64_t deepest_block = 512;
+/// The blocks that threads take when the left operand stays in place.
+constexpr std::int64_t most_rows_in_place = 1024;
+constexpr std::int64_t narrow_block = 32;
+constexpr std::int64_t blocks_to_share_out = 4;
+
 /// The real numbers in one element of each of the operands, and their bytes.
 std::int64_t reals(const std::vector<Operand>& operands) {
   std::int64_t count = 0;
@@ -92,6 +98,16 @@ std::int64_t block_size(const ir::Loop& loop, std::int64_t most, std::int64_t un
   return round_up(round_up(trips, blocks) / blocks, unit);
 }
 
+/// Complex products do so much for each byte that the left operand can come from far off, again for
+/// each narrow block, if its rows lie along memory.
+bool can_stream_left(const Contraction& contraction) {
+  return reals(contraction.results) > 1 &&
+         known_trips(contraction.row).value_or(0) <= most_rows_in_place &&
+         std::ranges::all_of(contraction.left, [&](const Operand& operand) {
+           return operand.is_contiguous_in(contraction.depth.index);
+         });
+}
+
 } // namespace
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
@@ -119,23 +135,30 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
   // A block takes a little over half of its cache, and leaves the rest to what streams through.
   const auto share = [](std::int64_t cache) { return cache * 9 / 16; };
   const std::int64_t deepest = share(machine.l1_bytes) / (blocking.rows * left);
-  blocking.block_depth = block_size(contraction.depth, std::min<std::int64_t>(deepest, 512), 8);
+  blocking.block_depth = block_size(contraction.depth, std::min(deepest, deepest_block), 8);
   const std::int64_t shared_cache = std::min(machine.l3_bytes / 4, 16 * machine.l2_bytes);
   blocking.block_rows =
       block_size(contraction.row, shared_cache / (blocking.block_depth * left), blocking.rows);
 
+  blocking.block_columns =
+      block_size(contraction.column, share(machine.l2_bytes) / (blocking.block_depth * right),
+                 blocking.columns);
+
   const auto rows = known_trips(contraction.row);
-  const auto depth = known_trips(contraction.depth);
-  blocking.left_is_resident = rows && depth && *depth <= blocking.block_depth &&
-                              *rows <= share(machine.l2_bytes) / (blocking.block_depth * left);
-  const std::int64_t right_cache = blocking.left_is_resident ? machine.l1_bytes : machine.l2_bytes;
-  std::int64_t widest = share(right_cache) / (blocking.block_depth * right);
-  if (blocking.left_is_resident) {
-    constexpr std::int64_t blocks_to_share_out = 8;
-    widest =
-        std::min(widest, known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out);
+  const bool is_resident =
+      rows && known_trips(contraction.depth).value_or(INT64_MAX) <= blocking.block_depth &&
+      *rows <= share(machine.l2_bytes) / (blocking.block_depth * left);
+  if (is_resident || can_stream_left(contraction)) {
+    blocking.left_in_place = true;
+    blocking.block_rows = block_size(
+        contraction.row, is_resident ? *rows + blocking.rows : most_rows_in_place, blocking.rows);
+    const std::int64_t widest =
+        is_resident ? share(machine.l1_bytes) / (blocking.block_depth * right) : narrow_block;
+    const std::int64_t for_sharing =
+        known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out;
+    blocking.block_columns =
+        block_size(contraction.column, std::min(widest, for_sharing), blocking.columns);
   }
-  blocking.block_columns = block_size(contraction.column, widest, blocking.columns);
   return blocking;
 }
 

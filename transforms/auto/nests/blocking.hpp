@@ -15,9 +15,9 @@ struct Blocking {
   std::int64_t block_rows = 1;
   std::int64_t block_columns = 1;
   std::int64_t block_depth = 1;
-  /// All of the left operand fits in L2. It then needs no blocks and no packing, and each thread
-  /// takes its own narrow blocks of columns.
-  bool left_is_resident = false;
+  /// The left operand is read where it lies, and each thread packs its own narrow blocks of the
+  /// right one. Threads then share nothing that they write, which small products cannot afford to.
+  bool left_in_place = false;
 };
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine);

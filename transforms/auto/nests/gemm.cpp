@@ -60,11 +60,11 @@ public:
       }
     }
     for (const Operand& operand : by_container(nest_->right)) {
-      pack(operand, column_blocks_, Role::Right);
+      pack(operand, blocks_.back(), Role::Right);
     }
-    if (!blocking_.left_is_resident) {
+    if (!blocking_.left_in_place) {
       for (const Operand& operand : by_container(nest_->left)) {
-        pack(operand, depth_blocks_, Role::Left);
+        pack(operand, blocks_[blocks_.size() - 2], Role::Left);
       }
     }
     planner_->attempt({"Vectorize", {j_}});
@@ -86,34 +86,39 @@ private:
     return loop_at(loops_around(require_loop(planner_->program(), loop)).back()).index;
   }
 
+  /// The same, unless the loop is known to fit in one tile.
+  std::string block(const ir::Loop& loop, std::int64_t size) {
+    return known_trips(loop).value_or(INT64_MAX) > size ? tile(loop.index, size) : "";
+  }
+
   bool arrange_loops() {
-    const bool is_tall = known_trips(nest_->row).value_or(INT64_MAX) > blocking_.block_rows;
-    const std::string row_blocks = is_tall ? tile(i_, blocking_.block_rows) : "";
-    depth_blocks_ = blocking_.left_is_resident ? "" : tile(k_, blocking_.block_depth);
-    column_blocks_ = tile(j_, blocking_.block_columns);
+    const bool in_place = blocking_.left_in_place;
+    const std::string rows = block(nest_->row, blocking_.block_rows);
+    // A packed operand needs a loop to be staged in, even one that runs once.
+    const std::string depth =
+        in_place ? block(nest_->depth, blocking_.block_depth) : tile(k_, blocking_.block_depth);
+    const std::string columns = tile(j_, blocking_.block_columns);
     row_tiles_ = tile(i_, blocking_.rows);
     column_tiles_ = tile(j_, blocking_.columns);
-    const Names order = indices(nest_->batches) + indices(nest_->outer_sums) +
-                        present({row_blocks, depth_blocks_}) +
-                        Names{column_blocks_, row_tiles_, column_tiles_} + sums() + Names{i_, j_};
-    return planner_->attempt(call_on("MapInterchange", order));
+    blocks_ = present(in_place ? Names{columns, rows, depth} : Names{rows, depth, columns});
+    shared_out_ = in_place ? present({columns, rows}) : Names{row_tiles_, column_tiles_};
+    const Names order = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_ +
+                        Names{row_tiles_, column_tiles_} + sums() + Names{i_, j_};
+    return blocks_.size() >= (in_place ? 1 : 2) &&
+           planner_->attempt(call_on("MapInterchange", order));
   }
 
   /// The loops that run while a tile of results stays in registers.
   Names sums() const { return Names{k_} + indices(nest_->inner_sums); }
 
-  /// Threads take whole products where there are enough of them. Else they take blocks of columns
-  /// or, sharing the packed blocks, register tiles.
+  /// Threads take whole products where there are enough of them.
   Names parallel_loops() const {
     constexpr std::int64_t enough = 8;
     std::int64_t count = 1;
     for (const ir::Loop& batch : nest_->batches) {
       count = std::min(count * std::min(known_trips(batch).value_or(enough), enough), enough);
     }
-    if (count >= enough) {
-      return indices(nest_->batches);
-    }
-    return blocking_.left_is_resident ? Names{column_blocks_} : Names{row_tiles_, column_tiles_};
+    return count >= enough ? indices(nest_->batches) : shared_out_;
   }
 
   /// Copies an operand into the order in which the register tiles read it.
@@ -179,8 +184,10 @@ private:
   std::string i_;
   std::string j_;
   std::string k_;
-  std::string depth_blocks_;
-  std::string column_blocks_;
+  /// The loops over cache blocks, outermost first.
+  Names blocks_;
+  /// The loops that threads share within one product.
+  Names shared_out_;
   std::string row_tiles_;
   std::string column_tiles_;
 };
