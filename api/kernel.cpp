@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <memory_resource>
+#include <new>
 
 struct weir_kernel {
   mutable weir::driver::Function function;
@@ -35,15 +35,20 @@ weir_kernel* compile(const weir_program& program, const weir_options& given) {
       {program.graph ? driver::Source{*program.graph} : program.source, std::move(options)}};
 }
 
-driver::View driver_view(const weir_view& view, std::size_t position) {
-  const auto rank = static_cast<std::size_t>(view.rank);
+[[noreturn, gnu::noinline]] void refuse_view(const weir_view& view, std::size_t position) {
   if (view.type < WEIR_BOOL || view.type > WEIR_COMPLEX128) {
     throw ir::InputError(fmt::format("argument {} has no such type as {}", position, view.type));
   }
-  if (rank > ir::limits::rank || (rank > 0 && view.shape == nullptr)) {
-    throw ir::InputError(fmt::format("argument {} needs a rank from 0 to {}, and a shape of that "
-                                     "length",
-                                     position, ir::limits::rank));
+  throw ir::InputError(
+      fmt::format("argument {} needs a rank from 0 to {}, and a shape of that length", position,
+                  ir::limits::rank));
+}
+
+driver::View driver_view(const weir_view& view, std::size_t position) {
+  const auto rank = static_cast<std::size_t>(view.rank);
+  if (view.type < WEIR_BOOL || view.type > WEIR_COMPLEX128 || rank > ir::limits::rank ||
+      (rank > 0 && view.shape == nullptr)) {
+    refuse_view(view, position);
   }
   return {.data = view.data,
           .type = static_cast<ir::Type>(view.type),
@@ -93,12 +98,14 @@ private:
 };
 
 weir_result* call(const weir_kernel& kernel, std::span<const weir_view> arguments) {
-  std::array<std::byte, 32 * sizeof(driver::View)> stack; // only longer lists reach the heap
-  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
-  std::pmr::vector<driver::View> views(&memory);
-  views.reserve(arguments.size());
-  for (const weir_view& argument : arguments) {
-    views.push_back(driver_view(argument, views.size()));
+  // Each view is made in place, in memory that is not cleared first: this is much of a short call.
+  constexpr std::size_t most_on_stack = 32;
+  alignas(driver::View) std::array<std::byte, most_on_stack * sizeof(driver::View)> stack;
+  std::vector<driver::View> heap(arguments.size() > most_on_stack ? arguments.size() : 0);
+  const std::span views(heap.empty() ? reinterpret_cast<driver::View*>(stack.data()) : heap.data(),
+                        arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    new (&views[i]) driver::View(driver_view(arguments[i], i));
   }
   ResultList results;
   kernel.function.kernel_for(views).call(

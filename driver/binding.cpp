@@ -126,18 +126,15 @@ Binding::Form form_of(const Slot& slot, const View& argument) {
   if (slot.written && repeats_elements(argument)) {
     refuse(slot, "is written, but its strides make it share an element with itself");
   }
-  return {argument.type,
-          argument.writable,
-          {argument.shape.begin(), argument.shape.end()},
-          {argument.strides.begin(), argument.strides.end()},
-          *reach,
-          ir::bytes(real_type(argument.type)) - 1,
+  return {*reach, ir::bytes(real_type(argument.type)) - 1,
           slot.shapes_call ? std::optional(scalar_for(slot, argument)) : std::nullopt};
 }
 
-/// `std::equal` would call memcmp, which costs more than comparing so few numbers.
-bool same(const Shape& a, Extents b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to<>());
+/// All that must match, besides the extents and strides, as one number.
+std::int64_t outline(const View& argument) {
+  return static_cast<std::int64_t>(argument.shape.size() << 24U | argument.strides.size() << 16U |
+                                   static_cast<std::size_t>(argument.type) << 8U |
+                                   (argument.writable ? 1U : 0U));
 }
 
 } // namespace
@@ -213,6 +210,12 @@ Binding::Binding(const Signature& signature, std::span<const View> arguments)
   const std::vector<Slot>& slots = signature.arguments;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     forms_.push_back(form_of(slots[i], arguments[i]));
+    key_.push_back(outline(arguments[i]));
+    key_.insert(key_.end(), arguments[i].shape.begin(), arguments[i].shape.end());
+    key_.insert(key_.end(), arguments[i].strides.begin(), arguments[i].strides.end());
+    if (forms_.back().value) {
+      shaping_.push_back(i);
+    }
     for (std::size_t other = 0; slots[i].written && other < slots.size(); ++other) {
       if (slots[other].kind == Slot::Kind::Array && (other > i || !slots[other].written)) {
         rivals_.emplace_back(i, other);
@@ -232,16 +235,17 @@ bool Binding::fits(std::span<const View> arguments) const {
   if (arguments.size() != forms_.size()) {
     return false;
   }
-  for (std::size_t i = 0; i < forms_.size(); ++i) {
-    const Form& form = forms_[i];
-    const View& argument = arguments[i];
-    if (argument.type != form.type || argument.writable != form.writable ||
-        !same(form.shape, argument.shape) || !same(form.strides, argument.strides) ||
-        (form.value && scalar_for(signature_->arguments[i], argument) != *form.value)) {
+  auto next = key_.begin();
+  const auto is_next = [&](std::int64_t number) { return *next++ == number; };
+  for (const View& argument : arguments) {
+    if (!is_next(outline(argument)) || !std::ranges::all_of(argument.shape, is_next) ||
+        !std::ranges::all_of(argument.strides, is_next)) {
       return false;
     }
   }
-  return true;
+  return std::ranges::all_of(shaping_, [&](std::size_t i) {
+    return scalar_for(signature_->arguments[i], arguments[i]) == forms_[i].value;
+  });
 }
 
 void Binding::check_addresses(std::span<const View> arguments) const {

@@ -35,10 +35,6 @@ ir::Scalar scalar_for(const Slot& slot, const View& argument);
 class Binding {
 public:
   struct Form {
-    ir::Type type;
-    bool writable;
-    Shape shape;
-    Shape strides; // as given, so perhaps empty
     Reach reach;
     std::intptr_t misalignment;      // the bits that an aligned address lacks
     std::optional<ir::Scalar> value; // if it shapes the call
@@ -59,6 +55,10 @@ public:
 private:
   const Signature* signature_;
   std::vector<Form> forms_;
+  /// The types, extents and strides of the arguments, in a row, to be compared at each call.
+  std::vector<std::int64_t> key_;
+  /// The arguments whose forms have a value.
+  std::vector<std::size_t> shaping_;
   std::vector<std::pair<std::size_t, std::size_t>> rivals_; // a written array, and another
   std::vector<std::int64_t> sizes_;
   std::vector<Shape> result_shapes_;

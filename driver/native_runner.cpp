@@ -46,23 +46,23 @@ public:
     const std::vector<Slot>& slots = signature_->arguments;
     passages_.assign(slots.size() - std::ranges::count(slots, Slot::Kind::Size, &Slot::kind), {});
     pointers_.clear();
+    direct_.clear();
     for (std::size_t i = 0; i < passages_.size(); ++i) {
       plan(passages_[i], slots[i], arguments[i]);
+      if (passages_[i].way == Passage::Way::Direct) {
+        direct_.emplace_back(i, passages_[i].position);
+      }
     }
     pointers_.resize(pointers_.size() + signature_->results.size());
   }
 
   void run(std::span<const View> arguments, std::span<const View> results) override {
-    const std::vector<Slot>& slots = signature_->arguments;
-    for (std::size_t i = 0; i < passages_.size(); ++i) {
-      Passage& passage = passages_[i];
-      if (passage.way == Passage::Way::Direct) {
-        pointers_[passage.position] = arguments[i].data;
-      } else if (passage.way == Passage::Way::Converted) {
-        scalar_for(slots[i], arguments[i]).store(&passage.scalar);
-      } else {
-        copy(arguments[i], view_of(passage.staging));
-      }
+    for (const auto& [argument, position] : direct_) {
+      pointers_[position] = arguments[argument].data;
+    }
+    const bool has_detours = direct_.size() != passages_.size();
+    if (has_detours) {
+      bring_in(arguments);
     }
     for (std::size_t i = 0; i < results.size(); ++i) {
       pointers_[pointers_.size() - results.size() + i] = results[i].data;
@@ -71,14 +71,31 @@ public:
     if (const int status = code_.run(state_, pointers_.data(), &detail); status != 0) {
       fail(status, detail);
     }
+    if (has_detours) {
+      take_out(arguments);
+    }
+  }
+
+private:
+  void bring_in(std::span<const View> arguments) {
     for (std::size_t i = 0; i < passages_.size(); ++i) {
-      if (passages_[i].way == Passage::Way::Staged && slots[i].written) {
+      Passage& passage = passages_[i];
+      if (passage.way == Passage::Way::Converted) {
+        scalar_for(signature_->arguments[i], arguments[i]).store(&passage.scalar);
+      } else if (passage.way == Passage::Way::Staged) {
+        copy(arguments[i], view_of(passage.staging));
+      }
+    }
+  }
+
+  void take_out(std::span<const View> arguments) {
+    for (std::size_t i = 0; i < passages_.size(); ++i) {
+      if (passages_[i].way == Passage::Way::Staged && signature_->arguments[i].written) {
         copy(view_of(passages_[i].staging), arguments[i]);
       }
     }
   }
 
-private:
   void plan(Passage& passage, const Slot& slot, const View& argument) {
     passage.position = pointers_.size();
     pointers_.push_back(nullptr);
@@ -111,6 +128,8 @@ private:
   void* state_ = nullptr;
   std::vector<Passage> passages_;
   std::vector<void*> pointers_;
+  /// Each argument that is passed as it is, and its position among the pointers.
+  std::vector<std::pair<std::size_t, std::size_t>> direct_;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cstdint>
 #include <memory>
 #include <thread>
 #include <utility>
@@ -61,7 +62,9 @@ private:
   }
 
   Shelf& own_shelf() {
-    const std::size_t thread = std::hash<std::thread::id>()(std::this_thread::get_id());
+    // Quicker than std::hash, which a call would notice.
+    const std::uint64_t thread =
+        std::bit_cast<std::uint64_t>(std::this_thread::get_id()) * 0x9E3779B97F4A7C15U >> 40U;
     return shelves_[thread & (shelves_.size() - 1)];
   }
 

@@ -108,7 +108,7 @@ constexpr weir_type type_of() {
 class View {
 public:
   template <class T>
-  View(T* data, const Extents& shape, const Extents& strides)
+  [[gnu::always_inline]] View(T* data, const Extents& shape, const Extents& strides)
       : data_(const_cast<std::remove_const_t<T>*>(data)), type_(type_of<std::remove_const_t<T>>()),
         read_only_(std::is_const_v<T>), shape_(shape), strides_(strides) {
     if (strides.size() != 0 && strides.size() != shape.size()) {
@@ -155,7 +155,8 @@ inline bool lies_within(const Extents& shape, const Extents& strides, std::size_
 /// Views a pointer, or a contiguous container. Strides count elements; without them the data is
 /// dense, in C order.
 template <class Data>
-View view(Data&& data, const Extents& shape, const Extents& strides = {}) {
+[[gnu::always_inline]] inline View view(Data&& data, const Extents& shape,
+                                        const Extents& strides = {}) {
   if constexpr (std::is_pointer_v<std::remove_reference_t<Data>>) {
     return {data, shape, strides};
   } else {

@@ -87,10 +87,14 @@ private:
 
 namespace detail {
 
+[[noreturn, gnu::noinline]] inline void throw_error(weir_status* status) {
+  const std::unique_ptr<weir_status, void (*)(weir_status*)> owner(status, weir_status_free);
+  throw Error(weir_status_message(status), weir_status_is_bug(status) != 0);
+}
+
 inline void check(weir_status* status) {
   if (status != nullptr) {
-    const std::unique_ptr<weir_status, void (*)(weir_status*)> owner(status, weir_status_free);
-    throw Error(weir_status_message(status), weir_status_is_bug(status) != 0);
+    throw_error(status);
   }
 }
 
