@@ -68,7 +68,7 @@ private:
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = add_prefetches(block, context, machine);
-    return strip_mine(block, names_);
+    return strip_mine(block, context, names_);
   }
 
   /// Those on sizes alone, which the setup makes, and those that each call makes.

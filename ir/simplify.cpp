@@ -89,7 +89,8 @@ Expr extremum(Op op, const Expr& a, const Expr& b) {
   return result;
 }
 
-/// Moves the rest of a sum into its one min or max, where a term then cancels.
+/// Moves into the one min or max of a sum the terms that recur there, and so may cancel. The others
+/// stay outside, where their strides show.
 Expr sum(const Linear& form) {
   const auto holds_extremum = [](const auto& term) { return is_extremum(term.first); };
   if (std::ranges::count_if(form.terms, holds_extremum) != 1 || !is_modest(form)) {
@@ -97,21 +98,23 @@ Expr sum(const Linear& form) {
   }
   const Expr& choice = std::ranges::find_if(form.terms, holds_extremum)->first;
   const std::int64_t scale = form.terms.at(choice);
-  Linear rest = form;
-  rest.terms.erase(choice);
-  const bool cancels = std::ranges::any_of(rest.terms, [&](const auto& term) {
-    bool found = false;
-    for_each(choice, [&](const Expr& part) { found = found || part == term.first; });
-    return found;
-  });
-  if (!cancels || !is_modest(linear(choice[0])) || !is_modest(linear(choice[1]))) {
+  Linear inside{{}, form.offset};
+  Linear outside;
+  for (const auto& entry : form.terms) {
+    bool recurs = false;
+    for_each(choice, [&](const Expr& part) { recurs = recurs || part == entry.first; });
+    (recurs ? inside : outside).terms.insert(entry);
+  }
+  inside.terms.erase(choice);
+  if (inside.terms.empty() || !is_modest(linear(choice[0])) || !is_modest(linear(choice[1]))) {
     return to_expr(form);
   }
   const auto shifted = [&](const Expr& operand) {
-    return simplify(operand * scale + to_expr(rest));
+    return simplify(operand * scale + to_expr(inside));
   };
   const bool is_min = (choice.op() == Op::Min) == (scale > 0);
-  return extremum(is_min ? Op::Min : Op::Max, shifted(choice[0]), shifted(choice[1]));
+  const Expr merged = extremum(is_min ? Op::Min : Op::Max, shifted(choice[0]), shifted(choice[1]));
+  return to_expr(linear(to_expr(outside) + merged));
 }
 
 /// Takes the multiples of a positive divisor out of a quotient or a remainder.

@@ -18,7 +18,7 @@ public:
       : scope_(&scope), lanes_(&lanes), values_(scope, lanes), out_(&out) {}
 
   void write(const ir::Tasklet& tasklet) {
-    const std::vector<ir::Write>& writes = tasklet.writes;
+    const std::vector<ir::Write> writes = without_shuffles(tasklet.writes);
     std::vector<Value> results;
     for (const ir::Write& write : writes) {
       Value result = value_of(write);
@@ -40,6 +40,41 @@ public:
   }
 
 private:
+  /// Where both elements of each pair get the same treatment, as in a complex sum, there is no need
+  /// to part them: the two writes become one for each half of the pairs.
+  std::vector<ir::Write> without_shuffles(const std::vector<ir::Write>& writes) const {
+    if (writes.size() != 2 || writes[0].wcr || !is_pair(writes[0].target, writes[1].target)) {
+      return writes;
+    }
+    const Expr lane = ir::symbol(lanes_->varying.front());
+    bool reads_pairs = true;
+    const auto shifted = [&](const Expr& expr, const Expr& shift) {
+      const std::function<Expr(const Expr&)> move = [&](const Expr& part) {
+        if (!values_.varies(part)) {
+          return part;
+        }
+        if (part.op() == Op::Memlet && !part.operands().empty() &&
+            values_.spread(part) == Spread::Paired && !Values::is_odd(part)) {
+          return part.with_operands({simplify(part[0] + shift)});
+        }
+        reads_pairs = reads_pairs && part.op() >= Op::Cast;
+        std::vector<Expr> operands = part.operands();
+        std::ranges::transform(operands, operands.begin(), move);
+        return part.with_operands(std::move(operands));
+      };
+      return move(expr);
+    };
+    const ir::Write& even = writes[0];
+    if (shifted(even.value, 1) != simplify(writes[1].value) || !reads_pairs ||
+        Values::is_odd(even.target)) {
+      return writes;
+    }
+    const auto half = [&](const Expr& shift) {
+      return ir::Write{shifted(even.target, shift), shifted(even.value, shift)};
+    };
+    return {half(-lane), half(lanes_->count - lane)};
+  }
+
   /// A complex number travels as a vector of its two parts.
   Value value_of(const ir::Write& write) const {
     if (ir::is_complex(write.value.type())) {

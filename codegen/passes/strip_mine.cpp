@@ -40,11 +40,21 @@ struct Reduction {
   Expr target;
   Wcr wcr;
   Expr identity;
+  ComplexLayout layout;
   std::string lanes{};
 };
 
+/// A plain sum of interleaved numbers need not part them.
+ComplexLayout accumulator_layout(const Write& write, const Context& context) {
+  const Container* source =
+      write.value.op() == Op::Memlet ? context.find(write.value.name()) : nullptr;
+  const bool sums_pairs =
+      source != nullptr && source->layout == Layout{} && write.wcr && write.wcr->op() == Op::Add;
+  return sums_pairs ? ComplexLayout::Interleaved : ComplexLayout::Planar;
+}
+
 /// The loop's reductions, or nothing if it cannot run in vectors.
-std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop) {
+std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Context& context) {
   const std::vector<std::string> varying = varying_names(loop);
   std::vector<std::string> inner = declared_names(loop.body);
   inner.push_back(loop.index);
@@ -64,7 +74,7 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop) {
                !std::ranges::all_of(target.operands(), &Expr::is_pure)) {
       is_possible = false;
     } else if (std::ranges::count(reductions, target, &Reduction::target) == 0) {
-      reductions.push_back({target, *write.wcr, *identity});
+      reductions.push_back({target, *write.wcr, *identity, accumulator_layout(write, context)});
     }
   });
   return is_possible ? std::optional(reductions) : std::nullopt;
@@ -72,10 +82,10 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop) {
 
 class Miner {
 public:
-  Miner(Loop loop, const Location& where, Names& names)
+  Miner(Loop loop, const Location& where, const Context& context, Names& names)
       : loop_(std::move(loop)), where_(where), names_(&names), lane_(symbol(names.fresh("lane"))),
         vector_(symbol(names.fresh("vector"))) {
-    const auto reductions = loop_.schedule.width > 1 ? plan_vectors(loop_) : std::nullopt;
+    const auto reductions = loop_.schedule.width > 1 ? plan_vectors(loop_, context) : std::nullopt;
     width_ = reductions ? loop_.schedule.width : 1;
     reductions_ = reductions.value_or(std::vector<Reduction>{});
     trips_ = simplify(maximum(trip_count(loop_), 0));
@@ -131,7 +141,11 @@ private:
     if (evident_maximum(passes) == 0) {
       return {};
     }
-    const Expr trip = done + (pass * vectors + vector_) * width + lane_;
+    // A name for where a remainder starts keeps its indices short.
+    const Expr first = simplify(loop_.begin + done * loop_.step);
+    const bool is_named = done.op() != Op::Constant;
+    const Expr start = is_named ? symbol(names_->fresh(loop_.index + "_start")) : first;
+    const Expr trip = (pass * vectors + vector_) * width + lane_;
     Block body = loop_.body;
     if (width > 1) {
       body = rewrite_writes(body, [&](Write& write) {
@@ -140,10 +154,11 @@ private:
             found == reductions_.end() ? write.target : accumulator(*found, vector_ * width);
       });
     }
-    body = substitute(body, {{loop_.index, loop_.begin + trip * loop_.step}});
+    body = substitute(body, {{loop_.index, start + trip * loop_.step}});
     body = unrolled(vector_, vectors, lanes(width, std::move(body)));
-    return passes.as_integer() == 1 ? unrolled(pass, 1, std::move(body))
+    body = passes.as_integer() == 1 ? unrolled(pass, 1, std::move(body))
                                     : block_of(counted_loop(pass.name(), passes, body), where_);
+    return is_named ? block_of(Let{start.name(), first, body}, where_) : body;
   }
 
   Block with_accumulators(const Block& loops) const {
@@ -155,7 +170,7 @@ private:
                                .type = reduction.target.type(),
                                .shape = {span},
                                .storage = Storage::Register,
-                               .layout = {.complex = ComplexLayout::Planar}});
+                               .layout = {.complex = reduction.layout}});
       const Tasklet start =
           assignment(accumulator(reduction, vector_ * width_), reduction.identity);
       append(result, unrolled(vector_, span / width_, lanes(width_, block_of(start, where_))));
@@ -213,13 +228,13 @@ std::vector<std::string> varying_names(const Loop& loop) {
   return varying;
 }
 
-Block strip_mine(const Block& block, Names& names) {
+Block strip_mine(const Block& block, const Context& context, Names& names) {
   return rewrite_nodes(block, [&](const Node& node) {
     const auto* loop = node.as<Loop>();
     if (loop == nullptr || (loop->schedule.width == 1 && loop->schedule.unroll == 1)) {
       return std::vector{node};
     }
-    return Miner(*loop, node.location(), names).mine().nodes;
+    return Miner(*loop, node.location(), context, names).mine().nodes;
   });
 }
 

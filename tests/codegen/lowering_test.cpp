@@ -65,6 +65,15 @@ TEST_CASE("a branch in a vector loop becomes a select") {
   check_compiled(program, "Auto()", lengths());
 }
 
+TEST_CASE("interleaved numbers are not parted where both parts are treated alike") {
+  const ir::Program program = parse(R"(
+    def f(Z: complex64[N], W: complex64[N], Y: complex64[N]):
+        Y[:] = Z - W
+        return np.sum(Z))");
+  CHECK_THAT(functions(source_of(program)), says("f32x8") && !says("shuffle"));
+  check_compiled(program, "Auto()", lengths());
+}
+
 TEST_CASE("each layout of a temporary holds the same numbers") {
   const ir::Program program = parse(R"(
     def f(Z: complex128[3, N], Y: complex128[3, N]):
