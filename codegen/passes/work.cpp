@@ -46,7 +46,11 @@ Expr loop_cycles(const Loop& loop, Substitution typical, const std::vector<std::
   typical.emplace(loop.index, is_uneven(loop) ? floor_div(begin + end, 2) : begin);
   const Expr count =
       mentions_any(trips, unknown) ? cycles(guessed_trips) : cast(Type::Float64, trips);
-  return count * (block_cycles(loop.body, typical, unknown) * cycles(1.0 / loop.schedule.width));
+  // The copies of a wholly unrolled body share their loads.
+  const double sharing =
+      loop.schedule.unroll == LoopSchedule::whole && loop.schedule.width == 1 ? 0.5 : 1;
+  return count *
+         (block_cycles(loop.body, typical, unknown) * cycles(sharing / loop.schedule.width));
 }
 
 Expr block_cycles(const Block& block, const Substitution& typical,

@@ -108,11 +108,23 @@ bool can_stream_left(const Contraction& contraction) {
          });
 }
 
-} // namespace
+/// A block takes a little over half of its cache, and leaves the rest to what streams through.
+std::int64_t share_of(std::int64_t cache) {
+  return cache * 9 / 16;
+}
 
-Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
-  constexpr std::int64_t most_rows = 8;
-  constexpr std::int64_t most_vectors = 4;
+/// The steps of the short sums for each step of the long one.
+std::int64_t taps(const Contraction& contraction) {
+  std::int64_t count = 1;
+  for (const ir::Loop& loop : contraction.inner_sums) {
+    count *= std::max<std::int64_t>(known_trips(loop).value_or(1), 1);
+  }
+  return count;
+}
+
+/// Blocks for packing both operands, around the best register tile up to this size.
+Blocking packed_blocking(const Contraction& contraction, const ir::Machine& machine,
+                         std::int64_t most_rows, std::int64_t most_vectors) {
   Blocking blocking{.rows = 1, .columns = lanes(contraction, machine)};
   double best = 0;
   for (std::int64_t vectors = 1; vectors <= most_vectors; ++vectors) {
@@ -124,42 +136,56 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
       }
     }
   }
+  blocking.depth_unroll = taps(contraction) > 1 ? 1 : 4;
 
-  std::int64_t taps = 1;
-  for (const ir::Loop& loop : contraction.inner_sums) {
-    taps *= std::max<std::int64_t>(known_trips(loop).value_or(1), 1);
-  }
-  const std::int64_t left = bytes(contraction.left) * taps;
-  const std::int64_t right = bytes(contraction.right) * taps;
-  blocking.depth_unroll = taps > 1 ? 1 : 4;
-  // A block takes a little over half of its cache, and leaves the rest to what streams through.
-  const auto share = [](std::int64_t cache) { return cache * 9 / 16; };
-  const std::int64_t deepest = share(machine.l1_bytes) / (blocking.rows * left);
-  blocking.block_depth = block_size(contraction.depth, std::min(deepest, deepest_block), 8);
+  const std::int64_t left = bytes(contraction.left) * taps(contraction);
+  const std::int64_t right = bytes(contraction.right) * taps(contraction);
+  const std::int64_t deepest = share_of(machine.l1_bytes) / (blocking.rows * left);
+  const std::int64_t depth = block_size(contraction.depth, std::min(deepest, deepest_block), 8);
   const std::int64_t shared_cache = std::min(machine.l3_bytes / 4, 16 * machine.l2_bytes);
-  blocking.block_rows =
-      block_size(contraction.row, shared_cache / (blocking.block_depth * left), blocking.rows);
-
-  blocking.block_columns =
-      block_size(contraction.column, share(machine.l2_bytes) / (blocking.block_depth * right),
-                 blocking.columns);
-
-  const auto rows = known_trips(contraction.row);
-  const bool is_resident =
-      rows && known_trips(contraction.depth).value_or(INT64_MAX) <= blocking.block_depth &&
-      *rows <= share(machine.l2_bytes) / (blocking.block_depth * left);
-  if (is_resident || can_stream_left(contraction)) {
-    blocking.left_in_place = true;
-    blocking.block_rows = block_size(
-        contraction.row, is_resident ? *rows + blocking.rows : most_rows_in_place, blocking.rows);
-    const std::int64_t widest =
-        is_resident ? share(machine.l1_bytes) / (blocking.block_depth * right) : narrow_block;
-    const std::int64_t for_sharing =
-        known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out;
-    blocking.block_columns =
-        block_size(contraction.column, std::min(widest, for_sharing), blocking.columns);
-  }
+  blocking.block_depth = depth;
+  blocking.block_rows = block_size(contraction.row, shared_cache / (depth * left), blocking.rows);
+  blocking.block_columns = block_size(
+      contraction.column, share_of(machine.l2_bytes) / (depth * right), blocking.columns);
   return blocking;
+}
+
+Blocking in_place(Blocking blocking, const Contraction& contraction, std::int64_t most_rows,
+                  std::int64_t most_columns) {
+  const std::int64_t for_sharing =
+      known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out;
+  blocking.left_in_place = true;
+  blocking.block_rows = block_size(contraction.row, most_rows, blocking.rows);
+  blocking.block_columns =
+      block_size(contraction.column, std::min(most_columns, for_sharing), blocking.columns);
+  return blocking;
+}
+
+} // namespace
+
+Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
+  const Blocking packed = packed_blocking(contraction, machine, 8, 4);
+  const std::int64_t steps = packed.block_depth * taps(contraction);
+  const std::int64_t rows = known_trips(contraction.row).value_or(INT64_MAX);
+  const bool left_fits_l2 =
+      known_trips(contraction.depth).value_or(INT64_MAX) <= packed.block_depth &&
+      rows <= share_of(machine.l2_bytes) / (steps * bytes(contraction.left));
+  if (left_fits_l2) {
+    return in_place(packed, contraction, rows + packed.rows,
+                    share_of(machine.l1_bytes) / (steps * bytes(contraction.right)));
+  }
+  if (can_stream_left(contraction)) {
+    // Rows that lie a page apart share a set of L1, which has room for only a few.
+    Blocking blocking = in_place(packed_blocking(contraction, machine, 4, 2), contraction,
+                                 most_rows_in_place, narrow_block);
+    const Operand& first = contraction.left.front();
+    blocking.copies_left_rows = std::ranges::any_of(contraction.left, [&](const Operand& operand) {
+      return operand.has_two_planes || operand.memlet.name() != first.memlet.name() ||
+             operand.indices != first.indices;
+    });
+    return blocking;
+  }
+  return packed;
 }
 
 } // namespace weir::transforms

@@ -18,6 +18,8 @@ struct Blocking {
   /// The left operand is read where it lies, and each thread packs its own narrow blocks of the
   /// right one. Threads then share nothing that they write, which small products cannot afford to.
   bool left_in_place = false;
+  /// Even so, the rows of one register tile are first copied close together.
+  bool copies_left_rows = false;
 };
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine);

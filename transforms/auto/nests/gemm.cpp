@@ -42,7 +42,7 @@ std::vector<Operand> by_container(std::vector<Operand> operands) {
   return operands;
 }
 
-enum class Role : std::uint8_t { Left, Right, Result };
+enum class Role : std::uint8_t { Left, LeftRows, Right, Result };
 
 class Scheduler {
 public:
@@ -62,9 +62,11 @@ public:
     for (const Operand& operand : by_container(nest_->right)) {
       pack(operand, blocks_.back(), Role::Right);
     }
-    if (!blocking_.left_in_place) {
-      for (const Operand& operand : by_container(nest_->left)) {
+    for (const Operand& operand : by_container(nest_->left)) {
+      if (!blocking_.left_in_place) {
         pack(operand, blocks_[blocks_.size() - 2], Role::Left);
+      } else if (blocking_.copies_left_rows && nest_->inner_sums.empty()) {
+        stage(operand, row_tiles_, {i_, k_}, Role::LeftRows);
       }
     }
     planner_->attempt({"Vectorize", {j_}});
@@ -151,9 +153,9 @@ private:
     if (!planner_->attempt(call)) {
       return std::nullopt;
     }
-    // The left operand is read a scalar at a time, and the others in vectors.
+    // A packed left operand is copied and read a scalar at a time.
     if (role != Role::Left && ir::is_complex(operand.memlet.type())) {
-      planner_->attempt({"ComplexLayout", {buffer, "blocked"}});
+      planner_->attempt({"ComplexLayout", {buffer, role == Role::LeftRows ? "planar" : "blocked"}});
     }
     Names copy;
     Names last_copy;

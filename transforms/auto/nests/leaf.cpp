@@ -42,6 +42,8 @@ Operand operand_of(const ir::Access& access) {
     operand.indices[position] = access.memlet[order[position]];
   }
   const std::vector<ir::Expr>& shape = access.context.container(access.container()).shape;
+  operand.has_two_planes =
+      access.context.container(access.container()).layout.complex != ir::ComplexLayout::Interleaved;
   constexpr std::int64_t most_fields = 4;
   while (!operand.indices.empty() && operand.indices.back().op() == ir::Op::Constant &&
          order.empty() &&

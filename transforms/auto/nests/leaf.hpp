@@ -14,6 +14,9 @@ struct Operand {
   /// record.
   std::vector<ir::Expr> indices;
 
+  /// A complex number whose parts lie far apart.
+  bool has_two_planes = false;
+
   bool varies_with(std::string_view loop) const { return ir::mentions(memlet, loop); }
   /// Whether the loop steps from one record to the next in memory.
   bool is_contiguous_in(std::string_view loop) const;
