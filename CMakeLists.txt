@@ -26,9 +26,7 @@ include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
 foreach(folder ir frontend transforms codegen runtime driver api tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(BUILD_TESTING)
@@ -42,6 +40,6 @@ if(BUILD_TESTING)
 endif()
 
 pkg_check_modules(openblas QUIET IMPORTED_TARGET openblas)
-if(openblas_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+if(openblas_FOUND)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -16,6 +16,7 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 ROUNDS = 3
+TARGETS = {"all caches empty": 10, "a new kernel": 10, "cached": 50}
 
 
 @dataclass
@@ -36,38 +37,37 @@ def seconds(command: list[str], folder: Path, settings: dict[str, str]) -> float
     return time.perf_counter() - start
 
 
-def cold_and_cached(command: list[str], folder: Path) -> tuple[float, float]:
-    cache = folder / "cache"
-    shutil.rmtree(cache, ignore_errors=True)
-    places = {"WEIR_CACHE_DIR": str(cache), "DACE_default_build_folder": str(cache)}
-    cold = seconds(command, folder, places)
-    return cold, seconds(command, folder, places | {"DACE_compiler_use_cache": "1"})
-
-
-def cells(ours: list[float], theirs: list[float], target: int) -> str:
-    own, peer = statistics.median(ours), statistics.median(theirs)
-    mark = "" if peer / own >= target else f", under {target}"
-    return f"{own:.3f} | {peer:.2f} | {peer / own:.0f}{mark}"
+def in_each_state(command: list[str]) -> list[float]:
+    """Besides its kernels, DaCe caches a precompiled header and CMake's findings."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        kernels = folder / "kernels"
+        places = {
+            "WEIR_CACHE_DIR": str(kernels),
+            "DACE_default_build_folder": str(kernels),
+            "DACE_BUILD_CACHE_DIR": str(folder / "toolchain"),
+        }
+        empty = seconds(command, folder, places)
+        shutil.rmtree(kernels)
+        new_kernel = seconds(command, folder, places)
+        cached = seconds(command, folder, places | {"DACE_compiler_use_cache": "1"})
+        return [empty, new_kernel, cached]
 
 
 def main() -> None:
     weir = str(Path(sys.argv[1]).resolve())
-    dace = f"DaCe {version('dace')}"
-    print(f"| First result (s) | Weir, cold | {dace} | Ratio | Weir, cached | {dace} | Ratio |")
-    print("|---|---|---|---|---|---|---|")
+    print(f"| Source to first result (s) | Weir | DaCe {version('dace')} | Ratio |")
+    print("|---|---|---|---|")
     for case in CASES:
         source = BENCH.parent / "examples" / f"{case.name}.py"
         ours = [weir, "run", str(source), "--random", *case.arguments]
         theirs = [sys.executable, str(BENCH / "kernels" / "in_dace.py"), case.name]
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            rounds = [
-                (*cold_and_cached(ours, folder), *cold_and_cached(theirs, folder))
-                for _ in range(ROUNDS)
-            ]
-        own_cold, own_cached, peer_cold, peer_cached = map(list, zip(*rounds, strict=True))
-        cold, cached = cells(own_cold, peer_cold, 10), cells(own_cached, peer_cached, 50)
-        print(f"| {case.name} | {cold} | {cached} |")
+        rounds = [(in_each_state(ours), in_each_state(theirs)) for _ in range(ROUNDS)]
+        for position, (state, target) in enumerate(TARGETS.items()):
+            own = statistics.median(times[position] for times, _ in rounds)
+            peer = statistics.median(times[position] for _, times in rounds)
+            mark = "" if peer / own >= target else f", under {target}"
+            print(f"| {case.name}, {state} | {own:.3f} | {peer:.2f} | {peer / own:.1f}{mark} |")
 
 
 if __name__ == "__main__":
