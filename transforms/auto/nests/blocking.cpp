@@ -175,9 +175,11 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
                     share_of(machine.l1_bytes) / (steps * bytes(contraction.right)));
   }
   if (can_stream_left(contraction)) {
-    // Rows that lie a page apart share a set of L1, which has room for only a few.
-    Blocking blocking = in_place(packed_blocking(contraction, machine, 4, 2), contraction,
-                                 most_rows_in_place, narrow_block);
+    // Rows of unknown number and stride get a low tile: it needs fewer pointers, and leaves short
+    // extents fewer partial tiles.
+    const Blocking tile = rows == INT64_MAX ? packed_blocking(contraction, machine, 4, 2) : packed;
+    Blocking blocking = in_place(tile, contraction, most_rows_in_place, narrow_block);
+    // Rows that lie a page apart share a set of L1, which has no room for two planes of them.
     const Operand& first = contraction.left.front();
     blocking.copies_left_rows = std::ranges::any_of(contraction.left, [&](const Operand& operand) {
       return operand.has_two_planes || operand.memlet.name() != first.memlet.name() ||
