@@ -1,7 +1,8 @@
 // Random kernels under random schedules, against the interpreter.
 //
-// WEIR_RANDOM_SECONDS sets how long it runs, and WEIR_RANDOM_SEED the first kernel's seed. A
-// failure names its seed; with that and 0 seconds, just that kernel runs again.
+// It tries the same kernels on every machine, unless WEIR_RANDOM_SECONDS gives it a time to fill or
+// WEIR_RANDOM_SEED another first seed. A failure names its seed; with that and 0 seconds, just that
+// kernel runs again.
 #include "ir/format/json.hpp"
 #include "runtime/files.hpp"
 #include "runtime/host.hpp"
@@ -23,7 +24,7 @@
 namespace weir::test {
 namespace {
 
-constexpr int default_seconds = 40;
+constexpr std::uint64_t default_kernels = 80;
 constexpr int schedules_per_kernel = 3;
 constexpr int percent_compiled = 50;
 constexpr int most_failures = 5;
@@ -171,13 +172,16 @@ TEST_CASE("random kernels keep their results under random schedules") {
   // NOLINTEND(concurrency-mt-unsafe)
 
   using Clock = std::chrono::steady_clock;
-  const auto end =
-      Clock::now() + std::chrono::seconds(setting("WEIR_RANDOM_SECONDS", default_seconds));
+  const bool is_timed = !runtime::environment("WEIR_RANDOM_SECONDS").empty();
+  const auto end = Clock::now() + std::chrono::seconds(setting("WEIR_RANDOM_SECONDS", 0));
   const std::vector<ir::Machine> machines = runnable_machines();
   const std::uint64_t first = setting("WEIR_RANDOM_SEED", 1);
   Tally tally;
   std::uint64_t seed = first;
-  for (; seed == first || (Clock::now() < end && tally["failures"] < most_failures); ++seed) {
+  const auto has_more = [&] {
+    return is_timed ? Clock::now() < end : seed - first < default_kernels;
+  };
+  for (; seed == first || (has_more() && tally["failures"] < most_failures); ++seed) {
     Explorer(seed, machines, tally).explore();
   }
   fmt::print("seeds {} to {}: {}\n", first, seed - 1, tally);
