@@ -38,4 +38,24 @@ Code generate_cpp(const ir::Program& program, const Options& options);
 /// alone.
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options);
 
+// For the GPU of `options.machine`, which must have one.
+
+/// Stand-alone CUDA or HIP with its host code, and its C header.
+Code generate_gpu(const ir::Program& program, const Options& options);
+
+/// For Weir's own runtime. Neither text includes a header.
+struct HostedGpuCode {
+  /// The kernels, each `extern "C"`, for NVRTC, hiprtc or the simulator.
+  std::string device;
+  /// C++ that exports what `generate_hosted_cpp` does, but for
+  ///
+  ///     int weir_create(void** state, const int64_t* sizes, int64_t* detail, const Calls* calls);
+  ///
+  /// It reaches the device only through `calls` (runtime/gpu/calls.hpp), which must outlive the
+  /// state. Arrays and results, scalar ones too, are device pointers.
+  std::string host;
+};
+
+HostedGpuCode generate_hosted_gpu(const ir::Program& program, const Options& options);
+
 } // namespace weir::codegen

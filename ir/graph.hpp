@@ -33,6 +33,10 @@ enum class Storage : std::uint8_t {
   Heap,
   Stack,    // needs a constant shape
   Register, // needs a constant shape; the tile loops that index it are unrolled
+  Shared,   // needs a constant shape; a GPU block's shared memory, and elsewhere the stack
+  /// Two copies in shared memory: the loop whose body declares it fills one for its next iteration
+  /// while it reads the other. Only lowering makes the second copy.
+  DoubleShared,
 };
 
 struct Container {
@@ -113,8 +117,15 @@ struct Tasklet {
 enum class Placement : std::uint8_t {
   Default, // parallel if it is an outermost map, and no loop in or around it is Parallel
   Sequential,
-  Parallel,
+  Parallel, // over a CPU's threads, or over all the threads of a GPU's grid
+  Block,    // an iteration for each block of a GPU's grid; on a CPU, Parallel
+  Thread,   // over the threads of one GPU block; on a CPU, Sequential
 };
+
+/// Whether iterations may run at once on some target.
+constexpr bool is_concurrent(Placement placement) {
+  return placement != Placement::Default && placement != Placement::Sequential;
+}
 
 /// How a loop runs. Only a map may be parallel or vectorised.
 struct LoopSchedule {
@@ -124,6 +135,9 @@ struct LoopSchedule {
   Placement placement = Placement::Default;
   int width = 1;  // vector lanes, a power of two
   int unroll = 1; // iterations, or vectors of them, per pass
+  /// Of a Thread loop: how many threads take its iterations, or vectors of them, in turn. With 0,
+  /// lowering chooses.
+  int threads = 0;
 
   bool operator==(const LoopSchedule&) const = default;
 };

@@ -149,6 +149,11 @@ public:
     }
   }
 
+  template <class GpuStatement>
+  void operator()(const GpuStatement& /*statement*/) {
+    throw ir::InternalError("a statement for a GPU in a module for a CPU");
+  }
+
 private:
   std::string text(const Value& value) { return value_text(value, helpers_); }
 

@@ -2,6 +2,9 @@
 //
 // Names are already identifiers of the target language. A vector of truth values is a mask: signed
 // integers that are 0 or -1.
+//
+// A module for a GPU has no vectors. Its `setup` and `run` stay on the host, and launch kernels;
+// their arrays, the workspace included, are in device memory.
 #pragma once
 
 #include "ir/graph.hpp"
@@ -91,6 +94,8 @@ struct For {
   /// A remainder, which the compiler should not spend time on unrolling or vectorising.
   bool is_short;
   Body body;
+  /// Has constant bounds, and the compiler must unroll it whole.
+  bool is_unrolled = false;
 };
 
 struct While {
@@ -114,9 +119,11 @@ struct Goto {
   std::string label;
 };
 
-/// Records the fault, unless there is one already, and leaves the function.
+/// Records the fault, unless there is one already.
 struct Fail {
   int fault;
+  /// Whether it then leaves the function. A GPU thread with a barrier ahead of it must stay.
+  bool leaves = true;
 };
 
 /// Replaces `place` by `value` as one step. `value` knows the place's contents as `old`.
@@ -138,9 +145,54 @@ struct Spawn {
   Value threads;
 };
 
+// On the host of a GPU.
+
+/// Enqueues a kernel, unless `blocks` is less than 1.
+struct Launch {
+  std::size_t kernel;
+  Value blocks;
+};
+
+/// Waits for the device, and copies an element. If a kernel has failed, so does the function.
+struct Fetch {
+  Value variable;
+  Value element;
+};
+
+// In a GPU's kernel.
+
+/// In the block's shared memory, aligned for the widest access.
+struct SharedArray {
+  std::string name;
+  ir::Type element;
+  std::int64_t count;
+};
+
+/// Waits for all threads of the block. If `leave` holds in any of them, all leave the kernel.
+struct Barrier {
+  std::optional<Value> leave{};
+};
+
+/// Gives `to` the value of `from` in the lane whose number is this one's xor `distance`. Every lane
+/// of the warp takes part.
+struct Exchange {
+  Value to;
+  Value from;
+  int distance;
+};
+
+/// Copies the whole of a thread's array from or to the elements that start at `first`, in one
+/// access if that element is aligned for it. The array has 2, 4, 8 or 16 bytes.
+struct WideMove {
+  std::string array;
+  Value first;
+  bool loads;
+};
+
 struct Statement {
   std::variant<Declare, Assign, Fence, Prefetch, StackArray, HeapArray, For, While, If, Labelled,
-               Goto, Fail, Atomic, Locked, Spawn>
+               Goto, Fail, Atomic, Locked, Spawn, Launch, Fetch, SharedArray, Barrier, Exchange,
+               WideMove>
       kind;
 };
 
@@ -160,6 +212,15 @@ struct Function {
   bool can_fail = false;
 };
 
+/// Its grid and its blocks have one dimension.
+struct Kernel {
+  /// The parameters are values and arrays, and have the same names on the host.
+  Function function;
+  int threads;
+  /// How many of its blocks one multiprocessor should have the registers for.
+  int resident_blocks = 1;
+};
+
 struct Fault {
   std::string message;
   ir::Location location{};
@@ -170,6 +231,7 @@ struct Argument {
   std::string name; // as the user knows it
   ir::Type type;    // as the user passes it: perhaps complex
   Parameter::Form form;
+  bool is_scalar_result = false;
 };
 
 struct Module {
@@ -177,6 +239,7 @@ struct Module {
   std::vector<std::string> sizes{};
   /// Callees come first.
   std::vector<Function> spawned{};
+  std::vector<Kernel> kernels{};
   /// Takes the sizes.
   Function setup{};
   /// Takes the arguments, a complex scalar as two reals, and then the sizes.
@@ -188,7 +251,15 @@ struct Module {
 
 /// The variable that every function may read for the number of threads it can spawn.
 inline constexpr std::string_view max_threads = "workspace.threads";
-/// The first fault of every module.
+/// The variables that every kernel may read. The first three are int64; the last is a bool that
+/// says whether any thread of any kernel has failed in this call.
+inline constexpr std::string_view thread_index = "(i64)threadIdx.x";
+inline constexpr std::string_view block_index = "(i64)blockIdx.x";
+inline constexpr std::string_view block_count = "(i64)gridDim.x";
+inline constexpr std::string_view has_failed = "has_failed(status)";
+
+/// The first fault of every module, and the second of one for a GPU.
 inline constexpr int no_memory_for_state = 1;
+inline constexpr int device_failed = 2;
 
 } // namespace weir::codegen::loop
