@@ -82,6 +82,8 @@ public:
   virtual void clear(void* memory, std::uint64_t bytes, Stream stream) = 0;
   virtual void launch(const Launch& launch, Stream stream) = 0;
   virtual void wait(Stream stream) = 0;
+  /// Waits for the work of every stream.
+  virtual void wait_for_all() = 0;
   virtual std::unique_ptr<Event> make_event() = 0;
 };
 
