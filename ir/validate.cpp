@@ -1,6 +1,8 @@
 #include "ir/validate.hpp"
 
 #include "ir/expr_text.hpp"
+#include "ir/machine.hpp"
+#include "ir/shared_memory.hpp"
 #include "ir/syntax/lexer.hpp"
 #include "ir/unrolled.hpp"
 
@@ -61,21 +63,27 @@ void check_storage(const Container& container, Role role) {
          "the caller provides {}, so it has no storage", container.name);
   const auto is_fixed = [](const Expr& extent) { return extent.as_integer().value_or(-1) >= 0; };
   demand(container.storage == Storage::Heap || std::ranges::all_of(container.shape, is_fixed),
-         container.location, "{} needs a constant shape to be on the stack or in registers",
-         container.name);
+         container.location, "{} needs a constant shape to be {}", container.name,
+         is_shared(container.storage) ? "in shared memory" : "on the stack or in registers");
+  demand(role == Role::Local || !is_shared(container.storage), container.location,
+         "{} is a constant, so it cannot be in shared memory", container.name);
+  demand(shared_bytes(container) <= Gpu::shared_bytes, container.location,
+         "{} exceeds the limit of {} bytes of shared memory", container.name, Gpu::shared_bytes);
 }
 
 // The forms of nodes.
 
 void check_schedule(const Loop& loop, const Location& where) {
-  const auto [placement, width, unroll] = loop.schedule;
-  demand(loop.is_map || (placement != Placement::Parallel && width == 1), where,
+  const auto [placement, width, unroll, threads] = loop.schedule;
+  demand(loop.is_map || (!is_concurrent(placement) && width == 1), where,
          "{} is not a map, so it cannot be parallel or vectorised", loop.index);
   demand(width == LoopSchedule::native_width || (width <= widest_vector && width > 0 &&
                                                  std::has_single_bit(static_cast<unsigned>(width))),
          where, "the vector width of {} must be a power of two up to {}", loop.index,
          widest_vector);
   demand(unroll >= 0, where, "the unrolling of {} is negative", loop.index);
+  demand(threads == 0 || (threads > 0 && placement == Placement::Thread), where,
+         "{} can have a number of threads only if it is positive and its placement is thread", loop.index);
 }
 
 void check_wcr(const Write& write, const Wcr& wcr, const Location& where) {
@@ -283,9 +291,15 @@ private:
     pure(loop.end, Type::Int64, "a loop's bound", where);
     demand(loop.step > 0, where, "the step of {} must be positive", loop.index);
     check_schedule(loop, where);
+    const std::int64_t threads = std::max(loop.schedule.threads, 1);
+    threads_ *= threads;
+    demand(threads_ <= Gpu::most_threads, where,
+           "{} and the loops around it exceed the limit of {} threads in a block", loop.index,
+           Gpu::most_threads);
     maps_ += loop.is_map ? 1 : 0;
     block_with(loop.index, {Role::Symbol}, loop.body, where);
     maps_ -= loop.is_map ? 1 : 0;
+    threads_ /= threads;
   }
 
   void check(const If& branch, const Location& where) {
@@ -328,6 +342,7 @@ private:
   std::size_t operations_ = 0;
   std::size_t depth_ = 0;
   std::size_t maps_ = 0;
+  std::int64_t threads_ = 1;
   bool in_body_ = false;
 };
 

@@ -2,6 +2,7 @@
 #include "transforms/step.hpp"
 #include "transforms/steps/complex_layout.hpp"
 #include "transforms/steps/compute_at.hpp"
+#include "transforms/steps/double_buffer.hpp"
 #include "transforms/steps/expand.hpp"
 #include "transforms/steps/fold_accumulator.hpp"
 #include "transforms/steps/fold_fill.hpp"
@@ -53,6 +54,7 @@ std::span<const Step> steps() {
 
       // Storage.
       local_storage,
+      double_buffer,
       complex_layout,
       layout,
       promote_transient,

@@ -167,7 +167,8 @@ private:
   Expr end_;
 };
 
-/// Splitting would cost such a loop the constant extent by which it is unrolled.
+/// Splitting would cost such a loop the constant extent by which it is unrolled, and would deal
+/// the iterations of a Thread loop to other threads.
 bool stays_whole(const Context& context, const Node& node) {
   constexpr std::int64_t short_loop = 16;
   const Loop& loop = *node.as<Loop>();
@@ -176,7 +177,7 @@ bool stays_whole(const Context& context, const Node& node) {
     return mentions(access.memlet, loop.index) &&
            access.context.container(access.container()).storage == Storage::Register;
   };
-  return loop.schedule.unroll == LoopSchedule::whole || (most && *most <= short_loop) ||
+  return loop.schedule.unroll == LoopSchedule::whole || (most && loop.schedule.placement == Placement::Thread) || (most && *most <= short_loop) ||
          (most && std::ranges::any_of(accesses(context, std::span(&node, 1)), indexes_register));
 }
 

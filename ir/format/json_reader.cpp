@@ -3,6 +3,7 @@
 #include "ir/format/json.hpp"
 #include "ir/format/json_field.hpp"
 #include "ir/format/view.hpp"
+#include "ir/machine.hpp"
 #include "ir/validate.hpp"
 
 #include <fmt/format.h>
@@ -46,10 +47,12 @@ Layout read_layout(const JsonField& field) {
 }
 
 LoopSchedule read_schedule(const JsonField& field) {
-  field.allow({"placement", "width", "unroll"});
+  field.allow({"placement", "width", "unroll", "threads"});
+  const JsonField threads = field["threads"];
   return {one_of<Placement>(placement_names, field["placement"]),
           count_or_word(field["width"], "native", LoopSchedule::native_width),
-          count_or_word(field["unroll"], "whole", LoopSchedule::whole)};
+          count_or_word(field["unroll"], "whole", LoopSchedule::whole),
+ threads.is_present() ? static_cast<int>(threads.integer(1, Gpu::most_threads)) : 0};
 }
 
 Type read_type(const JsonField& field) {

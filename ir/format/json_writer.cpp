@@ -56,6 +56,7 @@ Json schedule_json(const LoopSchedule& schedule) {
                      count_or_word(schedule.width, "native", LoopSchedule::native_width));
   add_unless_default(object, "unroll",
                      count_or_word(schedule.unroll, "whole", LoopSchedule::whole));
+  add_unless_default(object, "threads", schedule.threads == 0 ? Json() : Json(schedule.threads));
   return object;
 }
 

@@ -58,7 +58,9 @@ Strings memory_remarks(const Container& container) {
 Strings schedule_words(const LoopSchedule& schedule) {
   Strings words;
   if (schedule.placement != Placement::Default) {
-    words.emplace_back(name_in(placement_names, schedule.placement));
+    const std::string_view word = name_in(placement_names, schedule.placement);
+    words.push_back(schedule.threads == 0 ? std::string(word)
+                                          : fmt::format("{}({})", word, schedule.threads));
   }
   if (schedule.width != 1) {
     const bool is_native = schedule.width == LoopSchedule::native_width;

@@ -25,10 +25,10 @@ std::string range_text(const Loop& loop);
 // In the order of their enumerations.
 inline constexpr std::array<std::string_view, 4> complex_layout_names{"interleaved", "planar",
                                                                       "split", "blocked"};
-inline constexpr std::array<std::string_view, 4> storage_names{"automatic", "heap", "stack",
-                                                               "register"};
-inline constexpr std::array<std::string_view, 3> placement_names{"default", "sequential",
-                                                                 "parallel"};
+inline constexpr std::array<std::string_view, 6> storage_names{
+    "automatic", "heap", "stack", "register", "shared", "double_shared"};
+inline constexpr std::array<std::string_view, 5> placement_names{"default", "sequential",
+                                                                 "parallel", "block", "thread"};
 inline constexpr std::array<std::string_view, 2> library_names{"Copy", "Reduce"};
 
 template <class Enum, std::size_t count>

@@ -243,7 +243,7 @@ TEST_CASE("loop steps refuse what they cannot do") {
                      {"MapTiling(i=500, j=500)\nUnroll(i)\nUnroll(j)",
                       "Unroll(j) is refused: the nest would pass"},
                      {"Parallelize(i, k)", "i and k are not directly nested"},
-                     {"Parallelize(i, on=block)", "on=block needs a GPU target"},
+                     {"Parallelize(i, threads=32)", "`threads` needs on=thread"},
                      {"MapCollapse(k, i)", "i and k are not directly nested"},
                      {"LoopToMap(i)", "i is a map already"},
                  });

@@ -197,7 +197,7 @@ TEST_CASE("LocalStorage refuses what it cannot do") {
   check_refusals(
       scheduled(matmul(), "MapTiling(i=100, j=2000)"),
       {
-          {"LocalStorage(A, at=i, storage=shared)", "storage=shared needs a GPU target"},
+          {"LocalStorage(A, at=i, storage=shared)", "shared memory can hold only a constant shape"},
           {"LocalStorage(A, at=i, storage=register)", "A_local has an extent of K"},
           {"LocalStorage(C, at=j_tile, storage=register)",
            "the limit of 4096 elements for registers"},

@@ -86,6 +86,15 @@ std::vector<const ir::Loop*> relatives(const ir::Cursor& loop) {
   return loops;
 }
 
+const ir::Loop* placed_around(const ir::Cursor& at, ir::Placement placement) {
+  for (const ir::Cursor& outer : loops_around(at.child())) {
+    if (loop_at(outer).schedule.placement == placement) {
+      return &loop_at(outer);
+    }
+  }
+  return nullptr;
+}
+
 Schedule calls_on_loops(const ir::Program& program, const std::string& step,
                         bool (*wanted)(const ir::Loop&)) {
   Schedule calls;
@@ -123,7 +132,7 @@ std::vector<ir::Cursor> require_directly_nested(const ir::Program& program,
 }
 
 void demote(ir::Loop& loop, std::string_view dependence) {
-  const bool parallel = loop.schedule.placement == ir::Placement::Parallel;
+  const bool parallel = ir::is_concurrent(loop.schedule.placement);
   if (parallel || loop.schedule.width != 1) {
     refuse("{} is {}, and would carry a dependence: {}", loop.index,
            parallel ? "parallel" : "vectorised", dependence);

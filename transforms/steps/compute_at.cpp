@@ -60,11 +60,12 @@ ir::Block expanded(const std::vector<ir::Cursor>& producers) {
       return library->definition.nodes;
     }
     const auto* loop = node.as<ir::Loop>();
-    if (loop == nullptr || loop->schedule.placement != ir::Placement::Parallel) {
+    if (loop == nullptr || !ir::is_concurrent(loop->schedule.placement)) {
       return {node};
     }
     ir::Loop inner = *loop; // the loops around its new place decide about threads
     inner.schedule.placement = ir::Placement::Default;
+    inner.schedule.threads = 0;
     return {ir::Node(std::move(inner), node.location())};
   });
 }

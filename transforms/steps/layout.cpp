@@ -1,6 +1,7 @@
 #include "transforms/steps/layout.hpp"
 
 #include "transforms/arguments.hpp"
+#include "transforms/staging/room.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -40,6 +41,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
       refuse("`pad` must be from 0 to {}", most_padding);
     }
   }
+  require_shared_room(local.container);
   return redeclare(local);
 }
 

@@ -7,6 +7,7 @@
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/exposed.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/staging/room.hpp"
 #include "transforms/staging/staging.hpp"
 
 #include <algorithm>
@@ -15,41 +16,13 @@
 namespace weir::transforms {
 namespace {
 
-constexpr std::int64_t most_register_elements = 4096;
-constexpr std::int64_t most_stack_bytes = std::int64_t{1} << 20;
-
 ir::Storage read_storage(const Arguments& arguments) {
   if (!arguments.has("storage")) {
     return ir::Storage::Automatic;
   }
-  constexpr std::array on_cpu{ir::Storage::Register, ir::Storage::Stack, ir::Storage::Heap};
-  const std::size_t chosen = arguments.choice("storage", {"register", "stack", "heap", "shared"});
-  if (chosen >= on_cpu.size()) {
-    refuse("storage=shared needs a GPU target");
-  }
-  return on_cpu.at(chosen);
-}
-
-void require_room(const ir::Container& buffer) {
-  if (buffer.storage != ir::Storage::Register && buffer.storage != ir::Storage::Stack) {
-    return;
-  }
-  const bool in_registers = buffer.storage == ir::Storage::Register;
-  const std::string_view place = in_registers ? "registers" : "the stack";
-  const std::int64_t most =
-      in_registers ? most_register_elements : most_stack_bytes / ir::bytes(buffer.type);
-  std::int64_t elements = 1;
-  for (const ir::Expr& extent : buffer.shape) {
-    const std::optional<std::int64_t> fixed = extent.as_integer();
-    if (!fixed) {
-      refuse("{} has an extent of {}, and {} can hold only a constant shape; tile its loops first",
-             buffer.name, ir::to_string(extent), place);
-    }
-    elements *= std::min(*fixed, most + 1);
-    if (elements > most) {
-      refuse("{} passes the limit of {} elements for {}", buffer.name, most, place);
-    }
-  }
+  constexpr std::array storages{ir::Storage::Register, ir::Storage::Stack, ir::Storage::Heap,
+                                ir::Storage::Shared};
+  return storages.at(arguments.choice("storage", {"register", "stack", "heap", "shared"}));
 }
 
 /// The loops of `order`, which must be nested in one another, inside `at`.
@@ -209,7 +182,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
                              .shape = staging.shape,
                              .storage = read_storage(arguments),
                              .location = at.node().location()};
-  require_room(buffer);
+  require_room(buffer, at);
   const Copies copies =
       make_copies(site, staging, buffer, arguments.has("name") ? buffer.name : original.name);
   require_coherent(site, staging, copies);
@@ -241,12 +214,16 @@ Schedule candidates(const ir::Program& program) {
     if (loops_within(loop.body).empty()) {
       continue;
     }
+    const bool is_in_a_block = placed_around(at, ir::Placement::Block) != nullptr;
     std::set<std::string> seen;
     for (const ir::Access& access : ir::accesses(at.context(), std::span(&at.node(), 1))) {
       if (!seen.insert(access.container()).second) {
         continue;
       }
       calls.push_back({"LocalStorage", {access.container()}, {{"at", loop.index}}});
+      if (is_in_a_block) {
+        calls.push_back({"LocalStorage", {access.container()}, {{"at", loop.index}, {"storage", "shared"}}});
+      }
       if (const std::vector<Atom> order = packing_order(loop, access.memlet); order.size() > 1) {
         calls.push_back(
             {"LocalStorage", {access.container()}, {{"at", loop.index}, {"order", order}}});
@@ -259,7 +236,7 @@ Schedule candidates(const ir::Program& program) {
 } // namespace
 
 const Step local_storage{
-    "LocalStorage", "LocalStorage(CONTAINER, at=LOOP, order=, storage=register|stack|heap, name=)",
+    "LocalStorage", "LocalStorage(CONTAINER, at=LOOP, order=, storage=register|stack|heap|shared, name=)",
     "Keeps what one iteration reads, writes or accumulates in a buffer.", run, candidates};
 
 } // namespace weir::transforms

@@ -73,12 +73,13 @@ ir::Loop over_tiles(const ir::Loop& loop, const Tile& tile, std::span<const ir::
   if (tile.size > widest_tile / loop.step) {
     refuse("a tile of {} would span more than {} indices", loop.index, widest_tile);
   }
+  const bool on_threads = loop.schedule.placement == ir::Placement::Thread;
   return {.index = tile.name,
           .begin = least(loop.begin, crossed),
           .end = greatest(loop.end, crossed),
           .step = tile.size * loop.step,
           .is_map = loop.is_map,
-          .schedule = {.placement = loop.schedule.placement}};
+          .schedule = {.placement = on_threads ? ir::Placement::Sequential : loop.schedule.placement}};
 }
 
 /// What is left of `loop` in one iteration of `tiles`, which stands at `context`.
@@ -92,7 +93,7 @@ ir::Loop within_tile(ir::Loop loop, const ir::Loop& tiles, const ir::Context& co
     loop = starting_from(loop, first);
   }
   loop.end = ir::simplify(ir::minimum(first + tiles.step, loop.end));
-  if (loop.schedule.placement == ir::Placement::Parallel) {
+  if (ir::is_concurrent(tiles.schedule.placement)) {
     loop.schedule.placement = ir::Placement::Sequential;
   }
   return loop;

@@ -1,5 +1,6 @@
 #include "transforms/steps/parallelize.hpp"
 
+#include "ir/shared_memory.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/independence.hpp"
@@ -8,37 +9,130 @@
 namespace weir::transforms {
 namespace {
 
-ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"*loops", "on"});
-  const std::vector<std::string> names = arguments.names("loops");
-  if (arguments.has("on")) {
-    arguments.choice("on", {"block", "thread"});
-    refuse("on={} needs a GPU target", arguments.name("on"));
+using ir::Placement;
+
+/// What the step decides for one loop.
+struct Place {
+  Placement placement = Placement::Sequential;
+  int threads = 0;
+};
+
+using Places = std::map<std::string, Place>;
+
+Placement read_level(const Arguments& arguments) {
+  if (!arguments.has("on")) {
+    return Placement::Parallel;
   }
+  return arguments.choice("on", {"block", "thread"}) == 0 ? Placement::Block : Placement::Thread;
+}
+
+/// One number for each loop, or zeros if lowering is to choose.
+std::vector<std::int64_t> read_threads(const Arguments& arguments, Placement level,
+                                       std::size_t loops) {
+  if (!arguments.has("threads")) {
+    return std::vector<std::int64_t>(loops);
+  }
+  if (level != Placement::Thread) {
+    refuse("`threads` needs on=thread");
+  }
+  std::vector<std::int64_t> threads = arguments.integers("threads");
+  if (threads.size() != loops) {
+    refuse("`threads` needs one number for each loop");
+  }
+  std::int64_t room = ir::Gpu::most_threads;
+  for (const std::int64_t count : threads) {
+    if (count < 1 || count > room) {
+      refuse("`threads` must be positive, with a product of at most {}", ir::Gpu::most_threads);
+    }
+    room /= count;
+  }
+  return threads;
+}
+
+[[noreturn]] void refuse_block_in_thread(const std::string& block, const std::string& thread) {
+  refuse("{} would run on blocks inside {}, which runs on the threads of one block", block, thread);
+}
+
+void require_nothing_shared(const ir::Loop& threads) {
+  ir::for_each({{ir::Node(threads, {})}}, [&](const ir::Node& node) {
+    for (const ir::Block* block : ir::blocks(node)) {
+      for (const ir::Container& local : block->locals) {
+        if (ir::is_shared(local.storage)) {
+          refuse("each thread of {} would need its own {}, which is in shared memory",
+                 threads.index, local.name);
+        }
+      }
+    }
+  });
+}
+
+/// Makes sequential those of the other loops of the nest that compete for the level.
+void clear_the_way(Places& places, const std::vector<ir::Cursor>& loops, Placement level) {
+  const std::string& outermost = loop_at(loops.front()).index;
+  for (const ir::Cursor& cursor : loops_around(loops.front())) {
+    const ir::Loop& outer = loop_at(cursor);
+    const bool on_threads = outer.schedule.placement == Placement::Thread;
+    if (level == Placement::Block && on_threads) {
+      refuse_block_in_thread(outermost, outer.index);
+    }
+    if (level != Placement::Thread || on_threads) {
+      places[outer.index] = {};
+    }
+  }
+  for (const ir::Loop* inner : loops_within(loop_at(loops.back()).body)) {
+    const Placement placement = inner->schedule.placement;
+    if (level == Placement::Thread && placement == Placement::Block) {
+      refuse_block_in_thread(inner->index, outermost);
+    }
+    const bool works_in_block = placement == Placement::Thread || placement == Placement::Default;
+    if (level != Placement::Block || !works_in_block) {
+      places[inner->index] = {};
+    }
+  }
+}
+
+ir::Program run(const ir::Program& program, const Call& call) {
+  const Arguments arguments(call, {"*loops", "on", "threads"});
+  const std::vector<std::string> names = arguments.names("loops");
+  const Placement level = read_level(arguments);
+  const std::vector<std::int64_t> threads = read_threads(arguments, level, names.size());
   const ir::Program mapped = with_maps(program, names);
   const std::vector<ir::Cursor> loops = require_directly_nested(mapped, names);
-  std::map<std::string, ir::Placement> placements;
-  for (const ir::Loop* other : relatives(loops.front())) {
-    placements[other->index] = ir::Placement::Sequential;
+  if (level == Placement::Thread) {
+    require_nothing_shared(loop_at(loops.front()));
   }
-  for (const ir::Cursor& loop : loops) {
-    placements[loop_at(loop).index] = ir::Placement::Parallel;
+  Places places;
+  clear_the_way(places, loops, level);
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    places[names[position]] = {level, static_cast<int>(threads[position])};
   }
   return edit_nest(loops.front(), [&](ir::Loop& loop) {
-    if (const auto found = placements.find(loop.index); found != placements.end()) {
-      loop.schedule.placement = found->second;
+    if (const auto found = places.find(loop.index); found != places.end()) {
+      loop.schedule.placement = found->second.placement;
+      loop.schedule.threads = found->second.threads;
     }
   });
 }
 
 Schedule candidates(const ir::Program& program) {
-  Schedule calls = calls_on_loops(program, "Parallelize", [](const ir::Loop& loop) {
-    return loop.schedule.placement != ir::Placement::Parallel;
-  });
+  Schedule calls;
+  const auto offer = [&](const std::vector<Value>& loops, const ir::Cursor& innermost) {
+    const Placement placement = loop_at(innermost).schedule.placement;
+    if (placement != Placement::Parallel) {
+      calls.push_back({"Parallelize", loops});
+    }
+    if (placement != Placement::Block) {
+      calls.push_back({"Parallelize", loops, {{"on", "block"}}});
+    }
+    if (placement != Placement::Thread) {
+      calls.push_back({"Parallelize", loops, {{"on", "thread"}}});
+    }
+  };
   for (const ir::Cursor& cursor : all_loops(program)) {
-    const ir::Loop* inner = ir::sole_loop(loop_at(cursor).body);
-    if (inner != nullptr && inner->schedule.placement != ir::Placement::Parallel) {
-      calls.push_back({"Parallelize", {loop_at(cursor).index, inner->index}});
+    const ir::Loop& loop = loop_at(cursor);
+    offer({loop.index}, cursor);
+    if (const ir::Loop* inner = ir::sole_loop(loop.body)) {
+      offer({loop.index, inner->index}, cursor.child());
     }
   }
   return calls;
@@ -46,8 +140,8 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step parallelize{"Parallelize", "Parallelize(LOOP, ...)",
-                       "Shares these loops among threads, and no others of their nest.", run,
-                       candidates};
+const Step parallelize{"Parallelize", "Parallelize(LOOP, ..., on=block|thread, threads=)",
+                       "Shares these loops among threads, or among a GPU's blocks or their threads.",
+                       run, candidates};
 
 } // namespace weir::transforms

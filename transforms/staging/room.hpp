@@ -1,0 +1,14 @@
+// Whether a buffer fits the storage that was chosen for it. Every failure is a Refusal.
+#pragma once
+
+#include "ir/cursor.hpp"
+
+namespace weir::transforms {
+
+/// For a buffer that the body of the loop `at` is to declare.
+void require_room(const ir::Container& buffer, const ir::Cursor& at);
+
+/// Passes any buffer that is not in shared memory.
+void require_shared_room(const ir::Container& buffer);
+
+} // namespace weir::transforms
