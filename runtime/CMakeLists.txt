@@ -3,6 +3,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 weir_folder(runtime USES weir_ir EXCEPT plugins)
 target_link_libraries(weir_runtime PRIVATE PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weir_runtime PRIVATE nlohmann_json::nlohmann_json)
 # The cache tells one build of Weir from another by this hash.
 target_link_options(weir_runtime INTERFACE LINKER:--build-id=sha1)
 
