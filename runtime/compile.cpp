@@ -57,9 +57,10 @@ const Compiler& best_compiler() {
 }
 
 std::string full_key(const Compiler& compiler, std::string_view key, const ir::Machine& machine) {
-  const auto& [arch, vector_bytes, vector_registers, has_fma, l1, l2, l3, threading] = machine;
-  return fmt::format("{}\n{}\n{} {} {} {} {} {} {} {}\n{}", build_identity(), compiler.identity(),
-                     arch, vector_bytes, vector_registers, has_fma, l1, l2, l3, threading, key);
+  const auto& [arch, vector_bytes, vector_registers, has_fma, l1, l2, l3, threading, gpu] = machine;
+  return fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}\n{}", build_identity(),
+                     compiler.identity(), arch, vector_bytes, vector_registers, has_fma, l1, l2, l3,
+                     threading, gpu ? gpu->arch : "", key);
 }
 
 std::optional<Compiled> load_cached(const Compiler& compiler, std::string_view key,
