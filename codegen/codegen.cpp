@@ -2,12 +2,26 @@
 
 #include "codegen/cpp/entry_points.hpp"
 #include "codegen/cpp/functions.hpp"
+#include "codegen/cuda/files.hpp"
 #include "codegen/loop/identifiers.hpp"
 #include "codegen/lower.hpp"
 
 #include <fmt/format.h>
 
 namespace weir::codegen {
+
+using cpp::Processor;
+
+namespace {
+
+const ir::Gpu& gpu_of(const Options& options) {
+  if (!options.machine.gpu) {
+    throw ir::InternalError("code for a GPU needs a machine with one");
+  }
+  return *options.machine.gpu;
+}
+
+} // namespace
 
 Code generate_cpp(const ir::Program& program, const Options& options) {
   const std::string name = exported_name(options.name.empty() ? program.name : options.name);
@@ -18,13 +32,31 @@ Code generate_cpp(const ir::Program& program, const Options& options) {
                   options.machine.arch);
   return {name,
           banner + cpp::functions_text(module, cpp::Threading::Pragma) +
-              cpp::standalone_entry_points(module, name),
-          cpp::header_text(module, name)};
+              cpp::standalone_entry_points(module, name, Processor::Cpu),
+          cpp::header_text(module, name, Processor::Cpu)};
 }
 
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options) {
   const loop::Module module = lower(program, options);
-  return cpp::functions_text(module, cpp::Threading::GompCalls) + cpp::hosted_entry_points(module);
+  return cpp::functions_text(module, cpp::Threading::GompCalls) +
+         cpp::hosted_entry_points(module, Processor::Cpu);
+}
+
+Code generate_gpu(const ir::Program& program, const Options& options) {
+  const ir::Gpu& gpu = gpu_of(options);
+  const std::string name = exported_name(options.name.empty() ? program.name : options.name);
+  const loop::Module module = lower(program, options);
+  return {name,
+          cuda::standalone_text(module, gpu) +
+              cpp::standalone_entry_points(module, name, Processor::Gpu),
+          cpp::header_text(module, name, Processor::Gpu)};
+}
+
+HostedGpuCode generate_hosted_gpu(const ir::Program& program, const Options& options) {
+  const ir::Gpu& gpu = gpu_of(options);
+  const loop::Module module = lower(program, options);
+  return {cuda::hosted_device_text(module, gpu),
+          cuda::hosted_host_text(module) + cpp::hosted_entry_points(module, Processor::Gpu)};
 }
 
 } // namespace weir::codegen

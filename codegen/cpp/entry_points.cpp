@@ -45,7 +45,7 @@ std::string with_form(std::string_view type, Form form) {
 }
 
 std::string real_name(ir::Type type) {
-  const std::string name = Helpers().type({real_type(type)});
+  const std::string name = element_name(real_type(type));
   return type == ir::Type::Bool ? name : "weir::" + name;
 }
 
@@ -96,8 +96,15 @@ std::string run_arguments(const Module& module,
   return text + numbered(", state->sizes[{}]", module.sizes.size());
 }
 
+/// What a GPU adds to `common_text`.
+struct Additions {
+  std::string_view error_prelude{};
+  std::string_view start_parameter{};
+  std::string_view start_prelude{};
+};
+
 /// The state, and the entry points that stand-alone and hosted code have in common.
-std::string common_text(const Module& module, const std::string& name) {
+std::string common_text(const Module& module, const std::string& name, const Additions& additions) {
   std::string cases;
   for (std::size_t i = 0; i < module.faults.size(); ++i) {
     const loop::Fault& fault = module.faults[i];
@@ -108,7 +115,7 @@ std::string common_text(const Module& module, const std::string& name) {
 struct {name}_state {{ weir::Workspace workspace; weir::i64 sizes[{count} + 1]; }};
 
 extern "C" const char* {name}_error(int code) {{
-  switch (code) {{
+{error_prelude}  switch (code) {{
 {cases}  default: return "";
   }}
 }}
@@ -118,15 +125,13 @@ extern "C" void {name}_destroy({name}_state* state) {{
   __builtin_free(state);
 }}
 
-static int {name}_start({name}_state** made, const weir::i64* sizes, double* wanted_bytes) {{
+static int {name}_start({name}_state** made, const weir::i64* sizes, double* wanted_bytes{start_parameter}) {{
   {name}_state* state = *made = static_cast<{name}_state*>(__builtin_calloc(1, sizeof **made));
-  int code = {no_memory};
-  if (state && weir::prepare(state->workspace)) {{
-    for (int size = 0; size < {count}; ++size) state->sizes[size] = sizes[size];
-    weir::{setup}(state->workspace{sizes});
-    code = state->workspace.fault;
-    *wanted_bytes = state->workspace.wanted_bytes;
-  }}
+  if (!state) return weir::no_memory_for_state;
+{start_prelude}  for (int size = 0; size < {count}; ++size) state->sizes[size] = sizes[size];
+  if (weir::prepare(state->workspace)) weir::{setup}(state->workspace{sizes});
+  const int code = weir::finish(state->workspace);
+  *wanted_bytes = state->workspace.wanted_bytes;
   if (code == 0) return 0;
   {name}_destroy(state);
   *made = nullptr;
@@ -134,20 +139,77 @@ static int {name}_start({name}_state** made, const weir::i64* sizes, double* wan
 }}
 )",
                      fmt::arg("name", name), fmt::arg("count", module.sizes.size()),
-                     fmt::arg("cases", cases), fmt::arg("no_memory", loop::no_memory_for_state),
+                     fmt::arg("cases", cases), fmt::arg("error_prelude", additions.error_prelude),
+                     fmt::arg("start_parameter", additions.start_parameter),
+                     fmt::arg("start_prelude", additions.start_prelude),
                      fmt::arg("setup", module.setup.name),
                      fmt::arg("sizes", numbered(", sizes[{}]", module.sizes.size())));
 }
 
+/// The body of an exported `run`, but for its result.
+std::string run_statement(const Module& module,
+                          const std::function<std::string(std::size_t)>& expression) {
+  return fmt::format("  if (weir::prepare(state->workspace)) weir::{}(state->workspace{});\n",
+                     module.run.name, run_arguments(module, expression));
+}
+
+std::string numbered_argument(std::size_t i) {
+  return fmt::format("arg{}", i);
+}
+
+/// Kernels write a scalar result to the workspace, since its pointer may be the host's.
+std::string staged_run_statements(const Module& module) {
+  constexpr int widest = 16;
+  std::vector<std::string> arguments;
+  std::string copies;
+  int staged_bytes = 0;
+  for (const Argument& argument : module.arguments) {
+    arguments.push_back(numbered_argument(arguments.size()));
+    if (argument.is_scalar_result) {
+      copies += fmt::format("  if (weir::finish(state->workspace) == 0 && "
+                            "!state->workspace.device.fetch({}, results + {}, {}))\n"
+                            "    return weir::device_failed;\n",
+                            arguments.back(), staged_bytes, ir::bytes(argument.type));
+      arguments.back() = fmt::format("({})(results + {})", definition_type(argument), staged_bytes);
+      staged_bytes += widest;
+    }
+  }
+  const std::string staging =
+      fmt::format("  state->workspace.fault = 0;\n  char* const results = "
+                  "weir::reserve<char>(state->workspace, weir::slot_count, {}, "
+                  "weir::no_memory_for_state);\n  if (!results) return state->workspace.fault;\n",
+                  staged_bytes);
+  return fmt::format("  state->workspace.device.stream = stream;\n{}{}{}",
+                     staged_bytes > 0 ? staging : "",
+                     run_statement(module, [&](std::size_t i) { return arguments[i]; }), copies);
+}
+
+constexpr Additions standalone_gpu{.error_prelude =
+                                       "  if (code == weir::device_failed && "
+                                       "*weir::device_failure) return weir::device_failure;\n"};
+constexpr Additions hosted_gpu{.start_parameter = ", const weir::Calls* calls",
+                               .start_prelude = "  state->workspace.device.calls = calls;\n"};
+
+constexpr std::string_view gpu_conventions = R"(
+ *
+ * Arrays are in the memory of the current device. A scalar result may be there or on the host.
+ * The function without a state uses the default stream, and waits for its work. So does `_create`.
+ * `_run` takes a cudaStream_t or a hipStream_t, which may be null, and only enqueues, unless a scalar
+ * result, control flow or a run-time check needs the device's data on the host, or its workspace
+ * grows. Calls on one state must be ordered: by one stream, or by waiting between them.
+ * Where the device fails, `_error` gives this thread's latest reason from the runtime.)";
+
 } // namespace
 
-std::string standalone_entry_points(const Module& module, const std::string& name) {
+std::string standalone_entry_points(const Module& module, const std::string& name,
+                                    Processor processor) {
+  const bool is_gpu = processor == Processor::Gpu;
   std::string parameters;
   for (std::size_t i = 0; i < module.arguments.size(); ++i) {
     parameters += fmt::format(", {} arg{}", definition_type(module.arguments[i]), i);
   }
   const std::string sizes = numbered(", weir::i64 size{}", module.sizes.size());
-  return common_text(module, name) +
+  return common_text(module, name, is_gpu ? standalone_gpu : Additions{}) +
          fmt::format(
              R"(
 extern "C" int {name}_create({name}_state** state{sizes}) {{
@@ -156,32 +218,35 @@ extern "C" int {name}_create({name}_state** state{sizes}) {{
   return {name}_start(state, sizes, &wanted_bytes);
 }}
 
-extern "C" int {name}_run({name}_state* state{parameters}) {{
-  if (!weir::prepare(state->workspace)) return {no_memory};
-  weir::{run}(state->workspace{run_arguments});
-  return state->workspace.fault;
+extern "C" int {name}_run({name}_state* state{parameters}{stream}) {{
+{run}  return weir::finish(state->workspace);
 }}
 
 extern "C" int {name}({everything}) {{
   {name}_state* state = nullptr;
   int code = {name}_create(&state{size_arguments});
-  if (code == 0) code = {name}_run(state{arguments});
-  {name}_destroy(state);
+  if (code == 0) code = {name}_run(state{arguments}{no_stream});
+{wait}  {name}_destroy(state);
   return code;
 }}
 )",
              fmt::arg("name", name), fmt::arg("sizes", sizes),
              fmt::arg("size_list", numbered("size{}, ", module.sizes.size())),
-             fmt::arg("parameters", parameters), fmt::arg("no_memory", loop::no_memory_for_state),
-             fmt::arg("run", module.run.name),
-             fmt::arg("run_arguments",
-                      run_arguments(module, [](std::size_t i) { return fmt::format("arg{}", i); })),
+             fmt::arg("parameters", parameters), fmt::arg("stream", is_gpu ? ", void* stream" : ""),
+             fmt::arg("no_stream", is_gpu ? ", nullptr" : ""),
+             fmt::arg("wait", is_gpu ? "  if (code == 0 && !state->workspace.device.wait()) code = "
+                                       "weir::device_failed;\n"
+                                     : ""),
+             fmt::arg("run", is_gpu ? staged_run_statements(module)
+                                    : run_statement(module, numbered_argument)),
              fmt::arg("everything", whole_list(parameters + sizes)),
              fmt::arg("size_arguments", numbered(", size{}", module.sizes.size())),
              fmt::arg("arguments", numbered(", arg{}", module.arguments.size())));
 }
 
-std::string hosted_entry_points(const Module& module) {
+std::string hosted_entry_points(const Module& module, Processor processor) {
+  const bool is_gpu = processor == Processor::Gpu;
+  const Additions additions = is_gpu ? hosted_gpu : Additions{};
   const auto unpacked = [&](std::size_t i) {
     const Argument& argument = module.arguments[i];
     return fmt::format(fmt::runtime(argument.form == Form::Value
@@ -189,29 +254,30 @@ std::string hosted_entry_points(const Module& module) {
                                         : "static_cast<{}>(arguments[{}])"),
                        definition_type(argument), i);
   };
-  return common_text(module, "weir") + fmt::format(R"(
+  return common_text(module, "weir", additions) + fmt::format(R"(
 static int report(int code, double wanted_bytes, weir::i64* detail) {{
   if (wanted_bytes > 0) *detail = wanted_bytes < 0x1p63 ? (weir::i64)wanted_bytes : __INT64_MAX__;
   return code;
 }}
 
-extern "C" int weir_create(weir_state** state, const weir::i64* sizes, weir::i64* detail) {{
+extern "C" int weir_create(weir_state** state, const weir::i64* sizes, weir::i64* detail{}) {{
   double wanted_bytes = 0;
-  const int code = weir_start(state, sizes, &wanted_bytes);
+  const int code = weir_start(state, sizes, &wanted_bytes{});
   return report(code, wanted_bytes, detail);
 }}
 
 extern "C" int weir_run(weir_state* state, void* const* arguments, weir::i64* detail) {{
-  if (!weir::prepare(state->workspace)) return {};
-  weir::{}(state->workspace{});
-  return report(state->workspace.fault, state->workspace.wanted_bytes, detail);
+{}  const int code = weir::finish(state->workspace);
+  return report(code, state->workspace.wanted_bytes, detail);
 }}
 )",
-                                                   loop::no_memory_for_state, module.run.name,
-                                                   run_arguments(module, unpacked));
+                                                              additions.start_parameter,
+                                                              is_gpu ? ", calls" : "",
+                                                              run_statement(module, unpacked));
 }
 
-std::string header_text(const Module& module, const std::string& name) {
+std::string header_text(const Module& module, const std::string& name, Processor processor) {
+  const bool is_gpu = processor == Processor::Gpu;
   // Parameters are named in comments, where no macro of the user's can reach them.
   std::string parameters;
   for (const Argument& argument : module.arguments) {
@@ -229,7 +295,7 @@ std::string header_text(const Module& module, const std::string& name) {
   }
   return fmt::format(
       R"(/* Generated by Weir. Arrays are in C order, with no special alignment, and strides count elements.
- * An array that is written must share no element with another argument.
+ * An array that is written must share no element with another argument.{conventions}
  *
  * The functions return 0, or one of these codes, after which written arrays are unspecified:
 {codes} */
@@ -259,7 +325,7 @@ int {name}({everything});
 /* A state keeps tables and workspace between calls, and serves one call at a time. */
 typedef void {name}_state;
 int {name}_create({name}_state**{sizes});
-int {name}_run({name}_state*{parameters});
+int {name}_run({name}_state*{parameters}{stream});
 void {name}_destroy({name}_state*);
 
 /* The message for a code, with its source line. */
@@ -270,6 +336,8 @@ const char* {name}_error(int);
 #endif
 )",
       fmt::arg("name", name), fmt::arg("codes", codes),
+      fmt::arg("conventions", is_gpu ? gpu_conventions : ""),
+      fmt::arg("stream", is_gpu ? ", void* /* stream */" : ""),
       fmt::arg("everything", whole_list(parameters + sizes)), fmt::arg("sizes", sizes),
       fmt::arg("parameters", parameters));
 }

@@ -5,10 +5,13 @@
 
 namespace weir::codegen::cpp {
 
-/// Each follows `functions_text` in a file.
-std::string standalone_entry_points(const loop::Module& module, const std::string& name);
-std::string hosted_entry_points(const loop::Module& module);
+enum class Processor : std::uint8_t { Cpu, Gpu };
 
-std::string header_text(const loop::Module& module, const std::string& name);
+/// Each follows the module's functions in a file.
+std::string standalone_entry_points(const loop::Module& module, const std::string& name,
+                                    Processor processor);
+std::string hosted_entry_points(const loop::Module& module, Processor processor);
+
+std::string header_text(const loop::Module& module, const std::string& name, Processor processor);
 
 } // namespace weir::codegen::cpp

@@ -10,8 +10,8 @@ enum class Threading : std::uint8_t {
   GompCalls, // straight to whichever OpenMP runtime the process has
 };
 
-/// Besides the module's functions, which take a `Workspace&` first, the text defines `prepare`,
-/// to call on a zeroed workspace or a used one before each of them, and `release`.
+/// Besides the module's functions, which take a `Workspace&` first, the text defines `prepare` and
+/// `finish`, to call before and after each of them, and `release`. A workspace starts as zeros.
 std::string functions_text(const loop::Module& module, Threading threading);
 
 } // namespace weir::codegen::cpp

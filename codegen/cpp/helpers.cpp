@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace weir::codegen::cpp {
 
@@ -10,14 +11,6 @@ using ir::Op;
 using loop::Type;
 
 namespace {
-
-std::string element_name(ir::Type type) {
-  if (type == ir::Type::Bool) {
-    return "bool";
-  }
-  const char kind = ir::is_float(type) ? 'f' : ir::is_signed(type) ? 'i' : 'u';
-  return fmt::format("{}{}", kind, 8 * ir::bytes(type));
-}
 
 /// C++ would promote a narrower scalar to `int`, whose overflow is undefined.
 Type unsigned_like(Type type) {
@@ -30,14 +23,6 @@ Type unsigned_like(Type type) {
   constexpr int distance = static_cast<int>(ir::Type::UInt8) - static_cast<int>(ir::Type::Int8);
   const int shift = ir::is_signed(type.element) ? distance : 0;
   return {static_cast<ir::Type>(static_cast<int>(type.element) + shift), type.lanes};
-}
-
-std::string c_name(Op op) {
-  const std::string_view name = ir::info(op).name;
-  if (op == Op::Pow || op == Op::Abs) {
-    return op == Op::Pow ? "pow" : "fabs";
-  }
-  return name.starts_with("arc") ? fmt::format("a{}", name.substr(3)) : std::string(name);
 }
 
 std::string_view c_suffix(ir::Type type) {
@@ -56,7 +41,7 @@ std::string_view stem_of(Op op) {
 }
 
 std::string function_text(Op op, std::string_view body) {
-  return fmt::format("static inline {{T}} {{name}}({{T}} a{}) {{{{\n  {}\n}}}}\n",
+  return fmt::format("{{inline}} {{T}} {{name}}({{T}} a{}) {{{{\n  {}\n}}}}\n",
                      ir::info(op).arity == 2 ? ", {T} b" : "", body);
 }
 
@@ -73,13 +58,13 @@ std::string_view portable_body(Op op, ir::Type type) {
   case Op::Mul:
     return "return ({T})(({U})a * ({U})b);";
   case Op::Min:
-    return is_float ? "return (a < b) | (a != a) ? a : b;" : "return a < b ? a : b;";
+    return is_float ? "return ((a < b) | (a != a)) ? a : b;" : "return a < b ? a : b;";
   case Op::Max:
-    return is_float ? "return (a > b) | (a != a) ? a : b;" : "return a > b ? a : b;";
+    return is_float ? "return ((a > b) | (a != a)) ? a : b;" : "return a > b ? a : b;";
   case Op::Abs:
     return is_float ? "" : "return a > 0 ? a : ({T})(-({U})a);";
   case Op::ShiftLeft:
-    return "return ({U})b < {bits} ? ({T})(({U})a << (b & ({bits} - 1))) : ({T}){{}};";
+    return "return ({U})b < {bits} ? ({T})(({U})a << (b & ({bits} - 1))) : {T}{{}};";
   case Op::ShiftRight:
     return "return ({U})b < {bits} ? a >> (b & ({bits} - 1)) : a >> ({bits} - 1) >> 1;";
   default:
@@ -110,17 +95,17 @@ std::string integer_body(Op op, ir::Type type) {
 std::string float_body(Op op) {
   switch (op) {
   case Op::Mod:
-    return "const {T} rest = __builtin_fmod{f}(a, b);\n"
-           "  if (rest == 0) return __builtin_copysign{f}(0, b);\n"
+    return "const {T} rest = {lib}fmod{f}(a, b);\n"
+           "  if (rest == 0) return {lib}copysign{f}(0.0{f}, b);\n"
            "  return (rest < 0) != (b < 0) ? rest + b : rest;";
   case Op::FloorDiv:
     return "if (b == 0) return a / b;\n"
-           "  const {T} rest = __builtin_fmod{f}(a, b);\n"
-           "  const {T} whole = __builtin_rint{f}((a - rest) / b) - (rest != 0 && (rest < 0) != (b "
+           "  const {T} rest = {lib}fmod{f}(a, b);\n"
+           "  const {T} whole = {lib}rint{f}((a - rest) / b) - (rest != 0 && (rest < 0) != (b "
            "< 0));\n"
-           "  return whole == 0 ? __builtin_copysign{f}(0, a / b) : whole;";
+           "  return whole == 0 ? {lib}copysign{f}(0.0{f}, a / b) : whole;";
   default:
-    return fmt::format("return __builtin_{}{{f}}({});", c_name(op),
+    return fmt::format("return {{lib}}{}{{f}}({});", c_name(op),
                        ir::info(op).arity == 2 ? "a, b" : "a");
   }
 }
@@ -132,7 +117,44 @@ bool is_instruction(Op op) {
   return std::ranges::count(ops, op) != 0;
 }
 
+std::string builtin_non_finite(double value, ir::Type type) {
+  return std::isnan(value) ? fmt::format("__builtin_nan{}(\"\")", c_suffix(type))
+                           : fmt::format("__builtin_inf{}()", c_suffix(type));
+}
+
+std::string library_complex_part(Helpers& helpers, Op op, ir::Type type, int part) {
+  const std::string_view which = part == 0 ? "real" : "imag";
+  const bool is_binary = ir::info(op).arity == 2;
+  const std::string_view number = type == ir::Type::Float32 ? "_Complex float" : "_Complex double";
+  return helpers.define(fmt::format("{}_{}", which, stem_of(op)), {type},
+                        fmt::format("static inline {{T}} {{name}}({{T}} x, {{T}} y{}) {{{{\n"
+                                    "  const {} z{{{{x, y}}}}{};\n"
+                                    "  return __{}__ __builtin_c{}{{f}}(z{});\n}}}}\n",
+                                    is_binary ? ", {T} u, {T} v" : "", number,
+                                    is_binary ? ", w{{u, v}}" : "", which, c_name(op),
+                                    is_binary ? ", w" : ""));
+}
+
 } // namespace
+
+constexpr Dialect host_dialect{"static inline", "__builtin_", "workspace", builtin_non_finite,
+                               library_complex_part};
+
+std::string element_name(ir::Type type) {
+  if (type == ir::Type::Bool) {
+    return "bool";
+  }
+  const char kind = ir::is_float(type) ? 'f' : ir::is_signed(type) ? 'i' : 'u';
+  return fmt::format("{}{}", kind, 8 * ir::bytes(type));
+}
+
+std::string c_name(Op op) {
+  const std::string_view name = ir::info(op).name;
+  if (op == Op::Pow || op == Op::Abs) {
+    return op == Op::Pow ? "pow" : "fabs";
+  }
+  return name.starts_with("arc") ? fmt::format("a{}", name.substr(3)) : std::string(name);
+}
 
 std::string Helpers::type(Type type) {
   std::string element = element_name(type.element);
@@ -140,10 +162,8 @@ std::string Helpers::type(Type type) {
     return element;
   }
   const std::string name = fmt::format("{}x{}", element, type.lanes);
-  if (defined_.insert(name).second) {
-    text_ += fmt::format("typedef {} {} __attribute__((vector_size({})));\n", element, name,
-                         type.bytes());
-  }
+  include(name, fmt::format("typedef {} {} __attribute__((vector_size({})));\n", element, name,
+                            type.bytes()));
   return name;
 }
 
@@ -152,12 +172,20 @@ std::string Helpers::define(std::string_view stem, Type type, std::string_view p
   const std::string name = fmt::format("{}_{}", stem, own == "bool" ? "b8" : own);
   if (defined_.insert(name).second) {
     const std::string unsigned_name = this->type(unsigned_like(type));
-    text_ += fmt::format(fmt::runtime(pattern), fmt::arg("name", name), fmt::arg("T", own),
-                         fmt::arg("E", element_name(type.element)), fmt::arg("U", unsigned_name),
-                         fmt::arg("n", type.lanes), fmt::arg("bits", 8 * ir::bytes(type.element)),
-                         fmt::arg("f", c_suffix(type.element)));
+    text_ +=
+        fmt::format(fmt::runtime(pattern), fmt::arg("name", name), fmt::arg("T", own),
+                    fmt::arg("E", element_name(type.element)), fmt::arg("U", unsigned_name),
+                    fmt::arg("n", type.lanes), fmt::arg("bits", 8 * ir::bytes(type.element)),
+                    fmt::arg("f", c_suffix(type.element)), fmt::arg("inline", dialect_->specifiers),
+                    fmt::arg("lib", dialect_->library_prefix));
   }
   return name;
+}
+
+void Helpers::include(const std::string& name, std::string_view definition) {
+  if (defined_.insert(name).second) {
+    text_ += definition;
+  }
 }
 
 std::string Helpers::operation(Op op, Type type) {
@@ -217,23 +245,10 @@ std::string Helpers::to_integer(Type from, Type to) {
                        to_integer({from.element}, {to.element}));
   } else {
     body = to.element == ir::Type::UInt64 ? "if (a >= 0 && a < 0x1p64f) return (u64)a;\n  " : "";
-    body += "return ({T})(a >= -0x1p63f && a < 0x1p63f ? (i64)a : -__INT64_MAX__ - 1);";
+    body += "return ({T})(a >= -0x1p63f && a < 0x1p63f ? (i64)a : -0x7fffffffffffffff - 1);";
   }
   return define(source + "_to", to,
-                fmt::format("static inline {{T}} {{name}}({} a) {{{{\n  {}\n}}}}\n", source, body));
-}
-
-std::string Helpers::complex_part(Op op, ir::Type type, int part) {
-  const std::string_view which = part == 0 ? "real" : "imag";
-  const bool is_binary = ir::info(op).arity == 2;
-  const std::string_view number = type == ir::Type::Float32 ? "_Complex float" : "_Complex double";
-  return define(fmt::format("{}_{}", which, stem_of(op)), {type},
-                fmt::format("static inline {{T}} {{name}}({{T}} x, {{T}} y{}) {{{{\n"
-                            "  const {} z{{{{x, y}}}}{};\n"
-                            "  return __{}__ __builtin_c{}{{f}}(z{});\n}}}}\n",
-                            is_binary ? ", {T} u, {T} v" : "", number,
-                            is_binary ? ", w{{u, v}}" : "", which, c_name(op),
-                            is_binary ? ", w" : ""));
+                fmt::format("{{inline}} {{T}} {{name}}({} a) {{{{\n  {}\n}}}}\n", source, body));
 }
 
 std::string Helpers::load(Type type) {

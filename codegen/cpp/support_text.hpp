@@ -75,7 +75,7 @@ template <class Body> static inline void parallel(i64 threads, Body body) {
 }
 )";
 
-/// Follows a definition of `slots_per_thread`.
+/// Follows a definition of `slots_per_thread` and `no_memory_for_state`.
 inline constexpr std::string_view workspace = R"(
 // Memory for temporaries and tables. A slot grows on demand, and lasts until the state is destroyed.
 struct Slot { void* memory; f64 bytes; };
@@ -93,12 +93,14 @@ static inline bool prepare(Workspace& workspace) {
   if (slots_per_thread == 0 || workspace.threads <= workspace.rows) return true;
   const i64 old_count = workspace.rows * slots_per_thread, count = workspace.threads * slots_per_thread;
   Slot* slots = static_cast<Slot*>(__builtin_realloc(workspace.slots, count * sizeof(Slot)));
-  if (!slots) return false;
+  if (!slots) return !fail(workspace, no_memory_for_state);
   for (i64 slot = old_count; slot < count; ++slot) slots[slot] = Slot{nullptr, -1};
   workspace.slots = slots;
   workspace.rows = workspace.threads;
   return true;
 }
+
+static inline int finish(Workspace& workspace) { return workspace.fault; }
 
 static inline void release(Workspace& workspace) {
   for (i64 slot = 0; slot < workspace.rows * slots_per_thread; ++slot)

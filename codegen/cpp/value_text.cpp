@@ -30,14 +30,11 @@ struct Infix {
   Level level;
 };
 
-Text float_text(double value, ir::Type type) {
+Text float_text(double value, ir::Type type, const Dialect& dialect) {
   const std::string_view suffix = type == ir::Type::Float32 ? "f" : "";
   const Level level = std::signbit(value) ? Level::Prefix : Level::Atom;
-  if (std::isnan(value)) {
-    return {fmt::format("__builtin_nan{}(\"\")", suffix)};
-  }
-  if (std::isinf(value)) {
-    return {fmt::format("{}__builtin_inf{}()", value < 0 ? "-" : "", suffix), level};
+  if (!std::isfinite(value)) {
+    return {(value < 0 ? "-" : "") + dialect.non_finite(std::abs(value), type), level};
   }
   const std::string digits =
       suffix.empty() ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
@@ -113,7 +110,9 @@ public:
     case Kind::ComplexPart:
       break;
     }
-    return call(helpers_->complex_part(value.op, value.type.element, value.lanes[0]), value);
+    return call(
+        helpers_->dialect().complex_part(*helpers_, value.op, value.type.element, value.lanes[0]),
+        value);
   }
 
   std::string element(const Value& load) {
@@ -140,13 +139,13 @@ private:
 
   Text constant(const ir::Scalar& value) {
     if (ir::is_float(value.type())) {
-      return float_text(value.real(), value.type());
+      return float_text(value.real(), value.type(), helpers_->dialect());
     }
     if (value.type() == ir::Type::Bool) {
       return {value.truth() ? "true" : "false"};
     }
     const Text number = value.integer() == std::numeric_limits<std::int64_t>::min()
-                            ? Text{"-__INT64_MAX__ - 1", Level::Sum}
+                            ? Text{"-0x7fffffffffffffff - 1", Level::Sum}
                             : Text{fmt::format("{}", value.integer()),
                                    value.integer() < 0 ? Level::Prefix : Level::Atom};
     return value.type() == ir::Type::Int64 ? number : as({value.type()}, number);

@@ -24,8 +24,9 @@ constexpr std::string_view keywords =
 
 /// What generated code declares for itself, apart from types and the helpers named after them.
 constexpr std::string_view own_names =
-    " Lock Slot Workspace available_threads fail grow held madvise parallel prepare release reserve"
-    " slots_per_thread workspace ";
+    " Kernel Lock Slot Status Workspace available_threads blockDim blockIdx fail fetch gridDim grow"
+    " has_failed held launch load_shared load_wide locked madvise parallel prepare release reserve"
+    " slots_per_thread status store_shared store_wide threadIdx warpSize workspace ";
 
 /// What the standard headers declare that is no symbol of a library.
 constexpr std::string_view header_names =

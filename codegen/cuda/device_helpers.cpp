@@ -1,0 +1,191 @@
+#include "codegen/cuda/device_helpers.hpp"
+
+#include "codegen/cuda/complex_functions.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace weir::codegen::cuda {
+
+using cpp::Helpers;
+using ir::Op;
+using ir::Type;
+
+namespace {
+
+/// NVRTC has none of GCC's builtins.
+std::string non_finite_from_bits(double value, Type type) {
+  const bool is_nan = std::isnan(value);
+  return type == Type::Float32
+             ? fmt::format("__uint_as_float({})", is_nan ? "0x7fc00000" : "0x7f800000")
+             : fmt::format("__longlong_as_double({}LL << 48)", is_nan ? "0x7ff8" : "0x7ff0");
+}
+
+/// An element is changed through the word that holds it. It is first read as what it is, so that
+/// the compiler keeps that after this thread's own stores to it.
+constexpr std::string_view update_within_word =
+    R"(template <class Update> {inline} void {name}({T}* place, Update update) {{
+  u32* const word = (u32*)((char*)place - (u64)place % 4);
+  const u32 shift = (u64)place % 4 * 8, mask = ((1u << {bits}) - 1) << shift;
+  u32 seen = (*(volatile u32*)word & ~mask) | ((u32)*(volatile {T}*)place << shift & mask);
+  for (;;) {{
+    const {T} old = ({T})((seen & mask) >> shift);
+    const u32 expected = seen, next = (seen & ~mask) | ((u32)update(old) << shift & mask);
+    if (next == expected || (seen = atomicCAS(word, expected, next)) == expected) return;
+  }}
+}}
+)";
+
+/// It compares bits, since a NaN is unequal to itself.
+std::string update_of_word(Type type) {
+  const auto [to_bits, from_bits] =
+      type == Type::Float32   ? std::pair{"__float_as_uint", "__uint_as_float"}
+      : type == Type::Float64 ? std::pair{"__double_as_longlong", "__longlong_as_double"}
+                              : std::pair{"(u{bits})", "({T})"};
+  return fmt::format(
+      R"(template <class Update> {{inline}} void {{name}}({{T}}* place, Update update) {{{{
+  for (u{{bits}} seen = {0}(*(volatile {{T}}*)place);;) {{{{
+    const u{{bits}} expected = seen, next = {0}(update({1}(seen)));
+    if (next == expected || (seen = atomicCAS((u{{bits}}*)place, expected, next)) == expected) return;
+  }}}}
+}}}}
+)",
+      to_bits, from_bits);
+}
+
+/// From 2^-100 on, a subnormal number is too small to change the sum, and no sum is subnormal.
+std::string float32_sum(Helpers& helpers) {
+  return fmt::format("// The instruction takes subnormal numbers for zero.\n"
+                     "  if (fabsf(value) >= 0x1p-100f) atomicAdd(place, value);\n"
+                     "  else {}(place, [=](f32 old) {{{{ return old + value; }}}});",
+                     atomic_update(helpers, Type::Float32));
+}
+
+/// The end of the name of the function, as in `atomicAdd`.
+std::optional<std::string_view> instruction_for(Op op) {
+  switch (op) {
+  case Op::Add:
+    return "Add";
+  case Op::Min:
+    return "Min";
+  case Op::Max:
+    return "Max";
+  case Op::BitAnd:
+    return "And";
+  case Op::BitOr:
+    return "Or";
+  case Op::BitXor:
+    return "Xor";
+  default:
+    return std::nullopt;
+  }
+}
+
+constexpr std::string_view piece =
+    "template <class T, int n> struct alignas(n * sizeof(T)) Piece { T elements[n]; };\n";
+
+constexpr std::string_view wide_load = R"(template <class T, int n>
+{inline} void {name}(T (&to)[n], const T* array, i64 at) {{
+  Piece<T, n> piece;
+  if ({aligned}) {{
+    piece = *(const Piece<T, n>*)(array + at);
+  }} else {{
+    #pragma unroll
+    for (int i = 0; i < n; ++i) piece.elements[i] = array[at + i];
+  }}
+  #pragma unroll
+  for (int i = 0; i < n; ++i) to[i] = piece.elements[i];
+}}
+)";
+
+constexpr std::string_view wide_store = R"(template <class T, int n>
+{inline} void {name}(const T (&from)[n], T* array, i64 at) {{
+  Piece<T, n> piece;
+  #pragma unroll
+  for (int i = 0; i < n; ++i) piece.elements[i] = from[i];
+  if ({aligned}) {{
+    *(Piece<T, n>*)(array + at) = piece;
+  }} else {{
+    #pragma unroll
+    for (int i = 0; i < n; ++i) array[at + i] = from[i];
+  }}
+}}
+)";
+
+} // namespace
+
+constexpr cpp::Dialect device_dialect{"static __device__ __forceinline__", "", "status",
+                                      non_finite_from_bits, complex_part};
+
+std::string atomic_update(Helpers& helpers, Type type) {
+  return helpers.define("atomically", {type},
+                        ir::bytes(type) < 4 ? std::string(update_within_word)
+                                            : update_of_word(type));
+}
+
+std::optional<std::string> native_atomic(Helpers& helpers, const Spellings& spellings, Op op,
+                                         Type type) {
+  const std::optional<std::string_view> instruction = instruction_for(op);
+  const bool exists = op == Op::Add || (ir::is_integer(type) && spellings.has_all_integer_atomics);
+  if (!instruction || !exists || ir::bytes(type) < 4) {
+    return std::nullopt;
+  }
+  // Of those on 64 bits, only the ones that compare have a signed form.
+  const bool needs_unsigned = type == Type::Int64 && op != Op::Min && op != Op::Max;
+  const std::string body =
+      type == Type::Float32
+          ? float32_sum(helpers)
+          : fmt::format("atomic{}({});", *instruction,
+                        needs_unsigned ? "(u64*)place, (u64)value" : "place, value");
+  return helpers.define(
+      fmt::format("atomic_{}", ir::info(op).name), {type},
+      fmt::format("{{inline}} void {{name}}({{T}}* place, {{T}} value) {{{{\n  {}\n}}}}\n", body));
+}
+
+std::string locked_call(Helpers& helpers, const Spellings& spellings) {
+  helpers.include("locked", fmt::format(R"(template <class Body>
+{} void locked(Status* status, const void* place, Body body) {{
+  int* const lock = &status->locks[((u64)place * 0x9E3779B97F4A7C15u >> 32) % lock_count];
+  bool waits = true;
+  while ({}) {{
+    if (waits && atomicCAS(lock, 0, 1) == 0) {{
+      __threadfence(); // forgets what the cache holds of the last holder's writes
+      body();
+      __threadfence();
+      atomicExch(lock, 0);
+      waits = false;
+    }}
+  }}
+}}
+)",
+                                        device_dialect.specifiers, spellings.keeps_trying));
+  return "locked";
+}
+
+std::string exchange(Helpers& helpers, const Spellings& spellings, Type type) {
+  const std::string call = fmt::format(
+      fmt::runtime(ir::bytes(type) < 4 ? "({{T}}){}(int)value, distance)" : "{}value, distance)"),
+      spellings.shuffle);
+  return helpers.define(
+      "exchange", {type},
+      fmt::format("{{inline}} {{T}} {{name}}({{T}} value, int distance) {{{{\n  return {};\n}}}}\n",
+                  call));
+}
+
+std::string wide_move(Helpers& helpers, bool loads, bool is_aligned) {
+  std::string name = fmt::format("{}_{}", loads ? "load" : "store", is_aligned ? "shared" : "wide");
+  helpers.include("Piece", piece);
+  helpers.include(
+      name,
+      fmt::format(
+          fmt::runtime(loads ? wide_load : wide_store), fmt::arg("name", name),
+          fmt::arg("inline", device_dialect.specifiers),
+          fmt::arg("aligned",
+                   is_aligned
+                       ? "(u32)at % n == 0"
+                       : "((u32)(u64)array + (u32)at * (u32)sizeof(T)) % sizeof piece == 0")));
+  return name;
+}
+
+} // namespace weir::codegen::cuda

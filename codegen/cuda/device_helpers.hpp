@@ -1,0 +1,25 @@
+// The small functions that kernels call for atomics, shuffles, locks and wide accesses.
+#pragma once
+
+#include "codegen/cpp/helpers.hpp"
+#include "codegen/cuda/spellings.hpp"
+
+namespace weir::codegen::cuda {
+
+extern const cpp::Dialect device_dialect;
+
+// Each gives a function's name, and has `helpers` define it.
+
+/// `(place, update)`, where `update` maps the old value to the new.
+std::string atomic_update(cpp::Helpers& helpers, ir::Type type);
+/// `(place, operand)`, if the hardware can combine the two by `op`.
+std::optional<std::string> native_atomic(cpp::Helpers& helpers, const Spellings& spellings,
+                                         ir::Op op, ir::Type type);
+/// `(status, place, body)`
+std::string locked_call(cpp::Helpers& helpers, const Spellings& spellings);
+/// `(value, distance)`
+std::string exchange(cpp::Helpers& helpers, const Spellings& spellings, ir::Type type);
+/// `(thread's array, array, offset)`. An array that is known to be aligned needs less checking.
+std::string wide_move(cpp::Helpers& helpers, bool loads, bool is_aligned);
+
+} // namespace weir::codegen::cuda

@@ -1,0 +1,127 @@
+#include "codegen/cuda/kernels.hpp"
+
+#include "codegen/cpp/statement_printer.hpp"
+#include "codegen/cuda/device_helpers.hpp"
+#include "codegen/cuda/needs.hpp"
+#include "codegen/cuda/support_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace weir::codegen::cuda {
+
+using namespace loop;
+
+namespace {
+
+/// The `x` of an update that is `old op x` or `x op old`, where `x` does not depend on `old`.
+const Value* sole_operand(const Atomic& update) {
+  const std::vector<Value>& operands = update.value.operands;
+  if (update.value.kind != Value::Kind::Operation || operands.size() != 2) {
+    return nullptr;
+  }
+  for (const std::size_t side : {0, 1}) {
+    const Value& other = operands[1 - side];
+    if (operands[side].name == update.old && !mentions(other, update.old)) {
+      return &other;
+    }
+  }
+  return nullptr;
+}
+
+class Printer final : public cpp::StatementPrinter {
+public:
+  explicit Printer(const Spellings& spellings)
+      : StatementPrinter(device_dialect), spellings_(&spellings) {}
+
+  void kernel(const Kernel& kernel, std::string_view linkage) {
+    const Needs needs = needs_of(kernel.function);
+    // `__restrict__` would let the compiler move accesses across a barrier or a lock.
+    const bool shares_writes = needs.has_barrier || needs.locks;
+    std::vector<std::string> parameters(needs.status() ? 1 : 0, "Status* status");
+    for (const Parameter& parameter : kernel.function.parameters) {
+      const bool is_restricted = parameter.form == Parameter::Form::ConstArray || !shares_writes;
+      parameters.push_back(declaration(parameter, is_restricted ? " __restrict__" : ""));
+    }
+    const std::string blocks =
+        spellings_->bounds_resident_blocks ? fmt::format(", {}", kernel.resident_blocks) : "";
+    shared_arrays_.clear();
+    line("");
+    braces(fmt::format("{} __global__ void __launch_bounds__({}{}) {}({})", linkage, kernel.threads,
+                       blocks, kernel.function.name, fmt::join(parameters, ", ")),
+           kernel.function.body);
+  }
+
+  using StatementPrinter::operator();
+
+  void operator()(const For& loop) {
+    if (loop.is_unrolled || loop.is_short) {
+      line(loop.is_unrolled ? "#pragma unroll" : "#pragma unroll 1");
+    }
+    StatementPrinter::operator()(loop);
+  }
+
+  void operator()(const Atomic& update) {
+    const Value& value = update.value;
+    const Value* operand = sole_operand(update);
+    const std::optional<std::string> native =
+        operand == nullptr ? std::nullopt
+                           : native_atomic(helpers(), *spellings_, value.op, value.type.element);
+    if (native) {
+      line(fmt::format("{}({}, {});", *native, address(update.place), text(*operand)));
+      return;
+    }
+    line(fmt::format("{0}({1}, [&]({2} {3}) -> {2} {{ return {4}; }});",
+                     atomic_update(helpers(), value.type.element), address(update.place),
+                     helpers().type(value.type), update.old, text(value)));
+  }
+
+  void operator()(const Locked& locked) {
+    braces(fmt::format("{}(status, {}, [&]", locked_call(helpers(), *spellings_),
+                       address(locked.place)),
+           locked.body, ");");
+  }
+
+  void operator()(const SharedArray& array) {
+    shared_arrays_.insert(array.name);
+    line(fmt::format("alignas({}) __shared__ {} {}[{}];", ir::Gpu::vector_bytes,
+                     helpers().type({array.element}), array.name, array.count));
+  }
+
+  void operator()(const Barrier& barrier) {
+    line(barrier.leave ? fmt::format("if (__syncthreads_or({})) return;", text(*barrier.leave))
+                       : "__syncthreads();");
+  }
+
+  void operator()(const Exchange& swap) {
+    line(fmt::format("{} = {}({}, {});", text(swap.to),
+                     exchange(helpers(), *spellings_, swap.from.type.element), text(swap.from),
+                     swap.distance));
+  }
+
+  void operator()(const WideMove& move) {
+    line(fmt::format("{}({}, {}, {});",
+                     wide_move(helpers(), move.loads, shared_arrays_.contains(move.first.name)),
+                     move.array, move.first.name, text(move.first.operands[0])));
+  }
+
+private:
+  void print(const Statement& statement) override { std::visit(*this, statement.kind); }
+
+  const Spellings* spellings_;
+  std::set<std::string> shared_arrays_;
+};
+
+} // namespace
+
+std::string kernels_text(const Module& module, const ir::Gpu& gpu, std::string_view linkage) {
+  Printer printer(spellings_of(gpu));
+  for (const Kernel& kernel : module.kernels) {
+    printer.kernel(kernel, linkage);
+  }
+  const Needs needs = needs_of(module.kernels);
+  return fmt::format("{}\n{}", needs.fails || needs.reads_fault ? support::device_faults : "",
+                     printer.definitions());
+}
+
+} // namespace weir::codegen::cuda

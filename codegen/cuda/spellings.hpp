@@ -1,0 +1,62 @@
+// All that differs between CUDA and HIP.
+#pragma once
+
+#include "ir/machine.hpp"
+
+#include <string_view>
+
+namespace weir::codegen::cuda {
+
+struct Spellings {
+  std::string_view language;
+  /// What the names of the runtime start with.
+  std::string_view prefix;
+  std::string_view out_of_memory;
+  /// How a stand-alone file starts.
+  std::string_view includes;
+  /// The command that builds one, up to the architecture.
+  std::string_view compiler;
+  /// A call, up to the value and the distance.
+  std::string_view shuffle;
+  /// The condition on which a thread goes round a spin lock's loop.
+  std::string_view keeps_trying;
+  /// HIP's second launch bound counts waves for each SIMD unit, and not blocks.
+  bool bounds_resident_blocks;
+  /// Whether an atomic minimum, maximum, and, or and xor is right on any memory. AMD's GPUs can
+  /// lose them on fine-grained memory, where only sums, swaps and comparisons cross the bus.
+  bool has_all_integer_atomics;
+};
+
+inline constexpr Spellings cuda_spellings{
+    .language = "CUDA",
+    .prefix = "cuda",
+    .out_of_memory = "cudaErrorMemoryAllocation",
+    .includes = "#include <cuda_runtime.h>\n\n"
+                "// Unused names, tests of unsigned numbers against 0, and unreachable code.\n"
+                "#pragma nv_diag_suppress 111, 128, 177, 186, 550\n",
+    .compiler = "nvcc -arch=",
+    .shuffle = "__shfl_xor_sync(0xffffffff, ",
+    .keeps_trying = "waits",
+    .bounds_resident_blocks = true,
+    .has_all_integer_atomics = true,
+};
+
+inline constexpr Spellings hip_spellings{
+    .language = "HIP",
+    .prefix = "hip",
+    .out_of_memory = "hipErrorOutOfMemory",
+    .includes = "#include <hip/hip_runtime.h>\n\n",
+    .compiler = "hipcc --offload-arch=",
+    .shuffle = "__shfl_xor(",
+    // The lanes of a warp move as one, so a lane that left the loop early would wait for the others
+    // there, and the compiler could put its unlocking there too.
+    .keeps_trying = "__any(waits)",
+    .bounds_resident_blocks = false,
+    .has_all_integer_atomics = false,
+};
+
+inline const Spellings& spellings_of(const ir::Gpu& gpu) {
+  return gpu.platform == ir::Gpu::Platform::Cuda ? cuda_spellings : hip_spellings;
+}
+
+} // namespace weir::codegen::cuda

@@ -1,0 +1,198 @@
+// The fixed parts of generated CUDA and HIP, and of their host code.
+#pragma once
+
+#include <string_view>
+
+namespace weir::codegen::cuda::support {
+
+inline constexpr std::string_view pragmas = R"(#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+)";
+
+/// Newer compilers name the family whose warps have 64 lanes, and older ones the width.
+inline constexpr std::string_view wide_warps_only = R"(
+#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX9__)
+#if __AMDGCN_WAVEFRONT_SIZE != 64
+#error "These kernels need warps of 64 threads. Generate them again for this architecture."
+#endif
+#endif
+)";
+
+/// The atomics are declared for `long long`, and NVRTC has no `__INT64_TYPE__`.
+inline constexpr std::string_view types = R"(
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef long long i64;
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+)";
+
+inline constexpr std::string_view device_faults = R"(
+static __device__ __forceinline__ void fail(Status* status, int fault) {
+  atomicCAS(&status->fault, 0, fault);
+}
+static __device__ __forceinline__ bool has_failed(Status* status) {
+  return *(volatile int*)&status->fault != 0;
+}
+)";
+
+/// `Calls` is that of runtime/gpu/calls.hpp.
+inline constexpr std::string_view hosted_device = R"(
+struct Calls {
+  void* self;
+  bool (*allocate)(void* self, void** memory, u64 bytes);
+  void (*release)(void* self, void* memory);
+  bool (*clear)(void* self, void* memory, u64 bytes);
+  bool (*fetch)(void* self, void* to, const void* from, u64 bytes);
+  bool (*launch)(void* self, int kernel, const char* name, u32 blocks, u32 threads, void** arguments);
+};
+
+struct Kernel { int number; const char* name; };
+
+struct Device {
+  const Calls* calls;
+
+  bool allocate(void** memory, u64 bytes) { return calls->allocate(calls->self, memory, bytes); }
+  void release(void* memory) { calls->release(calls->self, memory); }
+  bool clear(void* memory, u64 bytes) { return calls->clear(calls->self, memory, bytes); }
+  bool fetch(void* to, const void* from, u64 bytes) { return calls->fetch(calls->self, to, from, bytes); }
+  bool launch(Kernel kernel, u32 blocks, u32 threads, void** arguments) {
+    return calls->launch(calls->self, kernel.number, kernel.name, blocks, threads, arguments);
+  }
+};
+)";
+
+/// A pattern, in which {gpu} is the runtime's prefix.
+inline constexpr std::string_view runtime_device = R"(
+// The message for this thread's latest failed call to the runtime.
+static thread_local char device_failure[256];
+
+static bool succeeds({gpu}Error_t result) {{
+  if (result == {gpu}Success) return true;
+  __builtin_snprintf(device_failure, sizeof device_failure, "error: the GPU failed: %s", {gpu}GetErrorString(result));
+  (void){gpu}GetLastError(); // or the caller's next check would find it
+  return false;
+}}
+
+struct Device {{
+  void* stream;
+
+  // Too little memory is no failure of the device, and gives a null pointer.
+  bool allocate(void** memory, u64 bytes) {{
+    const {gpu}Error_t result = {gpu}Malloc(memory, bytes);
+    if (!succeeds(result)) *memory = nullptr;
+    return *memory || result == {out_of_memory};
+  }}
+  // The runtime waits for the work that may use the memory.
+  void release(void* memory) {{ succeeds({gpu}Free(memory)); }}
+  bool clear(void* memory, u64 bytes) {{
+    return succeeds({gpu}MemsetAsync(memory, 0, bytes, ({gpu}Stream_t)stream));
+  }}
+  bool wait() {{ return succeeds({gpu}StreamSynchronize(({gpu}Stream_t)stream)); }}
+  bool fetch(void* to, const void* from, u64 bytes) {{
+    return succeeds({gpu}MemcpyAsync(to, from, bytes, {gpu}MemcpyDefault, ({gpu}Stream_t)stream)) && wait();
+  }}
+  template <class Kernel> bool launch(Kernel kernel, u32 blocks, u32 threads, void** arguments) {{
+    return succeeds({gpu}LaunchKernel((const void*)kernel, dim3(blocks), dim3(threads), arguments, 0, ({gpu}Stream_t)stream));
+  }}
+}};
+)";
+
+/// Follows `Device` and the constants that it names.
+inline constexpr std::string_view workspace = R"(
+// Device memory for temporaries and tables. A slot grows on demand, and lasts until the state is destroyed.
+struct Slot { void* memory; f64 bytes; };
+
+struct Workspace {
+  Device device;
+  int fault;
+  f64 wanted_bytes;
+  Status* status;
+  bool must_check; // the status may hold a fault
+  Slot slots[slot_count + 1]; // the last is for scalar results
+};
+
+static inline bool fail(Workspace& workspace, int fault) {
+  if (workspace.fault == 0) workspace.fault = fault;
+  return false;
+}
+
+static inline void* allocate(Workspace& workspace, f64 bytes, int fault) {
+  void* memory = nullptr;
+  // Whole words, since atomics on bytes go through them, and never none.
+  if (bytes < 0x1p53 && !workspace.device.allocate(&memory, (u64)bytes / 4 * 4 + 4)) {
+    fail(workspace, device_failed);
+    return nullptr;
+  }
+  if (!memory) {
+    fail(workspace, fault);
+    workspace.wanted_bytes = bytes;
+  }
+  return memory;
+}
+
+template <class T> static inline T* reserve(Workspace& workspace, int number, f64 count, int fault) {
+  Slot& slot = workspace.slots[number];
+  if (!slot.memory || slot.bytes < count * sizeof(T)) {
+    if (slot.memory) workspace.device.release(slot.memory);
+    slot.bytes = count * sizeof(T);
+    slot.memory = allocate(workspace, slot.bytes, fault);
+  }
+  return static_cast<T*>(slot.memory);
+}
+
+template <class Kernel, class... Arguments>
+static inline bool launch(Workspace& workspace, Kernel kernel, i64 blocks, u32 threads, Arguments... arguments) {
+  void* addresses[] = {&arguments..., nullptr};
+  const u32 grid = blocks < 0xffffffff ? (u32)blocks : 0xffffffff; // too many must fail, and not wrap
+  return blocks < 1 || workspace.device.launch(kernel, grid, threads, addresses) || fail(workspace, device_failed);
+}
+
+// Waits for the kernels that could fail. Their fault came before any that the host has found since.
+static inline bool check_kernels(Workspace& workspace) {
+  int fault = 0;
+  if (!workspace.must_check) return true;
+  if (!workspace.device.fetch(&fault, workspace.status, sizeof fault)) return fail(workspace, device_failed);
+  if (fault != 0) {
+    workspace.fault = fault;
+    workspace.wanted_bytes = 0;
+  }
+  workspace.must_check = fault != 0;
+  return fault == 0;
+}
+
+template <class T> static inline bool fetch(Workspace& workspace, T& to, const T* from) {
+  return check_kernels(workspace) && (workspace.device.fetch(&to, from, sizeof to) || fail(workspace, device_failed));
+}
+
+static inline bool prepare(Workspace& workspace) {
+  workspace.fault = 0;
+  workspace.wanted_bytes = 0;
+  const bool is_new = has_status && !workspace.status;
+  if (!is_new && !workspace.must_check) return true;
+  if (is_new) workspace.status = static_cast<Status*>(allocate(workspace, sizeof(Status), no_memory_for_state));
+  if (!workspace.status) return false;
+  if (!workspace.device.clear(workspace.status, sizeof(Status))) return fail(workspace, device_failed);
+  workspace.must_check = is_new; // so that the setup waits for the clearing
+  return true;
+}
+
+static inline int finish(Workspace& workspace) {
+  if (workspace.fault != device_failed) check_kernels(workspace);
+  return workspace.fault;
+}
+
+static inline void release(Workspace& workspace) {
+  for (const Slot& slot : workspace.slots)
+    if (slot.memory) workspace.device.release(slot.memory);
+  if (workspace.status) workspace.device.release(workspace.status);
+}
+)";
+
+} // namespace weir::codegen::cuda::support
