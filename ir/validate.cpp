@@ -83,7 +83,8 @@ void check_schedule(const Loop& loop, const Location& where) {
          widest_vector);
   demand(unroll >= 0, where, "the unrolling of {} is negative", loop.index);
   demand(threads == 0 || (threads > 0 && placement == Placement::Thread), where,
-         "{} can have a number of threads only if it is positive and its placement is thread", loop.index);
+         "{} can have a number of threads only if it is positive and its placement is thread",
+         loop.index);
 }
 
 void check_wcr(const Write& write, const Wcr& wcr, const Location& where) {

@@ -177,7 +177,8 @@ bool stays_whole(const Context& context, const Node& node) {
     return mentions(access.memlet, loop.index) &&
            access.context.container(access.container()).storage == Storage::Register;
   };
-  return loop.schedule.unroll == LoopSchedule::whole || (most && loop.schedule.placement == Placement::Thread) || (most && *most <= short_loop) ||
+  return loop.schedule.unroll == LoopSchedule::whole ||
+         (most && loop.schedule.placement == Placement::Thread) || (most && *most <= short_loop) ||
          (most && std::ranges::any_of(accesses(context, std::span(&node, 1)), indexes_register));
 }
 

@@ -57,7 +57,8 @@ std::variant<std::size_t, std::string> prefetchable_fill(const Loop& loop,
   const auto fill =
       std::ranges::find_if(nodes, [&](const Node& node) { return mentions(node, buffer); });
   if (fill == nodes.end() || !written_containers({{*fill}}).contains(buffer) ||
-      !std::all_of(nodes.begin(), fill + 1, [&](const Node& node) { return is_copy(loop, node); })) {
+      !std::all_of(nodes.begin(), fill + 1,
+                   [&](const Node& node) { return is_copy(loop, node); })) {
     return fmt::format("the body of {} does not start with a copy into {}", loop.index, buffer);
   }
   if (written_containers({.nodes = {fill + 1, nodes.end()}}).contains(buffer)) {

@@ -52,7 +52,7 @@ LoopSchedule read_schedule(const JsonField& field) {
   return {one_of<Placement>(placement_names, field["placement"]),
           count_or_word(field["width"], "native", LoopSchedule::native_width),
           count_or_word(field["unroll"], "whole", LoopSchedule::whole),
- threads.is_present() ? static_cast<int>(threads.integer(1, Gpu::most_threads)) : 0};
+          threads.is_present() ? static_cast<int>(threads.integer(1, Gpu::most_threads)) : 0};
 }
 
 Type read_type(const JsonField& field) {

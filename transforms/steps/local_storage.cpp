@@ -222,7 +222,8 @@ Schedule candidates(const ir::Program& program) {
       }
       calls.push_back({"LocalStorage", {access.container()}, {{"at", loop.index}}});
       if (is_in_a_block) {
-        calls.push_back({"LocalStorage", {access.container()}, {{"at", loop.index}, {"storage", "shared"}}});
+        calls.push_back(
+            {"LocalStorage", {access.container()}, {{"at", loop.index}, {"storage", "shared"}}});
       }
       if (const std::vector<Atom> order = packing_order(loop, access.memlet); order.size() > 1) {
         calls.push_back(
@@ -236,7 +237,8 @@ Schedule candidates(const ir::Program& program) {
 } // namespace
 
 const Step local_storage{
-    "LocalStorage", "LocalStorage(CONTAINER, at=LOOP, order=, storage=register|stack|heap|shared, name=)",
+    "LocalStorage",
+    "LocalStorage(CONTAINER, at=LOOP, order=, storage=register|stack|heap|shared, name=)",
     "Keeps what one iteration reads, writes or accumulates in a buffer.", run, candidates};
 
 } // namespace weir::transforms

@@ -74,12 +74,13 @@ ir::Loop over_tiles(const ir::Loop& loop, const Tile& tile, std::span<const ir::
     refuse("a tile of {} would span more than {} indices", loop.index, widest_tile);
   }
   const bool on_threads = loop.schedule.placement == ir::Placement::Thread;
-  return {.index = tile.name,
-          .begin = least(loop.begin, crossed),
-          .end = greatest(loop.end, crossed),
-          .step = tile.size * loop.step,
-          .is_map = loop.is_map,
-          .schedule = {.placement = on_threads ? ir::Placement::Sequential : loop.schedule.placement}};
+  return {
+      .index = tile.name,
+      .begin = least(loop.begin, crossed),
+      .end = greatest(loop.end, crossed),
+      .step = tile.size * loop.step,
+      .is_map = loop.is_map,
+      .schedule = {.placement = on_threads ? ir::Placement::Sequential : loop.schedule.placement}};
 }
 
 /// What is left of `loop` in one iteration of `tiles`, which stands at `context`.

@@ -140,8 +140,8 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step parallelize{"Parallelize", "Parallelize(LOOP, ..., on=block|thread, threads=)",
-                       "Shares these loops among threads, or among a GPU's blocks or their threads.",
-                       run, candidates};
+const Step parallelize{
+    "Parallelize", "Parallelize(LOOP, ..., on=block|thread, threads=)",
+    "Shares these loops among threads, or among a GPU's blocks or their threads.", run, candidates};
 
 } // namespace weir::transforms
