@@ -18,6 +18,17 @@ public:
   /// Applies all of the steps or, if one is refused, none.
   bool attempt_all(const Schedule& calls);
 
+  /// Calls `plan(planner, arguments...)`, and keeps its steps only if it returns true.
+  template <class Plan, class... Arguments>
+  bool try_out(const Plan& plan, const Arguments&... arguments) {
+    Planner trial = *this;
+    if (!plan(trial, arguments...)) {
+      return false;
+    }
+    *this = std::move(trial);
+    return true;
+  }
+
 private:
   Scheduled result_;
 };

@@ -97,7 +97,8 @@ std::vector<ir::Loop> repeating_loops(const Pair& pair, std::span<const ir::Acce
       return ir::mentions(use.memlet, loop->index);
     };
     const auto in_bounds = [&](const ir::Loop& inner) { return depends_on(inner, loop->index); };
-    if (std::ranges::any_of(updates, in_index) || std::ranges::any_of(choosing, in_bounds)) {
+    if (ir::trip_count(*loop) == Expr(1) || std::ranges::any_of(updates, in_index) ||
+        std::ranges::any_of(choosing, in_bounds)) {
       choosing.push_back(*loop);
     } else if (std::ranges::any_of(
                    inner_names, [&](const std::string& name) { return depends_on(*loop, name); })) {

@@ -174,6 +174,14 @@ bool needs_own_nest(const ir::Cursor& loop) {
   return is_contraction(*kernel, maps) || runs_down_columns(*kernel, maps);
 }
 
+void isolate_reduction(Planner& planner, const std::string& innermost) {
+  // Isolating another reduction may have changed this one.
+  const std::optional<ir::Cursor> loop = ir::find_loop(planner.program(), innermost);
+  if (loop && kernel_of(*loop)) {
+    isolate(planner, innermost);
+  }
+}
+
 void isolate_reductions(Planner& planner, const HandMade& hand_made) {
   std::vector<std::string> indices;
   for (const ir::Cursor& loop : all_loops(planner.program())) {
@@ -182,11 +190,7 @@ void isolate_reductions(Planner& planner, const HandMade& hand_made) {
     }
   }
   for (const std::string& index : indices) {
-    // Isolating one reduction may have changed the next.
-    const std::optional<ir::Cursor> loop = ir::find_loop(planner.program(), index);
-    if (loop && kernel_of(*loop)) {
-      isolate(planner, index);
-    }
+    isolate_reduction(planner, index);
   }
 }
 

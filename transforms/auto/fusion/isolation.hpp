@@ -13,8 +13,11 @@ namespace weir::transforms {
 /// another only the second.
 bool needs_own_nest(const ir::Cursor& loop);
 
-/// Moves start values, scalings and accumulators out of each such nest, unless that would take a
-/// temporary larger than the nest's result.
+/// Moves start values, scalings and accumulators out of the nest around this innermost loop, unless
+/// that would take a temporary larger than the nest's result. Does nothing unless the loop's body
+/// only updates.
+void isolate_reduction(Planner& planner, const std::string& innermost);
+/// The same for each nest that needs it.
 void isolate_reductions(Planner& planner, const HandMade& hand_made);
 
 } // namespace weir::transforms

@@ -152,8 +152,7 @@ Blocking packed_blocking(const Contraction& contraction, const ir::Machine& mach
 
 Blocking in_place(Blocking blocking, const Contraction& contraction, std::int64_t most_rows,
                   std::int64_t most_columns) {
-  const std::int64_t for_sharing =
-      known_trips(contraction.column).value_or(INT64_MAX) / blocks_to_share_out;
+  const std::int64_t for_sharing = length(contraction.column) / blocks_to_share_out;
   blocking.left_in_place = true;
   blocking.block_rows = block_size(contraction.row, most_rows, blocking.rows);
   blocking.block_columns =
@@ -166,10 +165,9 @@ Blocking in_place(Blocking blocking, const Contraction& contraction, std::int64_
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
   const Blocking packed = packed_blocking(contraction, machine, 8, 4);
   const std::int64_t steps = packed.block_depth * taps(contraction);
-  const std::int64_t rows = known_trips(contraction.row).value_or(INT64_MAX);
-  const bool left_fits_l2 =
-      known_trips(contraction.depth).value_or(INT64_MAX) <= packed.block_depth &&
-      rows <= share_of(machine.l2_bytes) / (steps * bytes(contraction.left));
+  const std::int64_t rows = length(contraction.row);
+  const bool left_fits_l2 = length(contraction.depth) <= packed.block_depth &&
+                            rows <= share_of(machine.l2_bytes) / (steps * bytes(contraction.left));
   if (left_fits_l2) {
     return in_place(packed, contraction, rows + packed.rows,
                     share_of(machine.l1_bytes) / (steps * bytes(contraction.right)));

@@ -12,10 +12,6 @@ namespace {
 /// A sum this short, like a filter's taps, stays inside the register tile.
 constexpr std::int64_t short_sum = 8;
 
-std::int64_t length(const ir::Loop& loop) {
-  return known_trips(loop).value_or(INT64_MAX);
-}
-
 /// The innermost loops that are maps whose bounds do not depend on each other.
 std::vector<ir::Loop> rectangular_maps(const Leaf& leaf) {
   std::vector<ir::Loop> loops;

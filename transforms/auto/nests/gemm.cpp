@@ -1,46 +1,12 @@
 #include "transforms/auto/nests/gemm.hpp"
 
-#include "ir/traverse.hpp"
-#include "transforms/arguments.hpp"
 #include "transforms/auto/nests/blocking.hpp"
-#include "transforms/loops/nest.hpp"
+#include "transforms/auto/nests/moves.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace weir::transforms {
 namespace {
-
-using Names = std::vector<std::string>;
-
-/// Less the empty ones, which stand for tile loops that were not needed.
-Names present(Names names) {
-  std::erase(names, "");
-  return names;
-}
-
-Names indices(const std::vector<ir::Loop>& loops) {
-  Names names;
-  std::ranges::transform(loops, std::back_inserter(names), &ir::Loop::index);
-  return names;
-}
-
-Names operator+(Names front, const Names& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
-
-Call call_on(std::string step, const Names& names) {
-  return {std::move(step), {names.begin(), names.end()}};
-}
-
-/// One operand for each container.
-std::vector<Operand> by_container(std::vector<Operand> operands) {
-  std::set<std::string> seen;
-  std::erase_if(operands,
-                [&](const Operand& operand) { return !seen.insert(operand.memlet.name()).second; });
-  return operands;
-}
 
 enum class Role : std::uint8_t { Left, LeftRows, Right, Result };
 
@@ -55,7 +21,7 @@ public:
       return false;
     }
     for (const Operand& result : by_container(nest_->results)) {
-      if (!stage(result, column_tiles_, {i_, j_}, Role::Result)) {
+      if (!stage_with_copies(result, column_tiles_, {i_, j_}, Role::Result)) {
         return false;
       }
     }
@@ -66,7 +32,7 @@ public:
       if (!blocking_.left_in_place) {
         pack(operand, blocks_[blocks_.size() - 2], Role::Left);
       } else if (blocking_.copies_left_rows && nest_->inner_sums.empty()) {
-        stage(operand, row_tiles_, {i_, k_}, Role::LeftRows);
+        stage_with_copies(operand, row_tiles_, {i_, k_}, Role::LeftRows);
       }
     }
     planner_->attempt({"Vectorize", {j_}});
@@ -80,28 +46,16 @@ public:
   }
 
 private:
-  /// The name of the loop over the tiles, or none if the step is refused.
-  std::string tile(const std::string& loop, std::int64_t size) {
-    if (!planner_->attempt({"MapTiling", {}, {{loop, size}}})) {
-      return "";
-    }
-    return loop_at(loops_around(require_loop(planner_->program(), loop)).back()).index;
-  }
-
-  /// The same, unless the loop is known to fit in one tile.
-  std::string block(const ir::Loop& loop, std::int64_t size) {
-    return known_trips(loop).value_or(INT64_MAX) > size ? tile(loop.index, size) : "";
-  }
-
   bool arrange_loops() {
     const bool in_place = blocking_.left_in_place;
-    const std::string rows = block(nest_->row, blocking_.block_rows);
+    const std::string rows = tile_if_longer(*planner_, nest_->row, blocking_.block_rows);
     // A packed operand needs a loop to be staged in, even one that runs once.
-    const std::string depth =
-        in_place ? block(nest_->depth, blocking_.block_depth) : tile(k_, blocking_.block_depth);
-    const std::string columns = tile(j_, blocking_.block_columns);
-    row_tiles_ = tile(i_, blocking_.rows);
-    column_tiles_ = tile(j_, blocking_.columns);
+    const std::string depth = in_place
+                                  ? tile_if_longer(*planner_, nest_->depth, blocking_.block_depth)
+                                  : tile(*planner_, k_, blocking_.block_depth);
+    const std::string columns = tile(*planner_, j_, blocking_.block_columns);
+    row_tiles_ = tile(*planner_, i_, blocking_.rows);
+    column_tiles_ = tile(*planner_, j_, blocking_.columns);
     blocks_ = present(in_place ? Names{columns, rows, depth} : Names{rows, depth, columns});
     shared_out_ = in_place ? present({columns, rows}) : Names{row_tiles_, column_tiles_};
     const Names order = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_ +
@@ -130,7 +84,7 @@ private:
     std::erase_if(along, [&](const std::string& sum) { return !operand.varies_with(sum); });
     const Names order =
         Names{role == Role::Left ? row_tiles_ : column_tiles_} + along + Names{across};
-    std::optional<Names> copy = stage(operand, at, order, role);
+    std::optional<Names> copy = stage_with_copies(operand, at, order, role);
     if (copy && copy->size() > 2 && operand.is_contiguous_in(across)) {
       // Whole rows of the source in turn, rather than a strip of every row.
       std::rotate(copy->begin(), copy->begin() + 1, copy->end() - 1);
@@ -139,45 +93,22 @@ private:
   }
 
   /// LocalStorage, with fast copies. Gives the loops of the last copy.
-  std::optional<Names> stage(const Operand& operand, const std::string& at, const Names& order,
-                             Role role) {
-    const std::string& container = operand.memlet.name();
-    const std::string buffer = ir::fresh_name(planner_->program(), container + "_local");
-    Call call{"LocalStorage",
-              {container},
-              {{"at", at}, {"order", std::vector<Atom>(order.begin(), order.end())}}};
-    if (role == Role::Result) {
-      call.keywords.emplace_back("storage", "register");
-    }
-    const Planner before = *planner_;
-    if (!planner_->attempt(call)) {
+  std::optional<Names> stage_with_copies(const Operand& operand, const std::string& at,
+                                         const Names& order, Role role) {
+    const std::optional<Staged> staged = stage(
+        *planner_, {operand.memlet.name(), at, order, role == Role::Result ? "register" : ""});
+    if (!staged) {
       return std::nullopt;
     }
     // A packed left operand is copied and read a scalar at a time.
     if (role != Role::Left && ir::is_complex(operand.memlet.type())) {
-      planner_->attempt({"ComplexLayout", {buffer, role == Role::LeftRows ? "planar" : "blocked"}});
+      planner_->attempt(
+          {"ComplexLayout", {staged->buffer, role == Role::LeftRows ? "planar" : "blocked"}});
     }
-    Names copy;
-    Names last_copy;
-    for (const std::string& loop : loops_in(at)) {
-      if (ir::find_loop(before.program(), loop)) {
-        continue;
-      }
-      copy.push_back(loop);
-      if (loops_in(loop).empty()) {
-        planner_->attempt({role == Role::Left ? "Unroll" : "Vectorize", {loop}});
-        last_copy = std::exchange(copy, {});
-      }
+    for (const Names& copy : staged->copies) {
+      planner_->attempt({role == Role::Left ? "Unroll" : "Vectorize", {copy.back()}});
     }
-    return last_copy;
-  }
-
-  Names loops_in(const std::string& outer) const {
-    Names names;
-    const ir::Cursor cursor = require_loop(planner_->program(), outer);
-    std::ranges::transform(loops_within(loop_at(cursor).body), std::back_inserter(names),
-                           &ir::Loop::index);
-    return names;
+    return staged->copies.empty() ? Names{} : staged->copies.back();
   }
 
   Planner* planner_;
@@ -196,21 +127,8 @@ private:
 
 } // namespace
 
-void schedule_contraction(Planner& planner, const std::string& innermost,
-                          const ir::Machine& machine) {
-  const std::optional<Contraction> found = find_contraction(leaf_at(planner.program(), innermost));
-  if (!found) {
-    return;
-  }
-  // Whatever is done to one operand alone, such as scaling it, should be done once.
-  Planner trial = planner;
-  trial.attempt({"Precompute", {found->column.index}});
-  trial.attempt({"Precompute", {found->row.index}});
-  const std::optional<Contraction> lean = find_contraction(leaf_at(trial.program(), innermost));
-  if (lean && !lean->left.empty() && !lean->right.empty() &&
-      Scheduler(trial, *lean, choose_blocking(*lean, machine)).schedule()) {
-    planner = std::move(trial);
-  }
+bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Machine& machine) {
+  return Scheduler(planner, contraction, choose_blocking(contraction, machine)).schedule();
 }
 
 } // namespace weir::transforms

@@ -7,9 +7,7 @@
 
 namespace weir::transforms {
 
-/// Does nothing unless the nest around this innermost loop is a contraction that can be arranged
-/// so.
-void schedule_contraction(Planner& planner, const std::string& innermost,
-                          const ir::Machine& machine);
+/// False, and the planner is to be dropped, if the nest cannot be arranged so.
+bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Machine& machine);
 
 } // namespace weir::transforms

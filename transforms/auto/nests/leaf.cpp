@@ -10,11 +10,6 @@
 namespace weir::transforms {
 namespace {
 
-bool is_scheduled(const ir::Node& node) {
-  const auto* loop = node.as<ir::Loop>();
-  return loop != nullptr && loop->schedule != ir::LoopSchedule{};
-}
-
 bool is_innermost(const ir::Loop* loop) {
   return loops_within(loop->body).empty();
 }
@@ -42,6 +37,7 @@ Operand operand_of(const ir::Access& access) {
     operand.indices[position] = access.memlet[order[position]];
   }
   const std::vector<ir::Expr>& shape = access.context.container(access.container()).shape;
+  operand.row_length = shape.back().as_integer();
   operand.has_two_planes =
       access.context.container(access.container()).layout.complex != ir::ComplexLayout::Interleaved;
   constexpr std::int64_t most_fields = 4;
@@ -66,9 +62,48 @@ bool Operand::is_contiguous_in(std::string_view loop) const {
   return stride ? *stride == 1 || *stride == -1 : indices.back().is_pure();
 }
 
+std::int64_t widest_element(std::span<const Operand> operands) {
+  std::int64_t widest = 1;
+  for (const Operand& operand : operands) {
+    widest = std::max<std::int64_t>(widest, ir::bytes(operand.memlet.type()));
+  }
+  return widest;
+}
+
 bool Leaf::reduces_over(std::string_view loop) const {
   return std::ranges::any_of(updated,
                              [&](const ir::Expr& target) { return !ir::mentions(target, loop); });
+}
+
+bool Leaf::walks_along(std::string_view loop) const {
+  return std::ranges::any_of(operands, [&](const Operand& operand) {
+    return operand.varies_with(loop) && operand.is_contiguous_in(loop);
+  });
+}
+
+int Leaf::locality(std::string_view loop) const {
+  int score = 0;
+  for (const Operand& operand : operands) {
+    if (operand.varies_with(loop)) {
+      score += (operand.is_contiguous_in(loop) ? 1 : -2) * (operand.is_written ? 3 : 2);
+    }
+  }
+  return score;
+}
+
+std::size_t Leaf::body_size() const {
+  std::size_t size = 0;
+  ir::for_each(body(), [&](const ir::Node& node) {
+    for (const ir::Expr& expr : ir::expressions(node)) {
+      size += expr.size();
+    }
+  });
+  return size;
+}
+
+bool is_scheduled(const ir::Node& node) {
+  const auto* loop = node.as<ir::Loop>();
+  return loop != nullptr && loop->schedule != ir::LoopSchedule{};
 }
 
 std::vector<std::string> unscheduled_leaves(const ir::Program& program) {
@@ -108,6 +143,10 @@ Leaf leaf_at(const ir::Program& program, std::string_view innermost) {
 
 std::optional<std::int64_t> known_trips(const ir::Loop& loop) {
   return ir::trip_count(loop).as_integer();
+}
+
+std::int64_t length(const ir::Loop& loop) {
+  return known_trips(loop).value_or(INT64_MAX);
 }
 
 } // namespace weir::transforms

@@ -16,11 +16,21 @@ struct Operand {
 
   /// A complex number whose parts lie far apart.
   bool has_two_planes = false;
+  /// The container's last extent, if it is known.
+  std::optional<std::int64_t> row_length{};
 
   bool varies_with(std::string_view loop) const { return ir::mentions(memlet, loop); }
   /// Whether the loop steps from one record to the next in memory.
   bool is_contiguous_in(std::string_view loop) const;
+  /// Whether one loop walks along its rows while the other strides through it.
+  bool is_transposed(std::string_view along, std::string_view across) const {
+    return varies_with(along) && is_contiguous_in(along) && varies_with(across) &&
+           !is_contiguous_in(across);
+  }
 };
+
+/// The bytes of the largest type among them.
+std::int64_t widest_element(std::span<const Operand> operands);
 
 /// A loop with no loop inside it, and the loops around it that hold no other such loop.
 struct Leaf {
@@ -37,7 +47,16 @@ struct Leaf {
   std::span<const ir::Loop> perfect_loops() const { return std::span(loops).subspan(perfect_from); }
   /// Whether some update comes back to the same element in each iteration of the loop.
   bool reduces_over(std::string_view loop) const;
+  /// Whether some operand is contiguous in the loop.
+  bool walks_along(std::string_view loop) const;
+  /// How well the loop would do as the fastest-moving one.
+  int locality(std::string_view loop) const;
+  /// The number of operations in the innermost body.
+  std::size_t body_size() const;
 };
+
+/// Whether this is a loop that a step has placed, vectorised or unrolled.
+bool is_scheduled(const ir::Node& node);
 
 /// The innermost loops, less those of nests in which some loop has a schedule already.
 std::vector<std::string> unscheduled_leaves(const ir::Program& program);
@@ -45,5 +64,7 @@ Leaf leaf_at(const ir::Program& program, std::string_view innermost);
 
 /// The constant number of iterations, if there is one.
 std::optional<std::int64_t> known_trips(const ir::Loop& loop);
+/// The same, or else the largest number.
+std::int64_t length(const ir::Loop& loop);
 
 } // namespace weir::transforms

@@ -16,28 +16,7 @@ constexpr std::int64_t transposition_tile = 32;
 constexpr std::size_t small_body = 48;
 
 bool is_tiny(const ir::Loop& loop) {
-  return known_trips(loop).value_or(INT64_MAX) <= few_trips;
-}
-
-/// How well the loop would do as the fastest-moving one.
-int locality(const Leaf& leaf, const ir::Loop& loop) {
-  int score = 0;
-  for (const Operand& operand : leaf.operands) {
-    if (operand.varies_with(loop.index)) {
-      score += (operand.is_contiguous_in(loop.index) ? 1 : -2) * (operand.is_written ? 3 : 2);
-    }
-  }
-  return score;
-}
-
-std::size_t body_size(const Leaf& leaf) {
-  std::size_t size = 0;
-  ir::for_each(leaf.body(), [&](const ir::Node& node) {
-    for (const ir::Expr& expr : ir::expressions(node)) {
-      size += expr.size();
-    }
-  });
-  return size;
+  return length(loop) <= few_trips;
 }
 
 /// Lanes share their control flow, so the bounds of the loops inside must not depend on this one.
@@ -54,8 +33,8 @@ bool can_hold_lanes(const Leaf& leaf, std::size_t position) {
 std::optional<std::size_t> best_vector_loop(const Leaf& leaf) {
   std::optional<std::size_t> best;
   for (std::size_t position = 0; position < leaf.loops.size(); ++position) {
-    if (can_hold_lanes(leaf, position) &&
-        (!best || locality(leaf, leaf.loops[position]) >= locality(leaf, leaf.loops[*best]))) {
+    if (can_hold_lanes(leaf, position) && (!best || leaf.locality(leaf.loops[position].index) >=
+                                                        leaf.locality(leaf.loops[*best].index))) {
       best = position;
     }
   }
@@ -92,13 +71,11 @@ void order_loops(Planner& planner, const Leaf& leaf, const std::string& vector) 
 /// Where the vector loop strides through an array that another loop walks along, tiles both.
 void tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& vector) {
   const auto is_long = [](const ir::Loop& loop) {
-    return loop.is_map && known_trips(loop).value_or(INT64_MAX) > 2 * transposition_tile;
+    return loop.is_map && length(loop) > 2 * transposition_tile;
   };
   for (const Operand& operand : leaf.operands) {
     for (const ir::Loop& other : leaf.perfect_loops()) {
-      if (operand.varies_with(vector.index) && other.index != vector.index && is_long(vector) &&
-          is_long(other) && operand.is_contiguous_in(other.index) &&
-          !operand.is_contiguous_in(vector.index)) {
+      if (is_long(vector) && is_long(other) && operand.is_transposed(other.index, vector.index)) {
         planner.attempt({"MapTiling",
                          {},
                          {{other.index, transposition_tile}, {vector.index, transposition_tile}}});
@@ -129,7 +106,7 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
     return;
   }
   if (planner.attempt({"Vectorize", {vector.index}}) && leaf.reduces_over(vector.index) &&
-      body_size(leaf) <= small_body) {
+      leaf.body_size() <= small_body) {
     planner.attempt({"Unroll", {vector.index}, {{"by", accumulators}}});
   }
 }
