@@ -24,9 +24,23 @@ constexpr std::string_view keywords =
 
 /// What generated code declares for itself, apart from types and the helpers named after them.
 constexpr std::string_view own_names =
-    " Kernel Lock Slot Status Workspace available_threads blockDim blockIdx fail fetch gridDim grow"
-    " has_failed held launch load_shared load_wide locked madvise parallel prepare release reserve"
-    " slots_per_thread status store_shared store_wide threadIdx warpSize workspace ";
+    " Kernel Lock Slot Status Workspace available_threads fail fetch grow has_failed held launch"
+    " load_shared load_wide lock_count locked madvise parallel prepare release reserve"
+    " slots_per_thread status store_shared store_wide workspace ";
+
+/// The variables of CUDA and HIP, and the macros that their headers bring in lower case.
+constexpr std::string_view gpu_variables =
+    " L_ctermid L_cuserid L_tmpnam P_tmpdir blockDim blockIdx errno gridDim math_errhandling"
+    " threadIdx warpSize ";
+
+/// Their functions that have C linkage or ordinary signatures, and their types, apart from those
+/// that `is_gpu_name` knows by their form. A function's name may also end in `f`.
+constexpr std::string_view gpu_names =
+    " GLenum GLuint clock64 cospi cyl_bessel_i0 cyl_bessel_i1 defined dim3 erfcinv erfcx erfinv"
+    " fd_mask fd_set fdivide hip_impl libraryPropertyType llmax llmin max min norm norm3d norm4d"
+    " normcdf normcdfinv"
+    " rcbrt rhypot rnorm rnorm3d rnorm4d rsqrt sincospi sinpi surface texture textureReference"
+    " u_char u_int u_long u_short uchar uint ullmax ullmin ullong ulong umax umin ushort ";
 
 /// What the standard headers declare that is no symbol of a library.
 constexpr std::string_view header_names =
@@ -41,8 +55,12 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+bool is_small(char c) {
+  return c >= 'a' && c <= 'z';
+}
+
 bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  return is_small(c) || (c >= 'A' && c <= 'Z');
 }
 
 /// Like `f64`, `i32x8` or `min_u8`.
@@ -52,6 +70,39 @@ bool ends_in_a_type(std::string_view name) {
          std::string_view("1368").find(last[1]) != std::string_view::npos &&
          (last.size() > 2 || last[1] == '8') &&
          std::ranges::all_of(last.substr(1), [](char c) { return is_digit(c) || c == 'x'; });
+}
+
+/// Whether the name is the prefix, then a capital or a digit, and then anything.
+bool has_prefix(std::string_view name, std::string_view prefix) {
+  const char next = name.size() > prefix.size() ? name[prefix.size()] : '_';
+  return name.starts_with(prefix) && next != '_' && !is_small(next);
+}
+
+bool belongs_to_a_gpu_runtime(std::string_view name) {
+  return std::ranges::any_of(std::array{"cuda", "CUDA_", "CU_", "hip", "HIP_"},
+                             [&](const char* prefix) { return has_prefix(name, prefix); });
+}
+
+/// A stand-alone file for a GPU includes headers, which define hundreds of macros.
+bool could_be_a_macro(std::string_view name) {
+  return (name.size() > 2 && std::ranges::none_of(name, is_small)) || has_prefix(name, "M_") ||
+         belongs_to_a_gpu_runtime(name);
+}
+
+/// Like `float2`, `uchar4` or `long4_16a`.
+bool is_a_gpu_vector(std::string_view name) {
+  name.remove_prefix(name.starts_with('u') ? 1 : 0);
+  const std::size_t digit = name.find_first_of("1234");
+  return digit != std::string_view::npos &&
+         is_listed(" char short int long longlong float double ", name.substr(0, digit)) &&
+         is_listed(" 1 2 3 4 4_16a 4_32a ", name.substr(digit));
+}
+
+bool is_gpu_name(std::string_view name) {
+  return is_listed(gpu_variables, name) || is_listed(gpu_names, name) ||
+         (name.ends_with('f') && is_listed(gpu_names, name.substr(0, name.size() - 1))) ||
+         is_a_gpu_vector(name) || belongs_to_a_gpu_runtime(name) || name.starts_with("FP_") ||
+         name.starts_with("pthread_") || name.starts_with("PTHREAD_");
 }
 
 bool c_library_defines(const std::string& name) {
@@ -78,19 +129,22 @@ std::string Identifiers::fresh(std::string_view name) {
   if (plain.empty() || is_digit(plain[0]) || plain.starts_with("WEIR_")) {
     plain.insert(0, "v");
   }
-  if (is_listed(keywords, plain) || is_listed(own_names, plain) || ends_in_a_type(plain)) {
+  if (is_listed(keywords, plain) || is_listed(own_names, plain) ||
+      is_listed(gpu_variables, plain) || ends_in_a_type(plain) ||
+      (could_be_a_macro(plain) && !plain.ends_with('_'))) {
     plain += '_';
   }
   return taken_.fresh(plain);
 }
 
-std::string exported_name(const std::string& name) {
+std::string exported_name(const std::string& name, const ir::Machine& machine) {
   if (!ir::syntax::is_identifier(name) && !is_listed(keywords, name)) {
     throw ir::InputError(fmt::format("'{}' cannot be the name of a C function", name));
   }
   const bool is_reserved =
       is_listed(keywords, name) || is_listed(header_names, name) || name.starts_with('_') ||
       name.starts_with("omp_") || name.starts_with("GOMP_") || name.ends_with("_t") ||
+      (machine.gpu && is_gpu_name(name)) ||
       std::ranges::any_of(std::array{"", "_create", "_run", "_destroy", "_error"},
                           [&](const char* suffix) { return c_library_defines(name + suffix); });
   return is_reserved ? "weir_" + name : name;

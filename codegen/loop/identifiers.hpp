@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/passes/support.hpp"
+#include "ir/machine.hpp"
 
 namespace weir::codegen {
 
@@ -14,8 +15,8 @@ private:
   Names taken_;
 };
 
-/// The name itself, or with the prefix `weir_` if C, C++ or their libraries reserve it. Throws
-/// InputError if it is no identifier at all.
-std::string exported_name(const std::string& name);
+/// The name itself, or with the prefix `weir_` if C, C++ or their libraries reserve it, or CUDA or
+/// HIP do and the machine has a GPU. Throws InputError if it is no identifier at all.
+std::string exported_name(const std::string& name, const ir::Machine& machine);
 
 } // namespace weir::codegen
