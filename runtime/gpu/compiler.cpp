@@ -14,10 +14,36 @@
 namespace weir::runtime::gpu {
 namespace {
 
+/// Until Clang 18, hiprtc links a sqrtf that may be off by one unit, whatever the options. A double
+/// has digits enough that rounding twice does no harm.
+constexpr const char* hip_preamble = R"(#if __clang_major__ < 18
+#define sqrtf(x) float(sqrt(double(x)))
+#endif
+#line 1
+)";
+
+/// hiprtc 5 corrupts the heap if it does not know the architecture, so this is asked first.
+bool hiprtc_knows(const std::string& arch) {
+  const ComgrEntries comgr{Library::code_object_manager()};
+  std::size_t count = 0;
+  ir::ensure(comgr.count_targets.call(&count) == status::success, "comgr lists no targets");
+  for (std::size_t index = 0; index < count; ++index) {
+    const char* target = nullptr;
+    ir::ensure(comgr.target_name.call(index, &target) == status::success, "comgr names no target");
+    if (target == "amdgcn-amd-amdhsa--" + arch) {
+      return true;
+    }
+  }
+  return false;
+}
+
 class Compiler {
 public:
   explicit Compiler(Platform platform) : entries_{Library::compiler(platform)} {
     call(entries_.version, &version_.first, &version_.second);
+    if (platform == Platform::Cuda) {
+      load_builtins();
+    }
   }
 
   /// hiprtcVersion says 9.0 in every release, so the library's file tells more.
@@ -31,15 +57,19 @@ public:
   }
 
   std::string identity(const ir::Gpu& gpu) const {
-    return fmt::format("{} {} {}", name(), file_identity(entries_.library.file()),
+    return fmt::format("{} {} {} {}", build_identity(), name(), file_identity(entries_.library.file()),
                        fmt::join(options(gpu), " "));
   }
 
   /// The binary is empty if the compiler refuses.
   Compiled attempt(const std::string& text, const ir::Gpu& gpu) const {
     void* program = nullptr;
-    call(entries_.create, &program, text.c_str(), "kernels", 0, nullptr, nullptr);
+    const bool hip = gpu.platform == Platform::Hip;
+    call(entries_.create, &program, (hip ? hip_preamble + text : text).c_str(), "kernels", 0, nullptr, nullptr);
     const std::unique_ptr<void*, Status (*)(void**)> owner(&program, entries_.destroy.call);
+    if (hip && !hiprtc_knows(gpu.arch)) { // by now hiprtc has loaded the comgr that it will use
+      return {};
+    }
 
     const std::vector<std::string> words = options(gpu);
     std::vector<const char*> pointers(words.size());
@@ -56,14 +86,23 @@ public:
   }
 
 private:
+  /// NVRTC opens this library by its bare name, which fails in a folder that the loader does not
+  /// search, unless it is already open.
+  void load_builtins() const {
+    const auto file = entries_.library.file().replace_filename(
+        fmt::format("libnvrtc-builtins.so.{}.{}", version_.first, version_.second));
+    if (std::error_code ignored; std::filesystem::exists(file, ignored)) {
+      const Library builtins(Platform::Cuda, file);
+    }
+  }
+
   std::vector<std::string> options(const ir::Gpu& gpu) const {
-    if (gpu.platform == Platform::Hip) {
+    if (gpu.platform == Platform::Hip) { // division is correctly rounded by default
       return {"--gpu-architecture=" + gpu.arch,
               "-std=c++17",
               "-O3",
               "-ffp-contract=fast",
-              "-fno-gpu-flush-denormals-to-zero",
-              "-fhip-fp32-correctly-rounded-divide-sqrt"};
+              "-fno-gpu-flush-denormals-to-zero"};
     }
     std::vector<std::string> words{"--gpu-architecture=" + gpu.arch,
                                    "--std=c++17",
@@ -116,8 +155,8 @@ Compiled compile_kernels(const std::string& text, const ir::Gpu& gpu) {
   const Compiled probe = compiler.attempt("extern \"C\" __global__ void probe() {}", gpu);
   if (probe.binary.empty()) {
     throw ir::InputError(
-        fmt::format("{} cannot compile for {}: install a release of {} that supports it\n{}",
-                    compiler.name(), gpu.arch, platform_name(gpu.platform), probe.log));
+        fmt::format("{} cannot compile for {}: install a release of {} that supports it{}{}",
+                    compiler.name(), gpu.arch, platform_name(gpu.platform), probe.log.empty() ? "" : "\n", probe.log));
   }
   throw ir::InternalError("the generated kernels do not compile:\n" + compiled.log);
 }

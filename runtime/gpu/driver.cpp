@@ -68,6 +68,8 @@ std::string Driver::advice(Status result) const {
   switch (result) {
   case status::out_of_memory:
     return "; there is too little memory: free some, or use smaller arrays";
+  case status::stub_library:
+    return "; this is the toolkit's stub library: take its folder out of LD_LIBRARY_PATH";
   case status::insufficient_driver:
     return "; the GPU's driver is too old: update it";
   case status::no_device:

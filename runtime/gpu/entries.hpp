@@ -19,6 +19,7 @@ namespace status {
 constexpr Status success = 0;
 constexpr Status invalid_value = 1;
 constexpr Status out_of_memory = 2;
+constexpr Status stub_library = 34; // CUDA only
 constexpr Status insufficient_driver = 35;
 constexpr Status no_device = 100;
 constexpr Status invalid_device = 101;
@@ -161,6 +162,13 @@ struct CompilerEntries {
       library.find("nvrtcGetCUBINSize", "hiprtcGetCodeSize");
   Entry<Status(void* program, char* binary)> binary =
       library.find("nvrtcGetCUBIN", "hiprtcGetCode");
+};
+
+struct ComgrEntries {
+  Library library;
+
+  Entry<Status(std::size_t* count)> count_targets = library.find("amd_comgr_get_isa_count");
+  Entry<Status(std::size_t index, const char** name)> target_name = library.find("amd_comgr_get_isa_name");
 };
 
 } // namespace weir::runtime::gpu

@@ -23,6 +23,10 @@ struct Library::Search {
   std::vector<const char*> variables{};
   const char* usual_folder = nullptr;
 
+  static Search in_rocm(std::string_view what, std::vector<std::string> names) {
+    return {what, std::move(names), "install ROCm, or set ROCM_PATH to its folder", {"ROCM_PATH"}, "/opt/rocm"};
+  }
+
   /// The user's choice comes first, then the loader's own search, then the usual folder.
   std::vector<fs::path> candidates() const {
     std::vector<fs::path> files;
@@ -80,11 +84,7 @@ Library Library::driver(Platform platform) {
   if (platform == Platform::Cuda) {
     return {platform, Search{"the CUDA driver", {"libcuda.so.1"}, "install NVIDIA's driver"}};
   }
-  return {platform, Search{"the HIP runtime",
-                           {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
-                           "install ROCm, or set ROCM_PATH to its folder",
-                           {"ROCM_PATH"},
-                           "/opt/rocm"}};
+  return {platform, Search::in_rocm("the HIP runtime", {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"})};
 }
 
 Library Library::compiler(Platform platform) {
@@ -95,11 +95,12 @@ Library Library::compiler(Platform platform) {
                              {"CUDA_HOME", "CUDA_PATH"},
                              "/usr/local/cuda"}};
   }
-  return {platform, Search{"hiprtc", // ROCm 5 has it inside the runtime
-                           {"libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so.5"},
-                           "install ROCm, or set ROCM_PATH to its folder",
-                           {"ROCM_PATH"},
-                           "/opt/rocm"}};
+  // ROCm 5 has it inside the runtime.
+  return {platform, Search::in_rocm("hiprtc", {"libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so.5"})};
+}
+
+Library Library::code_object_manager() {
+  return {Platform::Hip, Search::in_rocm("comgr", {"libamd_comgr.so.3", "libamd_comgr.so.2"})};
 }
 
 Library::Library(Platform platform, const fs::path& file)

@@ -27,6 +27,8 @@ public:
   /// Each of these throws an InputError that says what is missing and how to get it.
   static Library driver(Platform platform);
   static Library compiler(Platform platform);
+  /// The part of ROCm that does hiprtc's work.
+  static Library code_object_manager();
   Library(Platform platform, const std::filesystem::path& file);
 
   Platform platform() const { return platform_; }
