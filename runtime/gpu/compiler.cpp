@@ -57,15 +57,16 @@ public:
   }
 
   std::string identity(const ir::Gpu& gpu) const {
-    return fmt::format("{} {} {} {}", build_identity(), name(), file_identity(entries_.library.file()),
-                       fmt::join(options(gpu), " "));
+    return fmt::format("{} {} {} {}", build_identity(), name(),
+                       file_identity(entries_.library.file()), fmt::join(options(gpu), " "));
   }
 
   /// The binary is empty if the compiler refuses.
   Compiled attempt(const std::string& text, const ir::Gpu& gpu) const {
     void* program = nullptr;
     const bool hip = gpu.platform == Platform::Hip;
-    call(entries_.create, &program, (hip ? hip_preamble + text : text).c_str(), "kernels", 0, nullptr, nullptr);
+    call(entries_.create, &program, (hip ? hip_preamble + text : text).c_str(), "kernels", 0,
+         nullptr, nullptr);
     const std::unique_ptr<void*, Status (*)(void**)> owner(&program, entries_.destroy.call);
     if (hip && !hiprtc_knows(gpu.arch)) { // by now hiprtc has loaded the comgr that it will use
       return {};
@@ -98,10 +99,7 @@ private:
 
   std::vector<std::string> options(const ir::Gpu& gpu) const {
     if (gpu.platform == Platform::Hip) { // division is correctly rounded by default
-      return {"--gpu-architecture=" + gpu.arch,
-              "-std=c++17",
-              "-O3",
-              "-ffp-contract=fast",
+      return {"--gpu-architecture=" + gpu.arch, "-std=c++17", "-O3", "-ffp-contract=fast",
               "-fno-gpu-flush-denormals-to-zero"};
     }
     std::vector<std::string> words{"--gpu-architecture=" + gpu.arch,
@@ -154,9 +152,9 @@ Compiled compile_kernels(const std::string& text, const ir::Gpu& gpu) {
   // An empty kernel shows whose fault it is.
   const Compiled probe = compiler.attempt("extern \"C\" __global__ void probe() {}", gpu);
   if (probe.binary.empty()) {
-    throw ir::InputError(
-        fmt::format("{} cannot compile for {}: install a release of {} that supports it{}{}",
-                    compiler.name(), gpu.arch, platform_name(gpu.platform), probe.log.empty() ? "" : "\n", probe.log));
+    throw ir::InputError(fmt::format(
+        "{} cannot compile for {}: install a release of {} that supports it{}{}", compiler.name(),
+        gpu.arch, platform_name(gpu.platform), probe.log.empty() ? "" : "\n", probe.log));
   }
   throw ir::InternalError("the generated kernels do not compile:\n" + compiled.log);
 }

@@ -168,7 +168,8 @@ struct ComgrEntries {
   Library library;
 
   Entry<Status(std::size_t* count)> count_targets = library.find("amd_comgr_get_isa_count");
-  Entry<Status(std::size_t index, const char** name)> target_name = library.find("amd_comgr_get_isa_name");
+  Entry<Status(std::size_t index, const char** name)> target_name =
+      library.find("amd_comgr_get_isa_name");
 };
 
 } // namespace weir::runtime::gpu

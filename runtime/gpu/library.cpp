@@ -24,7 +24,11 @@ struct Library::Search {
   const char* usual_folder = nullptr;
 
   static Search in_rocm(std::string_view what, std::vector<std::string> names) {
-    return {what, std::move(names), "install ROCm, or set ROCM_PATH to its folder", {"ROCM_PATH"}, "/opt/rocm"};
+    return {what,
+            std::move(names),
+            "install ROCm, or set ROCM_PATH to its folder",
+            {"ROCM_PATH"},
+            "/opt/rocm"};
   }
 
   /// The user's choice comes first, then the loader's own search, then the usual folder.
@@ -84,7 +88,8 @@ Library Library::driver(Platform platform) {
   if (platform == Platform::Cuda) {
     return {platform, Search{"the CUDA driver", {"libcuda.so.1"}, "install NVIDIA's driver"}};
   }
-  return {platform, Search::in_rocm("the HIP runtime", {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"})};
+  return {platform, Search::in_rocm("the HIP runtime",
+                                    {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"})};
 }
 
 Library Library::compiler(Platform platform) {
@@ -96,7 +101,8 @@ Library Library::compiler(Platform platform) {
                              "/usr/local/cuda"}};
   }
   // ROCm 5 has it inside the runtime.
-  return {platform, Search::in_rocm("hiprtc", {"libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so.5"})};
+  return {platform,
+          Search::in_rocm("hiprtc", {"libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so.5"})};
 }
 
 Library Library::code_object_manager() {
