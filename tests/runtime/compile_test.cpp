@@ -26,6 +26,7 @@ namespace weir::runtime {
 namespace {
 
 namespace fs = std::filesystem;
+using test::each_compiler;
 using test::says;
 using test::ScopedVariable;
 
@@ -40,11 +41,6 @@ int answer_of(const Module& module) {
 Compiled cached(std::string_view key, int answer, const std::string& note = "note") {
   return compile_cached(key, describe_machine(),
                         [&] { return Generated{answering(answer), note}; });
-}
-
-/// Runs the rest of a test once with the JIT, if there is one, and once without.
-ScopedVariable each_compiler() {
-  return {"WEIR_JIT", GENERATE("1", "0")};
 }
 
 pid_t in_child(const std::function<bool()>& work) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/files.hpp"
+#include "tests/support/catch.hpp"
 
 #include <cstdlib>
 #include <filesystem>
@@ -27,6 +28,11 @@ private:
   const char* name_;
   std::optional<std::string> old_;
 };
+
+/// Runs the rest of a test once with the JIT, if there is one, and once without.
+inline ScopedVariable each_compiler() {
+  return {"WEIR_JIT", GENERATE("1", "0")};
+}
 
 /// An empty cache, which does not exist until something is stored.
 struct ScopedCache {

@@ -1,0 +1,75 @@
+// Checks the memory accesses of one launch, apart from those to a thread's own stack.
+#pragma once
+
+#include "runtime/gpu/sim/memory.hpp"
+#include "runtime/gpu/sim/program.hpp"
+#include "runtime/gpu/sim/races.hpp"
+
+#include <stdexcept>
+
+namespace weir::runtime::gpu::sim {
+
+/// What the running thread did wrong, as in "a stray store of 4 bytes ...".
+class Fault : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An access is made by the thread that the kernel's hooks name, and may throw Fault.
+class Monitor {
+public:
+  Monitor(const Kernel& kernel, Memory& memory) : kernel_(kernel), memory_(memory) {}
+
+  void begin_block();
+  void pass_barrier() { races_.pass_barrier(); }
+
+  /// These four come just before the access.
+  void load(Range range);
+  /// A volatile load, which may see any value that the place has held, and so never races.
+  void peek(Range range);
+  void store(Range range);
+  void update(Range range);
+  /// These two make it, and return the old value.
+  Word compare_and_swap(Range range, Word expected, Word desired);
+  Word exchange(Range range, Word value);
+
+  /// Judges the accesses that waited for what the thread did next. Call it when the thread stops.
+  void settle();
+
+private:
+  struct Place {
+    Space space;
+    /// The access is to an aligned word that begins in the array and ends outside it.
+    bool overhangs;
+  };
+
+  struct PendingLoad {
+    Range range;
+    Place place;
+  };
+
+  bool is_constant(Range range) const;
+  static std::optional<Place> place_in(Range array, Range access, Space space);
+  std::optional<Place> find(Range range);
+  Place locate(Access access, Range range, bool may_overhang = false);
+  Place begin_atomic(Range range, bool may_overhang = false);
+  void settle_load();
+  void record(Access access, Range range, Space space);
+  bool holds_a_lock() const { return locks_[kernel_.hooks->thread] != 0; }
+
+  const SharedArray* nearby_shared(std::uintptr_t address) const;
+  std::string describe(std::uintptr_t address) const;
+  Fault stray(Access access, Range range) const;
+  Fault racing(const Race& race) const;
+
+  const Kernel& kernel_;
+  Memory& memory_;
+  Races races_;
+  std::array<Allocation*, 61> recent_{};
+  /// The thread's last access, if it was a load. It does not count if it only seeds an atomic.
+  std::optional<PendingLoad> pending_;
+  /// The address of the lock that each thread holds, or 0.
+  std::vector<std::uintptr_t> locks_;
+};
+
+} // namespace weir::runtime::gpu::sim
