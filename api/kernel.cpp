@@ -22,9 +22,11 @@ static_assert(static_cast<int>(ir::Type::Bool) == WEIR_BOOL &&
               static_cast<int>(ir::Type::Complex128) == WEIR_COMPLEX128);
 
 weir_kernel* compile(const weir_program& program, const weir_options& given) {
+  const driver::Target target =
+      driver::target_named(given.target == nullptr ? "cpu" : given.target);
   driver::Options options{
-      .target = driver::target_named(given.target == nullptr ? "cpu" : given.target),
-      .machine = runtime::describe_machine(given.arch == nullptr ? "native" : given.arch),
+      .target = target,
+      .machine = driver::machine_for(target, given.arch == nullptr ? "native" : given.arch),
       .schedule = program.pending,
       .checked = given.unchecked == 0};
   const bool has_steps = program.graph ? program.graph->scheduled : !program.pending.empty();

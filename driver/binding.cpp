@@ -111,6 +111,9 @@ void check_count(const Signature& signature, std::size_t count) {
 }
 
 Binding::Form form_of(const Slot& slot, const View& argument) {
+  if (slot.kind != Slot::Kind::Array && argument.on_device) {
+    refuse(slot, "is passed by value, so it cannot be on a device");
+  }
   if (!argument.strides.empty() && argument.strides.size() != argument.shape.size()) {
     refuse(slot, fmt::format("has {} dimensions but {} strides", argument.shape.size(),
                              argument.strides.size()));
@@ -134,7 +137,7 @@ Binding::Form form_of(const Slot& slot, const View& argument) {
 std::int64_t outline(const View& argument) {
   return static_cast<std::int64_t>(argument.shape.size() << 24U | argument.strides.size() << 16U |
                                    static_cast<std::size_t>(argument.type) << 8U |
-                                   (argument.writable ? 1U : 0U));
+                                   (argument.on_device ? 2U : 0U) | (argument.writable ? 1U : 0U));
 }
 
 } // namespace

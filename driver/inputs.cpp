@@ -1,6 +1,8 @@
 #include "driver/inputs.hpp"
 
 #include "driver/binding.hpp"
+#include "ir/analysis/footprint.hpp"
+#include "ir/analysis/prove.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/loops/exposed.hpp"
 
@@ -80,6 +82,21 @@ bool is_input(const ir::Program& program, const std::string& parameter) {
   return std::ranges::any_of(
       transforms::exposed_reads(ir::Context(program), program.body.nodes, parameter),
       needs_contents);
+}
+
+bool is_overwritten(const ir::Program& program, const ir::Container& parameter) {
+  const ir::Context context(program);
+  std::vector<ir::Access> stores = ir::accesses(context, program.body.nodes, parameter.name);
+  std::erase_if(stores,
+                [](const ir::Access& access) { return access.kind != ir::Access::Kind::Store; });
+  if (stores.empty() || transforms::reads_first(context, program.body, parameter.name)) {
+    return false;
+  }
+  const auto spans = [&](const ir::Interval& stored, const ir::Expr& extent) {
+    return prove(context, both(le(stored.begin, 0), le(extent, stored.end)));
+  };
+  const ir::Footprint stored = footprint(context, stores);
+  return stored.exact && std::ranges::equal(stored.box, parameter.shape, spans);
 }
 
 RandomInputs::RandomInputs(const ir::Program& program, const ir::Environment& symbols,

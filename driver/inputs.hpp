@@ -10,6 +10,9 @@ namespace weir::driver {
 /// False for an array parameter that the program only writes or accumulates into.
 bool is_input(const ir::Program& program, const std::string& parameter);
 
+/// True only if a call stores every element of an array parameter, and reads none before that.
+bool is_overwritten(const ir::Program& program, const ir::Container& parameter);
+
 class RandomInputs {
 public:
   /// The symbols decide how large an integer may be and still serve as one of the program's

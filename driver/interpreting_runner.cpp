@@ -13,7 +13,8 @@ public:
     }
   }
 
-  void run(std::span<const View> arguments, std::span<const View> results) override {
+  void run(std::span<const View> arguments, std::span<const View> results,
+           Stream /*stream*/) override {
     ir::Environment environment = sizes_;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       copy_in(signature_->arguments[i], arguments[i], environment);

@@ -29,12 +29,14 @@ public:
     }
   }
 
-  void call(const Signature& signature, std::span<const View> arguments, const Allocate& allocate) {
+  void call(const Signature& signature, std::span<const View> arguments, const Allocate& allocate,
+            const CallOptions& options) {
     binding_->check_addresses(arguments);
     for (std::size_t i = 0; i < results_.size(); ++i) {
       results_[i].data = allocate(i, signature.results[i], results_[i].shape);
+      results_[i].on_device = options.is_on_device(signature.results[i]);
     }
-    runner_->run(arguments, results_);
+    runner_->run(arguments, results_, options.stream);
   }
 
 private:
@@ -53,16 +55,31 @@ auto& entry_for(Map& values, const std::string& name) {
   return found->second;
 }
 
+void refuse_device_views(const Signature& signature, std::span<const View> arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].on_device) {
+      throw ir::InputError(
+          fmt::format("argument {} is on a device, but the kernel was not compiled for a GPU",
+                      signature.arguments[i].name));
+    }
+  }
+}
+
 } // namespace
 
 struct Kernel::Shared {
   Signature signature;
   Engine engine;
+  std::shared_ptr<Device> device;
   Pool<Session> sessions{};
 
   /// For a call unlike those that this thread remembers.
-  void bind_and_call(std::span<const View> arguments, const Allocate& allocate) {
+  void bind_and_call(std::span<const View> arguments, const Allocate& allocate,
+                     const CallOptions& options) {
     Binding binding(signature, arguments);
+    if (!device) {
+      refuse_device_views(signature, arguments);
+    }
     binding.check_addresses(arguments);
     const auto same_sizes = [&](const Session& session) {
       return session.sizes() == binding.sizes();
@@ -78,23 +95,32 @@ struct Kernel::Shared {
       session = std::make_unique<Session>(engine(signature, binding.sizes()), binding.sizes());
     }
     session->rebind(signature, std::move(binding), arguments);
-    session->call(signature, arguments, allocate);
+    session->call(signature, arguments, allocate, options);
   }
 };
 
-Kernel::Kernel(const ir::Program& program, Engine engine)
-    : shared_(std::make_shared<Shared>(Shared{signature_of(program), std::move(engine)})) {}
+Kernel::Kernel(const ir::Program& program, Engine engine, std::shared_ptr<Device> device)
+    : shared_(std::make_shared<Shared>(
+          Shared{signature_of(program), std::move(engine), std::move(device)})) {}
 
 const Signature& Kernel::signature() const {
   return shared_->signature;
 }
 
-void Kernel::call(std::span<const View> arguments, const Allocate& allocate) const {
+const std::shared_ptr<Device>& Kernel::device() const {
+  return shared_->device;
+}
+
+void Kernel::call(std::span<const View> arguments, const Allocate& allocate,
+                  const CallOptions& options) const {
+  if (options.stream != nullptr && !shared_->device) {
+    throw ir::InputError("the call has a stream, but the kernel was not compiled for a GPU");
+  }
   const auto ready = [&](const Session& session) { return session.fits(arguments); };
   if (const auto loan = shared_->sessions.find(ready)) {
-    loan->object->call(shared_->signature, arguments, allocate);
+    loan->object->call(shared_->signature, arguments, allocate, options);
   } else {
-    shared_->bind_and_call(arguments, allocate);
+    shared_->bind_and_call(arguments, allocate, options);
   }
 }
 

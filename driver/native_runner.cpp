@@ -8,9 +8,11 @@
 namespace weir::driver {
 namespace {
 
+using Create = std::function<int(void** state, const std::int64_t* sizes, std::int64_t* detail)>;
+
 struct EntryPoints {
   runtime::Module module;
-  int (*create)(void** state, const std::int64_t* sizes, std::int64_t* detail);
+  Create create;
   int (*run)(void* state, void* const* arguments, std::int64_t* detail);
   void (*destroy)(void* state);
   const char* (*error)(int code);
@@ -56,7 +58,8 @@ public:
     pointers_.resize(pointers_.size() + signature_->results.size());
   }
 
-  void run(std::span<const View> arguments, std::span<const View> results) override {
+  void run(std::span<const View> arguments, std::span<const View> results,
+           Stream /*stream*/) override {
     for (const auto& [argument, position] : direct_) {
       pointers_[position] = arguments[argument].data;
     }
@@ -132,14 +135,25 @@ private:
   std::vector<std::pair<std::size_t, std::size_t>> direct_;
 };
 
+Create creator(const runtime::Module& module, const runtime::gpu::Calls* calls) {
+  if (calls == nullptr) {
+    return module.function<int(void**, const std::int64_t*, std::int64_t*)>("weir_create");
+  }
+  auto* create =
+      module.function<int(void**, const std::int64_t*, std::int64_t*, const runtime::gpu::Calls*)>(
+          "weir_create");
+  return [create, calls](void** state, const std::int64_t* sizes, std::int64_t* detail) {
+    return create(state, sizes, detail, calls);
+  };
+}
+
 } // namespace
 
-Engine native_engine(const runtime::Module& module) {
-  const EntryPoints code{
-      module, module.function<int(void**, const std::int64_t*, std::int64_t*)>("weir_create"),
-      module.function<int(void*, void* const*, std::int64_t*)>("weir_run"),
-      module.function<void(void*)>("weir_destroy"),
-      module.function<const char*(int)>("weir_error")};
+Engine native_engine(const runtime::Module& module, const runtime::gpu::Calls* calls) {
+  const EntryPoints code{module, creator(module, calls),
+                         module.function<int(void*, void* const*, std::int64_t*)>("weir_run"),
+                         module.function<void(void*)>("weir_destroy"),
+                         module.function<const char*(int)>("weir_error")};
   return [code](const Signature& signature, Extents sizes) {
     return std::make_unique<NativeRunner>(code, signature, sizes);
   };

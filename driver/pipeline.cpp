@@ -5,20 +5,9 @@
 #include "runtime/compile.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <array>
 
 namespace weir::driver {
 namespace {
-
-constexpr std::array<TargetInfo, 6> known_targets{{{"cpu", Target::Cpu},
-                                                   {"interp", Target::Interpreter},
-                                                   {"cuda", std::nullopt},
-                                                   {"hip", std::nullopt},
-                                                   {"cuda-sim", std::nullopt},
-                                                   {"hip-sim", std::nullopt}}};
 
 /// The source is part of the key because the code quotes it in its error messages.
 std::string cache_key(const ir::Program& program, const Options& options) {
@@ -32,23 +21,35 @@ std::string cache_key(const ir::Program& program, const Options& options) {
   return key;
 }
 
+codegen::Options codegen_options(const Options& options, const std::string& name = {}) {
+  return {options.machine, name, options.checked};
+}
+
+Kernel compile_for_cpu(const ir::Program& program, const Options& options) {
+  const auto generate_hosted = [&] {
+    return runtime::Generated{
+        codegen::generate_hosted_cpp(schedule(program, options).program, codegen_options(options))};
+  };
+  const runtime::Compiled compiled =
+      runtime::compile_cached(cache_key(program, options), options.machine, generate_hosted);
+  return {program, native_engine(compiled.module)};
+}
+
+/// The device's code is the note of the host's, so that the cache holds both or neither.
+Kernel compile_for_gpu(const ir::Program& program, const Options& options, const ir::Gpu& gpu) {
+  const std::shared_ptr<Device> device = open_device(options.target, gpu);
+  const auto generate_hosted = [&] {
+    const codegen::HostedGpuCode code =
+        codegen::generate_hosted_gpu(schedule(program, options).program, codegen_options(options));
+    return runtime::Generated{code.host, device->compile(code.device)};
+  };
+  const std::string key = fmt::format("{} {} {}\n{}", info_of(options.target).name, gpu.arch,
+                                      device->compiler(), cache_key(program, options));
+  const runtime::Compiled compiled = runtime::compile_cached(key, options.machine, generate_hosted);
+  return {program, gpu_engine(program, compiled.module, device, compiled.note), device};
+}
+
 } // namespace
-
-std::span<const TargetInfo> targets() {
-  return known_targets;
-}
-
-Target target_named(std::string_view name) {
-  const auto* found = std::ranges::find(known_targets, name, &TargetInfo::name);
-  if (found == known_targets.end()) {
-    throw ir::InputError(fmt::format("there is no target {}; use cpu or interp", name));
-  }
-  if (!found->target) {
-    throw ir::InputError(
-        fmt::format("the target {} is not built into this Weir; use cpu or interp", name));
-  }
-  return *found->target;
-}
 
 transforms::Schedule automatic_schedule() {
   return {transforms::Call{"Auto"}};
@@ -70,22 +71,18 @@ transforms::Scheduled schedule(const ir::Program& program, const Options& option
 
 codegen::Code generate(const ir::Program& program, const Options& options,
                        const std::string& name) {
-  return codegen::generate_cpp(schedule(program, options).program,
-                               {options.machine, name, options.checked});
+  const auto generator = options.machine.gpu ? codegen::generate_gpu : codegen::generate_cpp;
+  return generator(schedule(program, options).program, codegen_options(options, name));
 }
 
 Kernel compile(const ir::Program& program, const Options& options) {
   if (options.target == Target::Interpreter) {
     return {program, interpreting_engine(schedule(program, options).program)};
   }
-  const auto generate_hosted = [&] {
-    return runtime::Generated{
-        codegen::generate_hosted_cpp(schedule(program, options).program,
-                                     {.machine = options.machine, .checked = options.checked})};
-  };
-  const runtime::Compiled compiled =
-      runtime::compile_cached(cache_key(program, options), options.machine, generate_hosted);
-  return {program, native_engine(compiled.module)};
+  const std::optional<ir::Gpu>& gpu = options.machine.gpu;
+  ir::ensure(gpu.has_value() == info_of(options.target).platform.has_value(),
+             "the machine has a GPU just where the target has");
+  return gpu ? compile_for_gpu(program, options, *gpu) : compile_for_cpu(program, options);
 }
 
 } // namespace weir::driver

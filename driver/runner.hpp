@@ -1,7 +1,10 @@
-// The ways to run a program on arguments that have been checked: as machine code, or interpreted.
+// The ways to run a program on arguments that have been checked: as machine code, on a GPU, or
+// interpreted.
 #pragma once
 
 #include "driver/binding.hpp"
+#include "driver/device_memory.hpp"
+#include "runtime/gpu/calls.hpp"
 #include "runtime/module.hpp"
 
 #include <functional>
@@ -19,15 +22,21 @@ public:
 
   /// Readies for calls whose arguments have the types, shapes and strides of these.
   virtual void prepare(std::span<const View> /*arguments*/) {}
-  /// Results are dense. A fault throws InputError.
-  virtual void run(std::span<const View> arguments, std::span<const View> results) = 0;
+  /// Results are dense, and only a GPU uses the stream. A fault throws InputError.
+  virtual void run(std::span<const View> arguments, std::span<const View> results,
+                   Stream stream) = 0;
 };
 
 /// Makes the runner for some sizes. The signature must outlive it.
 using Engine = std::function<std::unique_ptr<Runner>(const Signature& signature, Extents sizes)>;
 
-/// The module holds the code of `codegen::generate_hosted_cpp`.
-Engine native_engine(const runtime::Module& module);
+/// The module holds the code of `codegen::generate_hosted_cpp` or, given `calls`, the host code of
+/// `codegen::generate_hosted_gpu`.
+Engine native_engine(const runtime::Module& module, const runtime::gpu::Calls* calls = nullptr);
+
+/// For both texts of `codegen::generate_hosted_gpu`, compiled. The program need not be scheduled.
+Engine gpu_engine(const ir::Program& program, const runtime::Module& host,
+                  std::shared_ptr<Device> device, const std::string& kernels);
 
 Engine interpreting_engine(ir::Program program, ir::MapOrder order = ir::MapOrder::Forward);
 

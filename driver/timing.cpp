@@ -25,52 +25,106 @@ std::int64_t count_abnormal(const ir::Array& array) {
   return count;
 }
 
+/// An array where a kernel wants it: on its device if it has one.
+class Resident {
+public:
+  Resident(ir::Array array, std::shared_ptr<Device> device, const std::string& name)
+      : host_(std::move(array)), device_(std::move(device)) {
+    if (device_) {
+      twin_.emplace(device_, host_.type, host_.shape, name);
+      assign(host_);
+    }
+  }
+
+  View view() { return twin_ ? twin_->view() : view_of(host_); }
+
+  void assign(ir::Array& contents) {
+    if (twin_) {
+      upload(*device_, view_of(contents), view(), nullptr);
+    } else {
+      copy(view_of(contents), view());
+    }
+  }
+
+  const ir::Array& contents() {
+    if (twin_) {
+      download(*device_, view(), view_of(host_), nullptr);
+    }
+    return host_;
+  }
+
+private:
+  ir::Array host_;
+  std::shared_ptr<Device> device_;
+  std::optional<DeviceArray> twin_;
+};
+
 class Rounds {
 public:
-  Rounds(Kernel kernel, Arguments arguments)
-      : kernel_(std::move(kernel)), arguments_(std::move(arguments)), views_(views_of(arguments_)) {
-    for (std::size_t i = 0; i < arguments_.size(); ++i) {
-      if (kernel_.signature().arguments[i].written) {
-        originals_.emplace_back(i, arguments_[i]);
+  Rounds(Kernel kernel, Arguments arguments) : kernel_(std::move(kernel)) {
+    const Signature& signature = kernel_.signature();
+    arguments_.reserve(arguments.size()); // the views point into them
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Slot& slot = signature.arguments[i];
+      if (slot.written) {
+        originals_.emplace_back(i, arguments[i]);
       }
+      arguments_.emplace_back(std::move(arguments[i]),
+                              slot.kind == Slot::Kind::Array ? kernel_.device() : nullptr,
+                              slot.name);
+      views_.push_back(arguments_.back().view());
     }
-    results_ = kernel_.call(views_);
+    std::vector<ir::Array> results = kernel_.call(views_);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Slot& slot = signature.results[i];
+      results_.emplace_back(std::move(results[i]),
+                            options_.is_on_device(slot) ? kernel_.device() : nullptr, slot.name);
+    }
   }
 
   /// Restores the arguments, and gives the seconds that so many calls then take.
   double run(std::int64_t calls) {
-    for (const auto& [position, original] : originals_) {
-      std::ranges::copy(original.data, arguments_[position].data.begin());
+    for (auto& [position, original] : originals_) {
+      arguments_[position].assign(original);
     }
     const Allocate reuse = [&](std::size_t result, const Slot&, Extents) {
-      return results_[result].data.data();
+      return results_[result].view().data;
     };
+    wait();
     const Clock::time_point start = Clock::now();
     for (std::int64_t call = 0; call < calls; ++call) {
-      kernel_.call(views_, reuse);
+      kernel_.call(views_, reuse, options_);
     }
+    wait();
     return seconds_since(start);
   }
 
   /// The floats in written arguments that are zero, denormal or not finite.
-  std::int64_t abnormal_values() const {
+  std::int64_t abnormal_values() {
     std::int64_t count = 0;
     for (const auto& [position, original] : originals_) {
       if (real_type(original.type) == ir::Type::Float32) {
-        count += count_abnormal<float>(arguments_[position]);
+        count += count_abnormal<float>(arguments_[position].contents());
       } else if (real_type(original.type) == ir::Type::Float64) {
-        count += count_abnormal<double>(arguments_[position]);
+        count += count_abnormal<double>(arguments_[position].contents());
       }
     }
     return count;
   }
 
 private:
+  void wait() const {
+    if (kernel_.device()) {
+      kernel_.device()->wait(options_.stream);
+    }
+  }
+
   Kernel kernel_;
-  Arguments arguments_;
+  CallOptions options_{.results_on_device = kernel_.device() != nullptr};
+  std::vector<Resident> arguments_;
   std::vector<View> views_;
   std::vector<std::pair<std::size_t, ir::Array>> originals_;
-  std::vector<ir::Array> results_;
+  std::vector<Resident> results_;
 };
 
 /// Enough to last `seconds`, unless the arguments degenerate sooner. This is also the warm-up.

@@ -16,6 +16,7 @@ struct Timing {
 ///
 /// Each round starts from the given arguments, and is kept so short that a kernel which updates
 /// them does not drive them to zero, denormals or NaN, which run at other speeds than real data.
+/// For a GPU, the arrays are on the device before the clock starts.
 Timing time_kernel(const Kernel& kernel, Arguments arguments, double seconds = 1.0);
 
 } // namespace weir::driver

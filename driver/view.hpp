@@ -22,6 +22,8 @@ struct View {
   bool writable = true;
   /// A scalar like Python's, which takes the precision of what it meets.
   bool weak = false;
+  /// Whether `data` is an address in a GPU's memory.
+  bool on_device = false;
 };
 
 View view_of(ir::Array& array);

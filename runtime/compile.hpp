@@ -22,7 +22,7 @@ Module compile(const std::string& source, const ir::Machine& machine);
 
 struct Generated {
   std::string source;
-  /// Any small text to keep beside the code, such as the schedule that produced it.
+  /// Any bytes to keep beside the code, such as the GPU kernels that it launches.
   std::string note{};
 };
 

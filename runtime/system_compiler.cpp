@@ -28,21 +28,6 @@ bool is_program(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
-/// Empty if there is no such program.
-std::string find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
-    return is_program(name) ? name : "";
-  }
-  const std::string path = environment("PATH");
-  std::istringstream folders(path.empty() ? "/usr/bin:/bin" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (const fs::path candidate = fs::path(folder) / name; is_program(candidate)) {
-      return candidate;
-    }
-  }
-  return {};
-}
-
 /// Runs a command to its end, with all its output in `log`, and tells whether it succeeded.
 bool run(std::vector<std::string> words, const fs::path& log) {
   std::vector<char*> arguments;
@@ -78,22 +63,38 @@ struct Attempt {
   std::string log;
 };
 
-Attempt attempt(const std::string& source, const std::vector<std::string>& flags) {
+Attempt attempt(const Compiler& compiler, const std::string& source,
+                const std::vector<std::string>& flags) {
   constexpr std::size_t longest_log = 8000;
   const TemporaryFolder folder;
-  const fs::path input = folder.path() / "kernel.cpp";
+  const fs::path input = folder.path() / ("kernel" + compiler.extension);
   const fs::path output = folder.path() / "kernel.so";
   const fs::path log = folder.path() / "log";
   write_file(input, source);
-  std::vector<std::string> words = command();
+  std::vector<std::string> words = compiler.command;
   // Without -Bsymbolic, a function of the host could stand in for a kernel's of the same name.
-  words.insert(words.end(), {"-shared", "-Wl,-Bsymbolic,--as-needed", "-o", output, input});
+  words.insert(words.end(), {"-shared", "-Xlinker", "-Bsymbolic", "-Xlinker", "--as-needed", "-o",
+                             output, input});
   words.insert(words.end(), flags.begin(), flags.end());
   const bool succeeded = run(std::move(words), log) && fs::exists(output);
   return {succeeded ? read_file(output) : "", read_file(log, longest_log)};
 }
 
 } // namespace
+
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return is_program(name) ? name : "";
+  }
+  const std::string path = environment("PATH");
+  std::istringstream folders(path.empty() ? "/usr/bin:/bin" : path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (const fs::path candidate = fs::path(folder) / name; is_program(candidate)) {
+      return candidate;
+    }
+  }
+  return {};
+}
 
 std::vector<std::string> command() {
   const std::string chosen = environment("CXX");
@@ -123,16 +124,20 @@ std::string identity() {
 }
 
 std::string compile(const std::string& source, const std::vector<std::string>& flags) {
-  Attempt result = attempt(source, flags);
+  return compile({command(), ".cpp", "name another in CXX"}, source, flags);
+}
+
+std::string compile(const Compiler& compiler, const std::string& source,
+                    const std::vector<std::string>& flags) {
+  Attempt result = attempt(compiler, source, flags);
   if (!result.library.empty()) {
     return std::move(result.library);
   }
   // A compiler that fails on no text at all is to blame, and not our text.
-  if (const Attempt probe = attempt("", flags); probe.library.empty()) {
-    throw ir::InputError(
-        fmt::format("the compiler '{}' does not work with {}; name another in CXX{}{}",
-                    fmt::join(command(), " "), fmt::join(flags, " "), probe.log.empty() ? "" : "\n",
-                    probe.log));
+  if (const Attempt probe = attempt(compiler, "", flags); probe.library.empty()) {
+    throw ir::InputError(fmt::format("the compiler '{}' does not work with {}; {}{}{}",
+                                     fmt::join(compiler.command, " "), fmt::join(flags, " "),
+                                     compiler.remedy, probe.log.empty() ? "" : "\n", probe.log));
   }
   throw ir::InternalError("the generated code does not compile:\n" + result.log);
 }

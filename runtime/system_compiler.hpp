@@ -8,6 +8,9 @@
 
 namespace weir::runtime::system_compiler {
 
+/// Looks on the PATH, unless the name has a slash. Empty if there is no such program.
+std::string find_program(const std::string& name);
+
 /// A program's path and its first arguments: $CXX, or else the first of c++, g++ and clang++ on
 /// the PATH. Throws InputError if there is none.
 std::vector<std::string> command();
@@ -17,6 +20,16 @@ std::string identity();
 
 /// Returns a shared library. `flags` follow the source, so they may name libraries.
 std::string compile(const std::string& source, const std::vector<std::string>& flags);
+
+/// Another compiler that takes the same options for linking, as nvcc and hipcc do.
+struct Compiler {
+  std::vector<std::string> command;
+  std::string extension; // of its source files
+  std::string remedy;    // for when it does not work
+};
+
+std::string compile(const Compiler& compiler, const std::string& source,
+                    const std::vector<std::string>& flags);
 
 Module load(const std::string& library);
 

@@ -32,13 +32,20 @@ std::optional<double> operations_per_call(const Call& call) {
   return total;
 }
 
+std::string conditions(const driver::Kernel& kernel) {
+  if (kernel.device()) {
+    return kernel.device()->name() + ", with the data already on the device";
+  }
+  const int threads = runtime::thread_count();
+  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+}
+
 } // namespace
 
 std::string bench_command(const Request& request) {
   Call call = prepare_call(request);
-  const int threads = runtime::thread_count();
-  std::string report = fmt::format("timed {} ({} thread{})\n", describe(call, request), threads,
-                                   threads == 1 ? "" : "s");
+  std::string report =
+      fmt::format("timed {} ({})\n", describe(call, request), conditions(call.kernel));
   const std::string agreement =
       request.check ? check(call, driver::outputs_of(call.kernel, call.arguments)) : "";
   const driver::Timing timing =

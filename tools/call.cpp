@@ -92,7 +92,7 @@ std::string describe(const Call& call, const Request& request) {
   for (const auto& [name, value] : call.symbols.symbols) {
     values.push_back(fmt::format("{} = {}", name, driver::number_text(value)));
   }
-  return fmt::format("{} on {}{}{}", call.program.name, request.target,
+  return fmt::format("{} on {}{}{}", call.program.name, driver::info_of(target_of(request)).name,
                      values.empty() ? "" : ", with ", fmt::join(values, ", "));
 }
 

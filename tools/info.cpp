@@ -1,5 +1,8 @@
 // What this machine offers, and what the cache holds.
 #include "runtime/cache.hpp"
+#include "runtime/gpu/compiler.hpp"
+#include "runtime/gpu/real_device.hpp"
+#include "runtime/gpu_compiler.hpp"
 #include "runtime/toolchain.hpp"
 #include "tools/commands.hpp"
 
@@ -7,6 +10,8 @@
 
 namespace weir::tools {
 namespace {
+
+using Platform = ir::Gpu::Platform;
 
 std::string row(std::string_view label, std::string_view text) {
   return fmt::format("  {:<17}{}\n", label, text);
@@ -21,24 +26,35 @@ std::string describe(const runtime::CacheUsage& usage) {
                      usage.bytes);
 }
 
-std::string availability(const driver::TargetInfo& target, const runtime::Toolchain& tools) {
-  if (!target.target) {
-    return "missing: not built into this Weir";
+std::string gpu_availability(Platform platform) {
+  const runtime::Tool device = runtime::gpu::describe_device(platform);
+  if (!device.found) {
+    return describe(device);
   }
-  if (target.target == driver::Target::Cpu && !tools.jit.found && !tools.system_compiler.found) {
+  const runtime::Tool compiler = runtime::gpu::describe_compiler(platform);
+  return compiler.found ? "available: " + device.detail : describe(compiler);
+}
+
+std::string availability(const driver::TargetInfo& target, const runtime::Toolchain& tools) {
+  if (target.target != driver::Target::Interpreter && !tools.jit.found &&
+      !tools.system_compiler.found) {
     return "missing: there is neither a JIT nor a system compiler";
   }
-  return "available";
+  return target.platform && !target.is_simulated ? gpu_availability(*target.platform) : "available";
 }
 
 } // namespace
 
 std::string info_command(const Request& request) {
-  const ir::Machine machine = runtime::describe_machine(request.arch);
+  const ir::Machine machine = driver::machine_for(target_of(request), request.arch);
   const runtime::Toolchain tools = runtime::describe_toolchain();
   std::string text = "weir " WEIR_VERSION "\nTargets\n";
   for (const driver::TargetInfo& target : driver::targets()) {
     text += row(target.name, availability(target, tools));
+  }
+  if (machine.gpu) {
+    text += "GPU\n" + row("arch", machine.gpu->arch);
+    text += row("warp", fmt::format("{} threads", machine.gpu->warp));
   }
   text += "CPU\n" + row("arch", machine.arch);
   text += row("vectors", fmt::format("{} registers of {} bits{}", machine.vector_registers,
@@ -49,6 +65,10 @@ std::string info_command(const Request& request) {
   text += "Tools\n" + row("JIT", describe(tools.jit));
   text += row("system compiler", describe(tools.system_compiler));
   text += row("OpenMP", describe(tools.openmp));
+  text += row("NVRTC", describe(runtime::gpu::describe_compiler(Platform::Cuda)));
+  text += row("hiprtc", describe(runtime::gpu::describe_compiler(Platform::Hip)));
+  text += row("nvcc", describe(runtime::describe_gpu_compiler(Platform::Cuda)));
+  text += row("hipcc", describe(runtime::describe_gpu_compiler(Platform::Hip)));
   return text + "Cache\n  " + cache_command(request);
 }
 

@@ -83,7 +83,8 @@ private:
     }
     parser.add_option("--target", request_.target, "Where to run; by default cpu")
         ->check(CLI::IsMember(targets));
-    parser.add_option("--arch", request_.arch, "native (the default), x86-64-v3, ...");
+    parser.add_option("--arch", request_.arch,
+                      "native (the default), x86-64-v3, sm_90, gfx90a, ...");
   }
 
   /// Steps apply in the order of the command line, whichever option gives them.
@@ -118,7 +119,7 @@ private:
   void add_compile() {
     CLI::App* parser =
         add_for_file("compile", "Write a graph, or code and its C header", compile_command);
-    add_output(*parser, "-o,--output", "OUT.json, OUT.cpp or OUT.so")->required();
+    add_output(*parser, "-o,--output", "OUT.json, OUT.cpp, OUT.cu, OUT.hip or OUT.so")->required();
     parser->add_option("--name", request_.name, "The exported name");
   }
 

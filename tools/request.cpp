@@ -40,6 +40,10 @@ std::map<std::string, std::string> split_assignments(const std::vector<std::stri
   return values;
 }
 
+driver::Target target_of(const Request& request) {
+  return request.target.empty() ? driver::Target::Cpu : driver::target_named(request.target);
+}
+
 driver::Source source_of(const Request& request) {
   driver::Sizes sizes;
   for (const auto& [name, text] : split_assignments(request.definitions)) {
@@ -55,8 +59,8 @@ driver::Source source_of(const Request& request) {
 }
 
 driver::Options options_of(const Request& request, const driver::Source& source, ByDefault rule) {
-  driver::Options options{.target = driver::target_named(request.target),
-                          .machine = runtime::describe_machine(request.arch),
+  driver::Options options{.target = target_of(request),
+                          .machine = driver::machine_for(target_of(request), request.arch),
                           .checked = !request.unchecked};
   for (const StepsOption& option : request.steps) {
     const transforms::Schedule steps = steps_of(option);

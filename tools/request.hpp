@@ -24,7 +24,7 @@ struct Request {
   std::vector<std::string> assignments; // NAME=VALUE
   std::vector<std::string> definitions; // of -D
   std::vector<StepsOption> steps;       // in the order given
-  std::string target = "cpu";
+  std::string target;                   // empty unless it is given
   std::string arch = "native";
   std::string output;
   std::string name;
@@ -39,6 +39,8 @@ struct Request {
 
 /// Splits each NAME=VALUE, and refuses a name that comes twice.
 std::map<std::string, std::string> split_assignments(const std::vector<std::string>& assignments);
+
+driver::Target target_of(const Request& request);
 
 driver::Source source_of(const Request& request);
 

@@ -1,0 +1,54 @@
+#include "runtime/gpu_compiler.hpp"
+
+#include "ir/diagnostic.hpp"
+#include "runtime/host.hpp"
+#include "runtime/system_compiler.hpp"
+
+#include <fmt/format.h>
+
+namespace weir::runtime {
+namespace {
+
+struct Toolkit {
+  const char* compiler;
+  const char* variable; // names its folder
+  const char* usual_folder;
+  const char* extension;
+  const char* arch_option;
+  const char* position_independent;
+};
+
+Toolkit toolkit_of(ir::Gpu::Platform platform) {
+  if (platform == ir::Gpu::Platform::Cuda) {
+    return {"nvcc", "CUDA_HOME", "/usr/local/cuda", ".cu", "-arch=", "-Xcompiler=-fPIC"};
+  }
+  return {"hipcc", "ROCM_PATH", "/opt/rocm", ".hip", "--offload-arch=", "-fPIC"};
+}
+
+} // namespace
+
+Tool describe_gpu_compiler(ir::Gpu::Platform platform) {
+  const Toolkit toolkit = toolkit_of(platform);
+  const std::string chosen = environment(toolkit.variable);
+  const std::string in_toolkit =
+      fmt::format("{}/bin/{}", chosen.empty() ? toolkit.usual_folder : chosen, toolkit.compiler);
+  for (const std::string& name : {std::string(toolkit.compiler), in_toolkit}) {
+    if (std::string path = system_compiler::find_program(name); !path.empty()) {
+      return {true, std::move(path)};
+    }
+  }
+  return {false, fmt::format("{} is neither on the PATH nor at {}", toolkit.compiler, in_toolkit)};
+}
+
+std::string build_gpu_library(const std::string& source, const ir::Gpu& gpu) {
+  const Toolkit toolkit = toolkit_of(gpu.platform);
+  const Tool compiler = describe_gpu_compiler(gpu.platform);
+  if (!compiler.found) {
+    throw ir::InputError(compiler.detail);
+  }
+  return system_compiler::compile(
+      {{compiler.detail}, toolkit.extension, "put another on the PATH"}, source,
+      {"-std=c++17", "-O2", "-w", toolkit.position_independent, toolkit.arch_option + gpu.arch});
+}
+
+} // namespace weir::runtime
