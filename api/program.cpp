@@ -6,17 +6,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace weir::api {
 namespace {
 
-weir_program* new_program(driver::Source source, transforms::Schedule pending = {}) {
+using Replay = weir_program::Replay;
+
+weir_program* new_program(driver::Source source, transforms::Schedule pending = {},
+                          std::optional<Replay> before_auto = {}) {
   std::optional<ir::Program> graph;
   if (driver::open_parameters(source).empty()) {
     graph = driver::build_graph(source);
   }
-  return new weir_program{std::move(source), std::move(graph), std::move(pending)};
+  return new weir_program{std::move(source), std::move(graph), std::move(pending),
+                          std::move(before_auto)};
 }
 
 /// If there is none yet, the front end says which parameter lacks its annotation.
@@ -36,17 +41,31 @@ weir_program* fix(const weir_program& program, std::span<const weir_size> sizes)
       throw ir::InputError(fmt::format("size {} is already fixed at {}", name, fixed));
     }
   }
-  return new_program(std::move(source), program.pending);
+  std::optional<Replay> before_auto = program.before_auto;
+  if (before_auto) {
+    before_auto->source.sizes.insert(source.sizes.begin(), source.sizes.end());
+  }
+  return new_program(std::move(source), program.pending, std::move(before_auto));
+}
+
+std::optional<Replay> replay_after(const weir_program& program, const transforms::Schedule& steps) {
+  if (!program.before_auto && std::ranges::count(steps, "Auto", &transforms::Call::step) == 0) {
+    return std::nullopt;
+  }
+  Replay replay = program.before_auto.value_or(Replay{program.source, {}});
+  replay.steps.insert(replay.steps.end(), steps.begin(), steps.end());
+  return replay;
 }
 
 weir_program* apply(const weir_program& program, const char* text) {
   const transforms::Schedule steps = transforms::parse_schedule({"<steps>", text});
   if (program.graph && !steps.empty()) {
-    return new_program({driver::schedule(*program.graph, {.schedule = steps}).program});
+    return new_program({driver::schedule(*program.graph, {.schedule = steps}).program}, {},
+                       replay_after(program, steps));
   }
   transforms::Schedule pending = program.pending;
   pending.insert(pending.end(), steps.begin(), steps.end());
-  return new weir_program{program.source, program.graph, std::move(pending)};
+  return new weir_program{program.source, program.graph, std::move(pending), program.before_auto};
 }
 
 char* duplicate(const std::string& text) {

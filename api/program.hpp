@@ -10,4 +10,11 @@ struct weir_program {
   std::optional<weir::ir::Program> graph;
   /// The steps that wait with it.
   weir::transforms::Schedule pending;
+
+  struct Replay {
+    weir::driver::Source source;
+    weir::transforms::Schedule steps;
+  };
+  /// An `Auto()` in the graph chose for this CPU. For a GPU, it and the steps since are replayed.
+  std::optional<Replay> before_auto{};
 };

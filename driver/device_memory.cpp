@@ -30,7 +30,7 @@ DeviceArray::DeviceArray(std::shared_ptr<Device> device, ir::Type type, Extents 
   if (reach->end == 0) {
     return;
   }
-  memory_.reset(memory_.get_deleter().device->allocate(dense_bytes(view())));
+  memory_.reset(this->device().allocate(dense_bytes(view())));
   if (!memory_) {
     throw ir::InputError(fmt::format("not enough device memory for {}, a {} of {} bytes", name,
                                      describe(type, shape), reach->end));

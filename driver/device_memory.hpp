@@ -9,6 +9,16 @@ namespace weir::driver {
 using runtime::gpu::Device;
 using runtime::gpu::Stream;
 
+/// For cleaning up, where a device that has failed runs nothing more and has been reported.
+template <class Work>
+void ignoring_failure(const Work& work) noexcept {
+  try {
+    work();
+  } catch (...) {
+    return;
+  }
+}
+
 /// Owns a dense array. No work that uses it may be pending when it is destroyed.
 class DeviceArray {
 public:
@@ -16,6 +26,7 @@ public:
   /// has too little memory.
   DeviceArray(std::shared_ptr<Device> device, ir::Type type, Extents shape, std::string_view name);
 
+  Device& device() const { return *memory_.get_deleter().device; }
   View view() const {
     return {.data = memory_.get(), .type = type_, .shape = shape_, .on_device = true};
   }

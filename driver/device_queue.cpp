@@ -3,19 +3,6 @@
 #include <utility>
 
 namespace weir::driver {
-namespace {
-
-/// For cleaning up, where a device that has failed runs nothing more and has been reported.
-template <class Work>
-void ignoring_failure(const Work& work) noexcept {
-  try {
-    work();
-  } catch (...) {
-    return;
-  }
-}
-
-} // namespace
 
 /// No exception may pass through generated code.
 template <auto Member, class... Arguments>

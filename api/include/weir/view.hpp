@@ -104,13 +104,20 @@ constexpr weir_type type_of() {
   }
 }
 
+class View;
+
+/// Views memory on a GPU. It must be dense, unless its parameter is `weir.strided`.
+template <class T>
+View device_view(T* data, const Extents& shape, const Extents& strides = {});
+
 /// Refers to elements that it does not own. A view of const elements is read-only.
 class View {
 public:
   template <class T>
   [[gnu::always_inline]] View(T* data, const Extents& shape, const Extents& strides)
       : data_(const_cast<std::remove_const_t<T>*>(data)), type_(type_of<std::remove_const_t<T>>()),
-        read_only_(std::is_const_v<T>), shape_(shape), strides_(strides) {
+        flags_(std::is_const_v<T> ? unsigned{WEIR_READ_ONLY} : 0U), shape_(shape),
+        strides_(strides) {
     if (strides.size() != 0 && strides.size() != shape.size()) {
       detail::refuse_view("needs one stride for each dimension");
     }
@@ -123,13 +130,16 @@ public:
             static_cast<int>(shape_.size()),
             shape_.begin(),
             strides_.size() == 0 ? nullptr : strides_.begin(),
-            read_only_ ? unsigned{WEIR_READ_ONLY} : 0U};
+            flags_};
   }
 
 private:
+  template <class T>
+  friend View device_view(T* data, const Extents& shape, const Extents& strides);
+
   void* data_;
   weir_type type_;
-  bool read_only_;
+  unsigned flags_;
   Extents shape_;
   Extents strides_;
 };
@@ -165,6 +175,13 @@ template <class Data>
     }
     return {std::data(data), shape, strides};
   }
+}
+
+template <class T>
+View device_view(T* data, const Extents& shape, const Extents& strides) {
+  View made(data, shape, strides);
+  made.flags_ |= unsigned{WEIR_ON_DEVICE};
+  return made;
 }
 
 /// Views a whole container as one dimension.

@@ -54,8 +54,8 @@ void weir_program_free(weir_program* program);
 
 /* All zeros gives the defaults. */
 typedef struct weir_options {
-  const char* target; /* "cpu", the default, or "interp" */
-  const char* arch;   /* "native", the default, "x86-64-v3", ... */
+  const char* target; /* "cpu", the default, "cuda", "hip", "cuda-sim", "hip-sim" or "interp" */
+  const char* arch;   /* "native", the default, "x86-64-v3", "sm_90", "gfx90a", ... */
   int unchecked;      /* drops the run-time checks of indices */
   int unoptimised;    /* keeps the optimiser from a program to which no step was applied */
 } weir_options;
@@ -84,7 +84,9 @@ enum weir_view_flag {
   WEIR_READ_ONLY = 1,
   /* For an unannotated parameter: a scalar that, like Python's, takes the precision of what it
    * meets. */
-  WEIR_WEAK = 2
+  WEIR_WEAK = 2,
+  /* The data is in a GPU's memory. */
+  WEIR_ON_DEVICE = 4
 };
 
 /* Elements in the caller's memory. A scalar is a view of rank 0. */
@@ -104,12 +106,25 @@ typedef struct weir_result {
 } weir_result;
 
 /* Takes a view for each parameter (two for a split one), then one for each size that no dimension
- * gives. `results` may be NULL to drop them; it is set to NULL if there are none. */
+ * gives. `results` may be NULL to drop them; it is set to NULL if there are none.
+ *
+ * On a GPU, arrays on the host are copied there and back. If any argument is on the device, so are
+ * the results that are not scalars, and the call waits only for what the host needs. */
 weir_status* weir_kernel_call(const weir_kernel* kernel, const weir_view* arguments, size_t count,
                               weir_result** results);
-/* Releases this result and those after it. */
+/* The same, on a cudaStream_t or a hipStream_t. NULL is the default stream. */
+weir_status* weir_kernel_call_on(const weir_kernel* kernel, void* stream,
+                                 const weir_view* arguments, size_t count, weir_result** results);
+/* Releases this result and those after it. For one on a device, it waits for the device's work. */
 void weir_result_free(weir_result* result);
 void weir_kernel_free(weir_kernel* kernel);
+
+/* Device memory, for callers that have none of their own. Both give a fresh dense array. */
+
+/* Copies from the host to the device of a GPU target. */
+weir_status* weir_copy_to_device(const weir_view* view, const char* target, weir_result** copy);
+/* Copies a result, wherever it is, after all the work of its device. */
+weir_status* weir_copy_to_host(const weir_result* result, weir_result** copy);
 
 #ifdef __cplusplus
 }

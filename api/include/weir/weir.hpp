@@ -25,7 +25,7 @@ namespace weir {
 using Sizes = std::map<std::string, std::int64_t>;
 
 struct CompileOptions {
-  std::string target = "cpu"; // or "interp"
+  std::string target = "cpu"; // or "cuda", "hip", "cuda-sim", "hip-sim", "interp"
   std::string arch = "native";
   Sizes sizes{};
   /// Whether to keep the run-time checks of indices.
@@ -52,7 +52,11 @@ public:
     return count;
   }
 
-  /// Throws unless the elements have type T.
+  bool on_device() const { return (result_->view.flags & WEIR_ON_DEVICE) != 0; }
+  /// A copy, made after all the work of its device.
+  Array to_host() const;
+
+  /// An address on the device, if the array is there. Throws unless the elements have type T.
   template <class T>
   T* data() const {
     if (type() != type_of<std::remove_const_t<T>>()) {
@@ -67,7 +71,7 @@ public:
     if (result_->view.rank != 0) {
       throw Error("error: the result is an array, not a scalar");
     }
-    return *data<T>();
+    return on_device() ? *to_host().data<T>() : *data<T>();
   }
 
   /// For the C interface. It points into this array.
@@ -75,6 +79,7 @@ public:
 
 private:
   friend class Kernel;
+  friend Array to_device(const View& view, std::string_view target);
   struct Free {
     void operator()(weir_result* result) const { weir_result_free(result); }
   };
@@ -131,10 +136,34 @@ decltype(auto) argument(const T& value) {
 
 } // namespace detail
 
+inline Array Array::to_host() const {
+  weir_result* copy = nullptr;
+  detail::check(weir_copy_to_host(result_.get(), &copy));
+  return Array(Owner(copy));
+}
+
+/// A dense copy of the host's elements, on the device of a GPU target.
+inline Array to_device(const View& view, std::string_view target) {
+  const weir_view original = view.c_view();
+  weir_result* copy = nullptr;
+  detail::check(weir_copy_to_device(&original, detail::c_text(target).c_str(), &copy));
+  return Array(Array::Owner(copy));
+}
+
 class Kernel {
 public:
+  /// The same kernel, whose calls go to this cudaStream_t or hipStream_t.
+  Kernel on(void* stream) const {
+    Kernel copy = *this;
+    copy.stream_ = stream;
+    return copy;
+  }
+
   /// Takes a view, an Array or a number for each parameter (two views for a split one), then each
   /// size that no dimension gives. Returns nothing, the one result, or the members of a tuple.
+  ///
+  /// On a GPU, arrays on the host are copied there and back. If any argument is on the device, so
+  /// are the results that are not scalars, and the call waits only for what the host needs.
   template <class... Arguments>
   std::vector<Array> operator()(const Arguments&... arguments) const {
     return call({detail::argument(arguments).c_view()...});
@@ -146,7 +175,8 @@ private:
 
   std::vector<Array> call(std::initializer_list<weir_view> arguments) const {
     weir_result* first = nullptr;
-    detail::check(weir_kernel_call(handle_.get(), arguments.begin(), arguments.size(), &first));
+    detail::check(
+        weir_kernel_call_on(handle_.get(), stream_, arguments.begin(), arguments.size(), &first));
     std::vector<Array> results;
     for (Array::Owner rest(first); rest;) {
       Array::Owner later(std::exchange(rest->next, nullptr));
@@ -156,6 +186,7 @@ private:
   }
 
   std::shared_ptr<weir_kernel> handle_;
+  void* stream_ = nullptr;
 };
 
 class Program {
