@@ -43,3 +43,8 @@ pkg_check_modules(openblas QUIET IMPORTED_TARGET openblas)
 if(openblas_FOUND)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cublas)
+  add_subdirectory(bench/gpu EXCLUDE_FROM_ALL)
+endif()

@@ -93,11 +93,6 @@ double peak_gflops(int threads) {
   return 2e-9 * lanes * chains * passes * threads / seconds;
 }
 
-std::string verdict(double ratio, double target) {
-  return ratio >= target ? fmt::format("{:.2f}", ratio)
-                         : fmt::format("{:.2f}, under {:.2f}", ratio, target);
-}
-
 void require_close(double error, double tolerance, const std::string& what) {
   if (!(error <= tolerance)) {
     throw std::runtime_error(fmt::format("{} is wrong, by {:.3g}", what, error));

@@ -1,6 +1,8 @@
 // How everything here is timed and reported.
 #pragma once
 
+#include "bench/verdict.hpp"
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -30,9 +32,6 @@ void on_threads(int threads, const std::function<void(int)>& work);
 
 /// The double-precision multiply-adds that this many cores can do, in GFLOP/s.
 double peak_gflops(int threads);
-
-/// "1.07", and a mark if that is under the target.
-std::string verdict(double ratio, double target);
 
 /// Ends the run, since the time of a wrong result means nothing.
 void require_close(double error, double tolerance, const std::string& what);
