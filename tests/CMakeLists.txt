@@ -28,6 +28,7 @@ weir_test_folder(runtime weir_runtime)
 add_subdirectory(runtime/doubles)
 weir_test_folder(codegen weir_driver)
 weir_test_folder(driver weir_driver)
+target_compile_definitions(test_driver PRIVATE WEIR_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 weir_test_folder(random weir_driver)
 
 execute_process(COMMAND ${Python_EXECUTABLE} -c "import jsonschema"

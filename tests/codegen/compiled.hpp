@@ -3,6 +3,7 @@
 
 #include "driver/pipeline.hpp"
 #include "tests/support/kernel.hpp"
+#include "tests/support/targets.hpp"
 
 namespace weir::test {
 
@@ -15,8 +16,16 @@ inline ir::Machine eager_machine(int vector_bytes = 32) {
   return machine;
 }
 
+/// For GENERATE(from_range(...)), in a test that is for every target.
+inline std::vector<ir::Machine> cpu_and_gpus() {
+  std::vector<ir::Machine> machines = gpu_machines();
+  machines.insert(machines.begin(), eager_machine());
+  return machines;
+}
+
 inline driver::Options options(std::string_view schedule, const ir::Machine& machine) {
-  return {.machine = machine,
+  return {.target = target_for(machine),
+          .machine = machine,
           .schedule = transforms::parse_schedule({"schedule", dedent(schedule)})};
 }
 
@@ -47,7 +56,8 @@ inline void check_compiled(const ir::Program& program, std::string_view schedule
     kernel.run(actual);
     INFO(program.source->text << "\n"
                               << schedule << "\n"
-                              << machine.vector_bytes << "-byte vectors");
+                              << target_name(machine) << ", " << machine.vector_bytes
+                              << "-byte vectors");
     const std::string fault = difference(actual, expected);
     INFO(fault);
     CHECK(fault.empty());

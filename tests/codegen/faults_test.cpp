@@ -1,4 +1,4 @@
-// Faults that compilers of this kind are known for, as generated code, optimised and not.
+// Faults that compilers of this kind are known for, on every target, optimised and not.
 #include "tests/codegen/compiled.hpp"
 
 using namespace weir;
@@ -11,22 +11,34 @@ struct Case {
   std::string_view source;
   std::vector<Argument> given;
   std::map<std::string, ComplexNumbers> expected; // "" is the first result
+  bool is_too_heavy_to_simulate = false;
 };
 
-void check_case(const Case& fault) {
+void check_case(const Case& fault, const ir::Machine& machine) {
   const ir::Program program = parse(fault.source);
   for (const std::string_view schedule : {"", "Auto()"}) {
-    INFO(fault.kind << " " << schedule);
-    const Outcome outcome = call(compiled(program, schedule), program, fault.given);
+    INFO(fault.kind << " on " << target_name(machine) << " " << schedule);
+    const Outcome outcome = call(compiled(program, schedule, machine), program, fault.given);
     for (const auto& [name, numbers] : fault.expected) {
       CHECK(complex_numbers(name.empty() ? outcome.results.at(0) : outcome.array(name)) == numbers);
     }
   }
 }
 
+void check_cases(const std::vector<Case>& cases) {
+  for (const ir::Machine& machine : cpu_and_gpus()) {
+    const bool is_simulated = driver::info_of(target_for(machine)).is_simulated;
+    for (const Case& fault : cases) {
+      if (!is_simulated || !fault.is_too_heavy_to_simulate) {
+        check_case(fault, machine);
+      }
+    }
+  }
+}
+
 } // namespace
 
-TEST_CASE("order, temporaries and views survive compilation") {
+TEST_CASE("order, temporaries and views survive compilation", "[gpu]") {
   const std::vector<Case> cases{
       {"order lost by fusion",
        R"(
@@ -76,6 +88,15 @@ TEST_CASE("order, temporaries and views survive compilation") {
             return np.sum(A[:, :2]))",
        {{"A", {{1, 2, 9}, {3, 4, 9}}}},
        {{"", {10}}}},
+      {"more rows than a grid's second axis holds",
+       R"(
+        def f():
+            A = np.zeros((300000, 2), dtype=int32)
+            for i, j in map[0:300000, 0:2]:
+                A[i, j] = i % 3 + j
+            return np.sum(A))",
+       {},
+       {{"", {900000}}}},
       {"a copy is no alias",
        R"(
         def f(R: int64[2]):
@@ -96,10 +117,10 @@ TEST_CASE("order, temporaries and views survive compilation") {
        {{"A", {1, -1, 2, 3, 4, 5, -6, 7, 8}}},
        {{"", {7}}}},
   };
-  std::ranges::for_each(cases, check_case);
+  check_cases(cases);
 }
 
-TEST_CASE("reductions survive compilation") {
+TEST_CASE("reductions survive compilation", "[gpu]") {
   const std::vector<Case> cases{
       {"a nested reduction",
        R"(
@@ -167,12 +188,13 @@ TEST_CASE("reductions survive compilation") {
                 n += 1
             return n)",
        {},
-       {{"", {2147483653}}}},
+       {{"", {2147483653}}},
+       true},
   };
-  std::ranges::for_each(cases, check_case);
+  check_cases(cases);
 }
 
-TEST_CASE("arithmetic keeps its meaning in generated code") {
+TEST_CASE("arithmetic keeps its meaning in generated code", "[gpu]") {
   const std::vector<Case> cases{
       {"floored division",
        R"(
@@ -214,15 +236,17 @@ TEST_CASE("arithmetic keeps its meaning in generated code") {
        {{"double", {1, 2, 3, 4, 5}}, {"new", 100}, {"new_", 10}, {"f64", 2}, {"workspace", 500}},
        {{"", {1125}}}},
   };
-  std::ranges::for_each(cases, check_case);
+  check_cases(cases);
 }
 
-TEST_CASE("an index from data is checked, and the kernel stays usable") {
+TEST_CASE("an index from data is checked, and the kernel stays usable", "[gpu]") {
   const ir::Program program = parse(R"(
     def gather(A: float64[M], P: int32[N], B: float64[N]):
         for i in map[0:N]:
             B[i] = A[P[i]])");
-  const driver::Kernel kernel = compiled(program);
+  const ir::Machine machine = GENERATE(from_range(cpu_and_gpus()));
+  INFO(target_name(machine));
+  const driver::Kernel kernel = compiled(program, "Auto()", machine);
   const auto fault = says("kernel.py:3:16: error: index out of range for axis 0 of A");
   CHECK_THROWS_WITH(call(kernel, program, {{"A", {1, 2}}, {"P", {0, 1, 2, 0, 0, 0, 0, 0, 0}}}),
                     fault);
@@ -231,12 +255,14 @@ TEST_CASE("an index from data is checked, and the kernel stays usable") {
   CHECK(call(kernel, program, {{"A", {1, 2}}, {"P", {-1, 0}}})["B"] == Numbers{2, 1});
 }
 
-TEST_CASE("a temporary that is too large is named, with its size") {
+TEST_CASE("a temporary that is too large is named, with its size", "[gpu]") {
   const ir::Program program = parse(R"(
     def f(n: int64):
         big = np.ones((n, n))
         return big[n - 1, n // 2])");
-  const driver::Kernel kernel = compiled(program, "");
+  const ir::Machine machine = GENERATE(from_range(cpu_and_gpus()));
+  INFO(target_name(machine));
+  const driver::Kernel kernel = compiled(program, "", machine);
   CHECK_THROWS_WITH(call(kernel, program, {{"n", 0x1p26}}),
                     says("temporary big") && says("36028797018963968 bytes"));
   CHECK_THROWS_WITH(call(kernel, program, {{"n", 0x1p32}}), says("temporary big"));

@@ -9,9 +9,11 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from harness import CommandTest
+from harness import GPU_TARGETS, CommandTest
 
-TARGETS = ["interp", "cpu"]
+# Each is a target and a schedule.
+WAYS = [("interp", "auto"), ("cpu", "auto"), *((target, "auto") for target in GPU_TARGETS)]
+UNSCHEDULED = [(target, "none") for target in GPU_TARGETS]
 TYPES = [np.dtype(code) for code in "?bhilBHILfdFD"]
 
 OPERATORS = "+ - * / // % == != < <= > >= & | ^ << >>"
@@ -74,7 +76,7 @@ class AgainstNumPy(CommandTest):
         tolerance = np.finfo(expected.dtype).eps * (4 if half else 64)
         np.testing.assert_allclose(actual, expected, tolerance, tolerance, err_msg=label)
 
-    def check_kernel(self, file, function, arguments, labels=None):
+    def check_kernel(self, file, function, arguments, labels=None, ways=WAYS):
         copies = {name: np.copy(x) if np.ndim(x) else x for name, x in arguments.items()}
         result = function(**copies)
         results = enumerate(result) if isinstance(result, tuple) else []
@@ -88,11 +90,12 @@ class AgainstNumPy(CommandTest):
 
         words = self.save(**{name: x for name, x in arguments.items() if np.ndim(x)})
         words += [f"{name}={x}" for name, x in arguments.items() if not np.ndim(x)]
-        for target in TARGETS:
+        for target, schedule in ways:
             entry = f"{file}:{function.__name__}"
-            self.weir("run", entry, *words, "--target", target, "--out", "out")
+            options = "--target", target, "--schedule", schedule, "--out", "out"
+            self.weir("run", entry, *words, *options)
             for i, (name, value) in enumerate(expected.items()):
-                label = f"{labels[i] if labels else name} on {target}"
+                label = f"{labels[i] if labels else name} on {target}, {schedule}"
                 with self.subTest(label):
                     self.check_equal(self.load(name), value, label)
 
@@ -165,7 +168,8 @@ class AgainstNumPy(CommandTest):
             if name.startswith("case_"):
                 with self.subTest(name):
                     wanted = inspect.signature(function).parameters
-                    self.check_kernel(path, function, {key: arguments[key] for key in wanted})
+                    given = {key: arguments[key] for key in wanted}
+                    self.check_kernel(path, function, given, ways=WAYS + UNSCHEDULED)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@
 #include "tests/random/schedules.hpp"
 #include "tests/random/trial.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/targets.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,7 +25,6 @@
 namespace weir::test {
 namespace {
 
-constexpr std::uint64_t default_kernels = 80;
 constexpr int schedules_per_kernel = 3;
 constexpr int percent_compiled = 50;
 constexpr int most_failures = 5;
@@ -119,7 +119,7 @@ private:
       current_.schedule.push_back({"Auto"});
       check([&] { apply_last_call(trial, program); });
     }
-    current_.is_compiled = random_.chance(percent_compiled);
+    current_.is_compiled = current_.machine.gpu || random_.chance(percent_compiled);
     if (current_.is_compiled) {
       check([&] { trial.check_compiled(program, current_.machine); });
       ++(*tally_)["compiled"];
@@ -162,9 +162,7 @@ private:
   bool has_failed_ = false;
 };
 
-} // namespace
-
-TEST_CASE("random kernels keep their results under random schedules") {
+void explore_seeds(const std::vector<ir::Machine>& machines, std::uint64_t default_kernels) {
   const runtime::TemporaryFolder cache;
   // NOLINTBEGIN(concurrency-mt-unsafe): there are no other threads yet
   setenv("WEIR_CACHE_DIR", cache.path().c_str(), 1);
@@ -174,7 +172,6 @@ TEST_CASE("random kernels keep their results under random schedules") {
   using Clock = std::chrono::steady_clock;
   const bool is_timed = !runtime::environment("WEIR_RANDOM_SECONDS").empty();
   const auto end = Clock::now() + std::chrono::seconds(setting("WEIR_RANDOM_SECONDS", 0));
-  const std::vector<ir::Machine> machines = runnable_machines();
   const std::uint64_t first = setting("WEIR_RANDOM_SEED", 1);
   Tally tally;
   std::uint64_t seed = first;
@@ -188,6 +185,16 @@ TEST_CASE("random kernels keep their results under random schedules") {
   CHECK(tally["failures"] == 0);
   // A generator whose kernels mostly fault or round would test nothing.
   CHECK(tally["comparable samples"] + 8 >= 2 * tally["kernels"]);
+}
+
+} // namespace
+
+TEST_CASE("random kernels keep their results under random schedules") {
+  explore_seeds(runnable_machines(), 80);
+}
+
+TEST_CASE("random kernels keep their results on GPUs", "[gpu]") {
+  explore_seeds(gpu_machines(), 24);
 }
 
 } // namespace weir::test

@@ -81,7 +81,8 @@ std::vector<Case> smaller_cases(const Case& tested) {
 
 std::string to_string(const Case& tested) {
   return fmt::format("WEIR_RANDOM_SEED={}, {} for {}\n{}schedule:\n{}", tested.seed,
-                     tested.is_compiled ? "compiled" : "scheduled", tested.machine.arch,
+                     tested.is_compiled ? "compiled" : "scheduled",
+                     tested.machine.gpu ? tested.machine.gpu->arch : tested.machine.arch,
                      tested.kernel.source, to_string(tested.schedule));
 }
 

@@ -6,6 +6,7 @@
 #include "ir/validate.hpp"
 #include "tests/random/guarded.hpp"
 #include "tests/support/kernel.hpp"
+#include "tests/support/targets.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -132,7 +133,8 @@ void Trial::check_graph(const ir::Program& program) const {
 }
 
 void Trial::check_compiled(const ir::Program& program, const ir::Machine& machine) const {
-  const driver::Kernel compiled = driver::compile(program, {.machine = machine});
+  const driver::Kernel compiled =
+      driver::compile(program, {.target = target_for(machine), .machine = machine});
   std::vector<Sample> samples = samples_;
   Random random(seed_);
   add_sample(random.shuffled<std::int64_t>({random.between(30, 70), random.between(9, 20), 7}),

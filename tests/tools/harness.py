@@ -12,6 +12,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WEIR_BUILD", ROOT / "build")).resolve()
 WEIR = BUILD / "bin" / "weir"
+GPU_TARGETS = (os.environ.get("WEIR_TEST_TARGETS") or "cuda-sim,hip-sim").split(",")
 
 AXPY = """
     def axpy(a: float64, x: float64[N], y: float64[N]):
