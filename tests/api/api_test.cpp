@@ -113,7 +113,7 @@ TEST_CASE("steps make new programs") {
   CHECK(weir::Program::parse(tiled.to_json()).to_json() == tiled.to_json());
   CHECK(program.apply(program.steps().at(0)).to_json() != program.to_json());
   CHECK_THROWS_WITH(program.apply("MapTiling(q=2)"), says("q"));
-  CHECK_THROWS_WITH(program.compile({.target = "cuda"}), says("not built into"));
+  CHECK_THROWS_WITH(program.compile({.target = "tpu"}), says("there is no target tpu"));
   CHECK_THROWS_WITH(weir::Program::parse("def f(:"), says("<source>:1:"));
   CHECK_THROWS_WITH(weir::Program::parse(std::string_view("x\0y", 3)), says("NUL"));
   CHECK_THROWS_WITH(weir::Program::load("absent.py"), says("absent.py"));
