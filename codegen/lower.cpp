@@ -1,5 +1,9 @@
 #include "codegen/lower.hpp"
 
+#include "codegen/gpu/kernel.hpp"
+#include "codegen/gpu/placement.hpp"
+#include "codegen/gpu/separate.hpp"
+#include "codegen/gpu/widen.hpp"
 #include "codegen/loop/translate.hpp"
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
@@ -29,7 +33,7 @@ public:
   Lowering(const Program& program, const Options& options)
       : program_(&program), options_(&options), names_(program),
         thread_limit_(symbol(names_.fresh("max_threads"))), flattener_(options.machine, names_),
-        translator_(module_, options.machine, thread_limit_) {}
+        translator_(module_, options.machine, thread_limit_, program.name) {}
 
   loop::Module lower() {
     std::vector<loop::Parameter> parameters = declare_arguments();
@@ -47,20 +51,26 @@ public:
     append(setup, rewrite(program_->setup, Context::of_setup(*program_)));
     append(body, rewrite(program_->body, Context(*program_)));
     module_.sizes = program_->sizes;
-    module_.setup = translator_.translate("setup", sizes, constants, flattener_.flatten(setup));
-    module_.run = translator_.translate("run", parameters, constants, flattener_.flatten(body));
+    module_.setup = translator_.translate("setup", sizes, constants, flatten(setup));
+    module_.run = translator_.translate("run", parameters, constants, flatten(body));
     module_.slots = translator_.slots();
     return std::move(module_);
   }
 
 private:
   /// The passes that keep logical indices. Those that ask the analyses come first.
-  Block rewrite(const Block& original, const Context& context) {
+  Block rewrite(const Block& block, const Context& context) {
+    const std::optional<Gpu>& gpu = options_->machine.gpu;
+    return gpu ? for_gpu(expand_libraries(block), context, *gpu)
+               : for_cpu(expand_libraries(block), context);
+  }
+
+  Block for_cpu(Block block, const Context& context) {
     const Machine& machine = options_->machine;
-    Block block = split_wraps(context, settle_vectors(original, machine));
+    block = split_wraps(context, settle_vectors(block, machine));
     names_.take_all(block);
     block = version_tiles(block);
-    block = complete_tiles(block, context);
+    block = complete_tiles(block, context, machine);
     block = settle_placement(block);
     block = predicate_branches(block, context, names_);
     block = mark_contention(block, context);
@@ -69,6 +79,21 @@ private:
     block = share_out(block, context, machine, thread_limit_, names_);
     block = add_prefetches(block, context, machine);
     return strip_mine(block, context, names_);
+  }
+
+  Block for_gpu(Block block, const Context& context, const Gpu& gpu) {
+    block = unroll_for_registers(gpu::place_kernels(block, context, names_));
+    block = complete_tiles(block, context, options_->machine);
+    block = predicate_branches(block, context, names_);
+    block = mark_contention(block, context);
+    block = expose_effects(block, context, options_->checked, names_);
+    block = gpu::separate_host_code(block, names_);
+    return gpu::lower_kernels(block, context, gpu, names_);
+  }
+
+  Block flatten(const Block& block) {
+    const Block flat = flattener_.flatten(block);
+    return options_->machine.gpu ? gpu::widen_accesses(flat, names_) : flat;
   }
 
   /// Those on sizes alone, which the setup makes, and those that each call makes.
@@ -108,7 +133,11 @@ private:
       }
     }
     for (const Container& result : program_->results) {
+      const std::size_t first = module_.arguments.size();
       declare_array(result, Form::Array, declared);
+      for (loop::Argument& argument : std::span(module_.arguments).subspan(first)) {
+        argument.is_scalar_result = result.shape.empty();
+      }
     }
     return declared;
   }

@@ -62,11 +62,15 @@ ir::Block without_lane_divisions(const ir::Loop& loop) {
 
 } // namespace
 
-Translator::Translator(Module& module, const ir::Machine& machine, const Expr& thread_limit)
-    : module_(&module), machine_(&machine) {
+Translator::Translator(Module& module, const ir::Machine& machine, const Expr& thread_limit,
+                       std::string program_name)
+    : module_(&module), machine_(&machine), program_name_(std::move(program_name)) {
   scope_.bind(thread_limit.name(),
               {.variable = {std::string(max_threads), ir::Type::Int64}, .is_small = true});
   fault("cannot allocate the kernel's state", {});
+  if (machine.gpu) {
+    fault("the device failed", {});
+  }
 }
 
 Parameter Translator::declare(const ir::Container& container, Form form, bool is_size) {
@@ -160,6 +164,20 @@ void Translator::declare_array(const ir::Container& local, Body& out) {
   const Expr count = element_count(local);
   const double size =
       count.op() == ir::Op::Constant ? count.value().real() * bytes(local.type) : HUGE_VAL;
+  if (machine_->gpu && !frame_.is_kernel) {
+    declare_on_heap(local, std::nullopt, out);
+    return;
+  }
+  const auto elements = [&] {
+    return std::max(static_cast<std::int64_t>(count.value().real()), std::int64_t{1});
+  };
+  if (frame_.is_kernel) {
+    const std::string name = declare(local, Form::Array).name;
+    out.push_back(local.storage == ir::Storage::Shared
+                      ? Statement{SharedArray{name, local.type, elements()}}
+                      : Statement{StackArray{name, local.type, elements(), false}});
+    return;
+  }
   const bool wants_stack = local.storage == ir::Storage::Automatic
                                ? size <= small_array_bytes
                                : local.storage != ir::Storage::Heap;
@@ -168,8 +186,7 @@ void Translator::declare_array(const ir::Container& local, Body& out) {
     return;
   }
   frame_.stack_bytes += static_cast<std::int64_t>(size);
-  const auto elements = std::max(static_cast<std::int64_t>(count.value().real()), std::int64_t{1});
-  out.push_back({StackArray{declare(local, Form::Array).name, local.type, elements,
+  out.push_back({StackArray{declare(local, Form::Array).name, local.type, elements(),
                             size <= small_array_bytes}});
 }
 
@@ -199,6 +216,10 @@ void Translator::translate(const ir::Node& node, Body& out) {
         {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
   };
   const auto let = [&](const ir::Let& named) {
+    if (const auto intrinsic = gpu::intrinsic_of(node)) {
+      translate(*intrinsic, named, out);
+      return;
+    }
     const std::string name = scope_.fresh(named.name);
     out.push_back({Declare{name, values().scalar(named.value), true}});
     scope_.bind(named.name,
@@ -228,7 +249,11 @@ void Translator::translate(const ir::Node& node, Body& out) {
                  let,
                  region,
                  check,
-                 [&](const ir::Loop& loop) { translate(loop, out); },
+                 [&](const ir::Loop& loop) {
+                   loop.schedule.placement == ir::Placement::Block
+                       ? launch(loop, node.location(), out)
+                       : translate(loop, out);
+                 },
                  [&](const ir::While& loop) {
                    out.push_back({While{values().scalar(loop.condition), nested(loop.body)}});
                  },
@@ -248,7 +273,8 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
     return;
   }
   const Expr trips = trip_count(loop);
-  if (loop.schedule.unroll == ir::LoopSchedule::whole) {
+  const bool is_unrolled = loop.schedule.unroll == ir::LoopSchedule::whole;
+  if (is_unrolled && !machine_->gpu) {
     for (std::int64_t trip = 0; trip < trips.as_integer().value_or(0); ++trip) {
       translate(substitute(loop.body, {{loop.index, trip}}), out);
     }
@@ -263,7 +289,8 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
   const bool is_short = trips.op() != ir::Op::Constant &&
                         evident_maximum(trips).value_or(INT64_MAX) < most_trips_of_a_remainder;
   out.push_back({For{index, values().index(loop.begin), values().index(loop.end), loop.step,
-                     is_short, nested(loop.body, bind_index)}});
+                     is_short && !machine_->gpu, nested(loop.body, bind_index),
+                     is_unrolled && frame_.is_kernel}});
 }
 
 void Translator::vectorise(const ir::Loop& loop, Body& out) {
@@ -286,8 +313,15 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
   if (may_stream_) {
     function.body.push_back({Fence{}});
   }
+  capture(function, loop.body);
+  function.can_fail = std::exchange(frame_, caller).can_fail;
+  frame_.can_fail = frame_.can_fail || function.can_fail;
+  module_->spawned.push_back(std::move(function));
+  out.push_back({Spawn{module_->spawned.size() - 1, values().index(loop.end)}});
+}
 
-  const std::set<std::string> written = written_parts(loop.body);
+void Translator::capture(Function& function, const ir::Block& body) {
+  const std::set<std::string> written = written_parts(body);
   for (const std::string& name : scope_.close_spawned()) {
     Parameter captured = scope_.use(name).variable;
     if (captured.form == Form::Value) {
@@ -297,10 +331,6 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
     }
     function.parameters.push_back(std::move(captured));
   }
-  function.can_fail = std::exchange(frame_, caller).can_fail;
-  frame_.can_fail = frame_.can_fail || function.can_fail;
-  module_->spawned.push_back(std::move(function));
-  out.push_back({Spawn{module_->spawned.size() - 1, values().index(loop.end)}});
 }
 
 } // namespace weir::codegen::loop

@@ -1,6 +1,7 @@
 // A flattened graph to functions of the loop IR.
 #pragma once
 
+#include "codegen/gpu/intrinsics.hpp"
 #include "codegen/loop/lifetimes.hpp"
 #include "codegen/loop/values.hpp"
 
@@ -11,7 +12,8 @@ namespace weir::codegen::loop {
 class Translator {
 public:
   /// `thread_limit` is the graph's symbol for the most threads that it may use.
-  Translator(Module& module, const ir::Machine& machine, const ir::Expr& thread_limit);
+  Translator(Module& module, const ir::Machine& machine, const ir::Expr& thread_limit,
+             std::string program_name);
 
   /// Makes a name known to every function that is translated from now on.
   Parameter declare(const ir::Container& container, Parameter::Form form, bool is_size = false);
@@ -29,6 +31,12 @@ private:
   void translate(const ir::Loop& loop, Body& out);
   void vectorise(const ir::Loop& loop, Body& out);
   void spawn(const ir::Loop& loop, Body& out);
+  /// Closes a function that was opened as spawned, and gives it what it uses of its caller's.
+  void capture(Function& function, const ir::Block& body);
+
+  // For a GPU, in translate_gpu.cpp.
+  void launch(const ir::Loop& grid, const ir::Location& where, Body& out);
+  void translate(gpu::Intrinsic intrinsic, const ir::Let& let, Body& out);
 
   bool declare_with_value(const ir::Container& local, const ir::Node& first_use, Body& out);
   void declare_scalar(const ir::Container& local, const ir::Expr& value, Body& out);
@@ -39,6 +47,7 @@ private:
 
   Module* module_;
   const ir::Machine* machine_;
+  std::string program_name_;
   Scope scope_;
   Lanes lanes_;
   Slots slots_;
@@ -53,6 +62,7 @@ private:
     Value thread = literal(ir::Scalar());
     std::int64_t stack_bytes = 0;
     bool can_fail = false;
+    bool is_kernel = false;
   } frame_;
 };
 

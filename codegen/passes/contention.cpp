@@ -35,7 +35,7 @@ Node mark_nest(const Node& node, const Context& context) {
   }
   const auto mark = [&](Write& write) {
     if (write.wcr) {
-      write.wcr->contended = contended.contains(write.target);
+      write.wcr->contended = write.wcr->contended || contended.contains(write.target);
     }
   };
   return contended.empty() ? node : rewrite_writes({{node}}, mark).nodes.front();
@@ -46,8 +46,13 @@ Node mark_nest(const Node& node, const Context& context) {
 Block mark_contention(const Block& block, const Context& context) {
   const ContextRule rule = [&](const Node& node, const Context& here) {
     const auto* loop = node.as<Loop>();
-    const bool is_parallel = loop != nullptr && loop->schedule.placement == Placement::Parallel;
-    return std::vector{is_parallel ? mark_nest(node, here) : rewrite_children(node, here, rule)};
+    if (loop == nullptr || !is_concurrent(loop->schedule.placement)) {
+      return std::vector{rewrite_children(node, here, rule)};
+    }
+    const Node marked = mark_nest(node, here);
+    return std::vector{loop->schedule.placement == Placement::Block
+                           ? rewrite_children(marked, here, rule)
+                           : marked};
   };
   return rewrite(block, context, rule);
 }
@@ -64,7 +69,7 @@ std::vector<PrivateCopies> PrivateCopies::find(const Block& nest, const Context&
                                                Names& names) {
   std::map<std::string, Wcr> contended;
   for_each_write(nest, [&](const Write& write) {
-    if (write.wcr && write.wcr->contended) {
+    if (is_contended(write)) {
       contended.emplace(write.target.name(), *write.wcr);
     }
   });

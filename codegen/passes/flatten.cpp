@@ -107,7 +107,7 @@ void flatten_real(const Write& write, ComplexSplitter& splitter, std::vector<Wri
 void flatten_complex(const Write& write, ComplexSplitter& splitter, std::vector<Write>& flat) {
   const Parts target = splitter.parts(write.target);
   const bool is_sum = write.wcr && write.wcr->op() == Op::Add;
-  const bool is_contended = write.wcr && write.wcr->contended;
+  const bool is_contended = codegen::is_contended(write);
   const bool is_spelled_out = write.wcr && !is_sum && !is_contended;
   const Parts value =
       splitter.parts(is_spelled_out ? write.wcr->combine(write.target, write.value) : write.value);

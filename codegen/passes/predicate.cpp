@@ -71,7 +71,7 @@ Block flatten_branches(const Block& block, const Context& context,
 }
 
 bool runs_at_once(const Loop& loop) {
-  return loop.schedule.width != 1 || loop.schedule.placement == Placement::Parallel;
+  return loop.schedule.width != 1 || is_concurrent(loop.schedule.placement);
 }
 
 bool is_branching_vector_loop(const Node& node) {

@@ -12,12 +12,6 @@ namespace {
 constexpr std::int64_t most_implied_copies = 128;
 constexpr std::int64_t vectors_in_a_short_loop = 4;
 
-Block expand_libraries(const Block& block) {
-  return rewrite_nodes(block, [](const Node& node) {
-    return node.as<Library>() != nullptr ? node.as<Library>()->definition.nodes : std::vector{node};
-  });
-}
-
 bool any_loop(const Block& block, bool (*predicate)(const LoopSchedule&)) {
   return any_node(block, [&](const Node& node) {
     return node.as<Loop>() != nullptr && predicate(node.as<Loop>()->schedule);
@@ -42,10 +36,6 @@ bool joins_by_default(const Loop& loop) {
   });
   return loop.is_map && loop.joined && loop.schedule.placement == Placement::Default &&
          sole_loop(loop.body) != nullptr && indexes_every_update;
-}
-
-Block all_sequential(const Block& block) {
-  return rewrite_loops(block, [](Loop& loop) { loop.schedule.placement = Placement::Sequential; });
 }
 
 Block parallel_nest(const Node& node) {
@@ -120,7 +110,6 @@ bool indexes_any(const Loop& loop, std::span<const std::string> containers) {
   return found;
 }
 
-/// A container stays in registers only if all its indices are constants.
 Block unroll_for_registers(Block block, std::vector<std::string> registers, std::int64_t budget) {
   for (const Container& local : block.locals) {
     if (local.storage == Storage::Register) {
@@ -129,7 +118,8 @@ Block unroll_for_registers(Block block, std::vector<std::string> registers, std:
   }
   for (Node& node : block.nodes) {
     std::int64_t copies = 1;
-    if (const auto* loop = node.as<Loop>(); loop != nullptr && !registers.empty()) {
+    if (const auto* loop = node.as<Loop>();
+        loop != nullptr && !registers.empty() && loop->schedule.placement != Placement::Thread) {
       const auto most = evident_maximum(trip_count(*loop));
       if (most && *most / loop->schedule.width <= budget && indexes_any(*loop, registers)) {
         copies = std::max<std::int64_t>(*most / loop->schedule.width, 1);
@@ -147,10 +137,37 @@ Block unroll_for_registers(Block block, std::vector<std::string> registers, std:
 
 } // namespace
 
+Block expand_libraries(const Block& block) {
+  return rewrite_nodes(block, [](const Node& node) {
+    return node.as<Library>() != nullptr ? node.as<Library>()->definition.nodes : std::vector{node};
+  });
+}
+
+Block unroll_for_registers(const Block& block) {
+  return unroll_for_registers(block, {}, most_implied_copies);
+}
+
 Block settle_vectors(const Block& block, const Machine& machine) {
-  const Block sized =
-      rewrite_loops(expand_libraries(block), [&](Loop& loop) { settle_width(loop, machine); });
-  return unroll_for_registers(sized, {}, most_implied_copies);
+  return unroll_for_registers(rewrite_loops(block, [&](Loop& loop) {
+    Placement& placement = loop.schedule.placement;
+    if (placement == Placement::Block || placement == Placement::Thread) {
+      placement = placement == Placement::Block ? Placement::Parallel : Placement::Sequential;
+    }
+    settle_width(loop, machine);
+  }));
+}
+
+Block all_sequential(const Block& block) {
+  return rewrite_loops(block, [](Loop& loop) { loop.schedule.placement = Placement::Sequential; });
+}
+
+Node as_sequential(const Node& node) {
+  if (node.as<Loop>() == nullptr) {
+    return node;
+  }
+  Loop loop = *node.as<Loop>();
+  loop.schedule.placement = Placement::Sequential;
+  return {std::move(loop), node.location()};
 }
 
 Block settle_placement(const Block& block) {
@@ -178,7 +195,10 @@ Block settle_placement(const Block& block) {
 
 std::vector<const Loop*> parallel_group(const Loop& outermost) {
   std::vector<const Loop*> group = perfect_nest(outermost);
-  std::erase_if(group, [](const Loop* loop) { return !is_parallel(loop->schedule); });
+  const auto differs = [&](const Loop* loop) {
+    return loop->schedule.placement != outermost.schedule.placement;
+  };
+  group.erase(std::ranges::find_if(group, differs), group.end());
   return group;
 }
 

@@ -63,7 +63,7 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Conte
   std::vector<Reduction> reductions;
   for_each_write(loop.body, [&](const Write& write) {
     const Expr& target = write.target;
-    is_possible = is_possible && !(write.wcr && write.wcr->contended);
+    is_possible = is_possible && !is_contended(write);
     if (contains(inner, target.name()) || differs_in_every_lane(target, varying)) {
       return;
     }

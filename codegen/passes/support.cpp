@@ -96,6 +96,28 @@ void for_each_write(const Block& block, const std::function<void(const Write&)>&
   });
 }
 
+void for_each_memlet(const Block& block, const std::function<void(const Expr&)>& visit) {
+  const auto if_memlet = [&](const Expr& part) {
+    if (part.op() == Op::Memlet) {
+      visit(part);
+    }
+  };
+  for_each(block, [&](const Node& node) {
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, if_memlet);
+    }
+  });
+}
+
+void for_each_local(const Block& block, const std::function<void(const Container&)>& visit) {
+  std::ranges::for_each(block.locals, visit);
+  for_each(block, [&](const Node& node) {
+    for (const Block* inner : blocks(node)) {
+      std::ranges::for_each(inner->locals, visit);
+    }
+  });
+}
+
 namespace {
 
 template <class Kind, class Edit>
@@ -119,6 +141,21 @@ Block rewrite_writes(const Block& block, const std::function<void(Write&)>& edit
 
 Block rewrite_loops(const Block& block, const std::function<void(Loop&)>& edit) {
   return rewrite_each<Loop>(block, edit);
+}
+
+bool is_contended(const Write& write) {
+  return write.wcr && write.wcr->contended;
+}
+
+bool fits_in(const Container& container, std::int64_t bytes) {
+  double size = ir::bytes(container.type);
+  for (const Expr& extent : container.shape) {
+    if (extent.op() != Op::Constant) {
+      return false;
+    }
+    size *= static_cast<double>(extent.value().integer());
+  }
+  return size <= static_cast<double>(bytes);
 }
 
 bool mentions_any(const Expr& expr, std::span<const std::string> names) {

@@ -63,8 +63,7 @@ public:
 private:
   static bool has_atomics(const Block& block) {
     bool found = false;
-    for_each_write(
-        block, [&](const Write& write) { found = found || (write.wcr && write.wcr->contended); });
+    for_each_write(block, [&](const Write& write) { found = found || is_contended(write); });
     return found;
   }
 

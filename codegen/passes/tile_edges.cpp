@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dependence.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/shared_memory.hpp"
 
 #include <algorithm>
 
@@ -15,8 +16,9 @@ constexpr std::int64_t fewest_rows_for_a_low_tile = 6;
 
 /// Where an unrolled loop would end if its tile were full; nothing if its extent never varies.
 std::optional<Expr> full_end(const Loop& loop) {
-  if (loop.schedule.unroll != LoopSchedule::whole ||
-      loop.schedule.placement == Placement::Parallel) {
+  const Placement placement = loop.schedule.placement;
+  if (placement != Placement::Thread &&
+      (loop.schedule.unroll != LoopSchedule::whole || is_concurrent(placement))) {
     return std::nullopt;
   }
   const Expr trips = trip_count(loop);
@@ -59,6 +61,8 @@ Node without_dead_version(const Node& node, const Context& context) {
 
 class Completer {
 public:
+  explicit Completer(bool is_for_gpu) : is_for_gpu_(is_for_gpu) {}
+
   Block complete(const Block& block, const Context& context) {
     scopes_.push_back({&block, context});
     Block result = rewrite(block, context, [&](const Node& node, const Context& here) {
@@ -118,7 +122,11 @@ private:
     std::set<Expr> repeated;
     for (const Access& access : accesses(extra.declaring(loop->body.locals), loop->body.nodes)) {
       const bool is_read = access.kind == Access::Kind::Read;
-      if (is_read && loop->schedule.width == 1) {
+      const Storage storage = access.context.container(access.container()).storage;
+      if (is_for_gpu_ && storage != Storage::Register && !is_shared(storage)) {
+        return std::nullopt;
+      }
+      if (is_read && loop->schedule.width == 1 && !is_for_gpu_) {
         repeated.insert(access.memlet);
       } else if (!is_in_range(access.context, access.memlet) || (!is_read && !is_unseen(access))) {
         return std::nullopt;
@@ -150,6 +158,7 @@ private:
     return true;
   }
 
+  bool is_for_gpu_;
   std::vector<Scope> scopes_;
 };
 
@@ -214,8 +223,8 @@ Versioned version(const Block& block) {
 
 } // namespace
 
-Block complete_tiles(const Block& block, const Context& context) {
-  return Completer().complete(block, context);
+Block complete_tiles(const Block& block, const Context& context, const Machine& machine) {
+  return Completer(machine.gpu.has_value()).complete(block, context);
 }
 
 Block version_tiles(const Block& block) {

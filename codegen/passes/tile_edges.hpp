@@ -14,6 +14,9 @@ ir::Block version_tiles(const ir::Block& block);
 ///
 ///     for j in map[t:min(t + 8, M)]:      for j in map[t:t + 8]:
 ///         C_local[j - t] += ...               C_local[j - t] += ...
-ir::Block complete_tiles(const ir::Block& block, const ir::Context& context);
+///
+/// On a GPU it does the same for Thread loops, but only where they touch no global memory.
+ir::Block complete_tiles(const ir::Block& block, const ir::Context& context,
+                         const ir::Machine& machine);
 
 } // namespace weir::codegen

@@ -1,0 +1,187 @@
+#include "codegen/gpu/barriers.hpp"
+
+#include "codegen/gpu/deal.hpp"
+#include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/placement.hpp"
+#include "ir/analysis/dependence.hpp"
+
+#include <algorithm>
+
+namespace weir::codegen::gpu {
+
+using namespace ir;
+
+namespace {
+
+/// Past this many questions about two statements, a barrier is cheaper than the answer.
+constexpr int most_queries = 64;
+
+/// The accesses that no barrier has followed yet.
+using Pending = std::vector<Access>;
+
+void add(Pending& pending, const Pending& more) {
+  pending.insert(pending.end(), more.begin(), more.end());
+}
+
+bool commute(const Access& a, const Access& b) {
+  if (a.write == nullptr || b.write == nullptr) {
+    return a.write == b.write;
+  }
+  return is_contended(*a.write) && a.write->wcr == b.write->wcr;
+}
+
+class Placer {
+public:
+  Placer(const Block& block, Context context, Expr thread)
+      : outside_(std::move(context)), thread_(std::move(thread)) {
+    note_locals(block, false);
+  }
+
+  Block place(const Block& block, const Context& context, Pending& pending) {
+    Block result{.locals = block.locals};
+    for (const Node& node : block.nodes) {
+      const Pending own = own_accesses(node, context);
+      if (intrinsic_of(node) == Intrinsic::Barrier) {
+        pending.clear();
+      } else if (conflict(pending, own)) {
+        result.nodes.push_back(barrier());
+        pending.clear();
+      }
+      add(pending, own);
+      result.nodes.push_back(is_thread_nest(node) ? node : inside(node, context, own, pending));
+    }
+    return result;
+  }
+
+private:
+  void note_locals(const Block& block, bool is_in_phase) {
+    for (const Container& local : block.locals) {
+      const bool is_common =
+          !is_in_phase && local.storage == Storage::Shared && !local.shape.empty();
+      (is_common ? shared_ : unguarded_).insert(local.name);
+    }
+    for (const Node& node : block.nodes) {
+      for (const Block* inner : blocks(node)) {
+        note_locals(*inner, is_in_phase || is_thread_nest(node));
+      }
+    }
+  }
+
+  /// All those of a phase. Any other node is run by every thread, and its blocks come separately.
+  Pending own_accesses(const Node& node, const Context& context) const {
+    const auto emptied = [](const Block&, std::size_t) { return Block{}; };
+    const Node whole = is_thread_nest(node)
+                           ? node
+                           : phase(thread_, Gpu::most_threads, {{map_blocks(node, emptied)}}, {});
+    Pending found = accesses(context, std::span(&whole, 1));
+    std::erase_if(found, [&](const Access& use) { return unguarded_.contains(use.container()); });
+    return found;
+  }
+
+  /// A shared array exists for threads to meet in, and each iteration's lies where the last did.
+  bool conflict(const Pending& earlier, const Pending& later) const {
+    const Expr apart = ne(thread_, primed(thread_.name()));
+    int queries = 0;
+    const auto meets_later = [&](const Access& a) {
+      return std::ranges::any_of(later, [&](const Access& b) {
+        return a.container() == b.container() && !commute(a, b) &&
+               (shared_.contains(a.container()) || ++queries > most_queries ||
+                overlap(outside_, a, b, apart).possible());
+      });
+    };
+    return std::ranges::any_of(earlier, meets_later);
+  }
+
+  Node inside(const Node& node, const Context& context, const Pending& own, Pending& pending) {
+    if (const auto* exit = node.as<Exit>()) {
+      add(at_exits_[exit->label], pending);
+    }
+    const bool repeats = node.as<Loop>() != nullptr || node.as<While>() != nullptr;
+    const Pending before = pending;
+    if (node.as<Let>() != nullptr && !intrinsic_of(node)) {
+      pending.clear(); // its body cannot be skipped
+    }
+    Node result = map_blocks(node, [&](const Block& block, std::size_t which) {
+      const Context here = context.inside(node, which);
+      Pending after = before;
+      Block placed = place(block, here, after);
+      if (repeats) {
+        placed = repeated(placed, here, own, after);
+      }
+      add(pending, after);
+      return placed;
+    });
+    if (const auto* region = node.as<Region>()) {
+      add(pending, at_exits_[region->label]);
+    }
+    return result;
+  }
+
+  /// Guards a loop's body against what its last iteration left pending.
+  Block repeated(Block body, const Context& context, const Pending& test, Pending& pending) {
+    if (conflict(pending, test)) {
+      body.nodes.push_back(barrier());
+      pending.clear();
+    }
+    add(pending, test);
+    Pending again = pending;
+    body = place(body, context, again);
+    add(pending, again);
+    return body;
+  }
+
+  Context outside_;
+  Expr thread_;
+  std::set<std::string> shared_;
+  /// Private containers, and double buffers, which have their barriers already.
+  std::set<std::string> unguarded_;
+  std::map<std::string, Pending> at_exits_;
+};
+
+bool is_check(const Node& node) {
+  return node.as<Check>() != nullptr;
+}
+
+bool is_collective(const Node& node) {
+  return intrinsic_of(node) == Intrinsic::Barrier || intrinsic_of(node) == Intrinsic::Exchange;
+}
+
+/// The check as a branch that records its fault, sets the flag and goes to the label.
+Node skipping(const Node& node, const Expr& failed, const std::string& label) {
+  const Check& check = *node.as<Check>();
+  const Location& where = node.location();
+  const Block record = block_of(Check{boolean(false), check.message}, where);
+  const Block leave{{intrinsic(Intrinsic::Record, 0, record, where),
+                     Node(assignment(failed, boolean(true)), where), Node(Exit{label}, where)}};
+  return {If{negation(check.condition), leave}, where};
+}
+
+} // namespace
+
+Block place_barriers(const Block& block, const Context& context, const Expr& thread) {
+  Pending pending;
+  return Placer(block, context, thread).place(block, context.declaring(block.locals), pending);
+}
+
+Block leave_together(const Block& block, Names& names) {
+  if (!any_node(block, is_collective) || !any_node(block, is_check)) {
+    return block;
+  }
+  const Container flag{.name = names.fresh("failed"), .type = Type::Bool};
+  const Expr failed = memlet(flag.name, flag.type, {});
+  Block result = block_of(assignment(failed, boolean(false)), {});
+  result.locals.push_back(flag);
+  append(result, rewrite_nodes(block, [&](const Node& node) -> std::vector<Node> {
+           if (!is_thread_nest(node) || !any_node({{node}}, is_check)) {
+             return {node};
+           }
+           const std::string label = names.fresh("phase_end");
+           const Block leaving = rewrite_nodes({{node}}, [&](const Node& inner) {
+             return std::vector{is_check(inner) ? skipping(inner, failed, label) : inner};
+           });
+           return {Node(Region{label, leaving}, node.location()), barrier(failed)};
+         }));
+  return result;
+}
+
+} // namespace weir::codegen::gpu

@@ -1,0 +1,22 @@
+// Numbers the blocks of a kernel. A grid has one dimension, so no shape can pass its limits.
+#pragma once
+
+#include "codegen/passes/support.hpp"
+
+namespace weir::codegen::gpu {
+
+/// A nest of Parallel loops as one Block loop around one Thread loop. Loops that together walk
+/// through whole rows become one, which needs no division and keeps every vector aligned.
+ir::Node as_blocks_of_threads(const ir::Node& nest, const ir::Context& context, Names& names);
+
+/// The number of iterations of a rectangular nest.
+ir::Expr iteration_count(std::span<const ir::Loop> loops);
+
+/// The body, with the indices that the nest has in its iteration of this number.
+ir::Block in_iteration(const ir::Expr& number, std::span<const ir::Loop> loops, ir::Block body,
+                       Names& names);
+
+/// Copies of the loops of `parallel_group`.
+std::vector<ir::Loop> group_of(const ir::Node& nest);
+
+} // namespace weir::codegen::gpu

@@ -1,0 +1,170 @@
+#include "codegen/gpu/separate.hpp"
+
+#include "codegen/gpu/fixed_shapes.hpp"
+#include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/placement.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir::codegen::gpu {
+
+using namespace ir;
+
+namespace {
+
+struct Level {
+  /// Whether the node runs at once.
+  bool (*is_nest)(const Node& node);
+  /// Whether this level's code can read what is not its own.
+  bool sees_memory;
+  std::function<Node(Block)> hand_over;
+};
+
+class Separator {
+public:
+  explicit Separator(Level level) : level_(std::move(level)) {}
+
+  Block separate(const Block& block) {
+    for (std::size_t known = SIZE_MAX;
+         std::exchange(known, given_up_.size()) != given_up_.size();) {
+      survey(block);
+    }
+    const auto indexed = [&](const Expr& part) {
+      const bool is_moved = part.op() == Op::Memlet && given_up_.contains(part.name());
+      return is_moved ? memlet(part.name(), part.type(), {0}, part.location()) : part;
+    };
+    return rewrite_expressions(split(block), [&](const Expr& e) { return rewrite(e, indexed); });
+  }
+
+private:
+  bool is_own(const std::string& container) const {
+    return scalars_.contains(container) && !given_up_.contains(container);
+  }
+
+  /// Whether the node holds no nest, and one thread can run all of it.
+  bool is_whole(const Node& node) const {
+    const auto must_stay = [&](const Node& inner) {
+      return level_.is_nest(inner) || intrinsic_of(inner);
+    };
+    return !any_node({{node}}, must_stay) && !escapes({{node}}) && with_fixed_shapes(node);
+  }
+
+  /// Whether it needs a container that this level cannot give it.
+  bool needs_memory(const Node& node) const {
+    std::set<std::string> used = written_containers({{node}});
+    if (!level_.sees_memory) {
+      for_each_memlet({{node}}, [&](const Expr& memlet) { used.insert(memlet.name()); });
+    }
+    bool has_array = false;
+    for_each_local({{node}}, [&](const Container& local) {
+      used.erase(local.name);
+      has_array = has_array || !local.shape.empty();
+    });
+    return has_array || !std::ranges::all_of(used, [&](const auto& name) { return is_own(name); });
+  }
+
+  /// Gives up the scalars that a nest, or a statement that is handed over, writes.
+  void survey(const Block& block) {
+    for (const Container& local : block.locals) {
+      if (local.shape.empty()) {
+        scalars_.insert(local.name);
+      }
+    }
+    for (const Node& node : block.nodes) {
+      if (!level_.is_nest(node) && !is_whole(node)) {
+        std::ranges::for_each(blocks(node), [&](const Block* inner) { survey(*inner); });
+      } else if (level_.is_nest(node) || needs_memory(node)) {
+        for (const std::string& name : written_containers({{node}})) {
+          if (scalars_.contains(name)) {
+            given_up_.insert(name);
+          }
+        }
+      }
+    }
+  }
+
+  Block split(const Block& block) const {
+    Block result{.locals = block.locals};
+    for (Container& local : result.locals) {
+      if (given_up_.contains(local.name)) {
+        local = {.name = local.name, .type = local.type, .shape = {1}, .location = local.location};
+      }
+    }
+    Block run;
+    const auto end_run = [&] {
+      if (!run.nodes.empty()) {
+        result.nodes.push_back(level_.hand_over(std::exchange(run, {})));
+      }
+    };
+    for (const Node& node : block.nodes) {
+      const bool whole = is_whole(node);
+      if (whole && needs_memory(node)) {
+        run.nodes.push_back(with_fixed_shapes(node).value_or(node));
+        continue;
+      }
+      end_run();
+      const auto inside = [&](const Block& inner, std::size_t) { return split(inner); };
+      result.nodes.push_back(whole || level_.is_nest(node) ? node : map_blocks(node, inside));
+    }
+    end_run();
+    return result;
+  }
+
+  Level level_;
+  std::set<std::string> scalars_;
+  std::set<std::string> given_up_;
+};
+
+/// `own` holds the scalars that the host has declared so far.
+Block with_fetches(const Block& block, std::set<std::string>& own, Names& names) {
+  for (const Container& local : block.locals) {
+    if (local.shape.empty()) {
+      own.insert(local.name);
+    }
+  }
+  Block result{.locals = block.locals};
+  for (const Node& node : block.nodes) {
+    if (is_kernel(node)) {
+      result.nodes.push_back(node);
+      continue;
+    }
+    Prologue prologue(names, node.location());
+    const auto fetched = [&](const Expr& part) {
+      if (part.op() != Op::Memlet || own.contains(part.name())) {
+        return part;
+      }
+      Expr copy = prologue.variable(part.type(), part.name());
+      std::vector<Expr> indices = part.operands();
+      for (Expr& index : indices) { // the intrinsic must be a plain copy
+        index = index.is_pure() ? index : prologue.share(index, "index");
+      }
+      const Block body = block_of(assignment(copy, part.with_operands(indices)), node.location());
+      prologue.add(intrinsic(Intrinsic::Fetch, 0, body, {}).kind());
+      return copy;
+    };
+    const Node outer = map_expressions(node, [&](const Expr& e) { return rewrite(e, fetched); });
+    const auto inside = [&](const Block& inner, std::size_t) {
+      return with_fetches(inner, own, names);
+    };
+    prologue.finish(map_blocks(outer, inside), result);
+  }
+  return result;
+}
+
+} // namespace
+
+Block separate_host_code(const Block& block, Names& names) {
+  const auto as_kernel = [&](Block run) {
+    return in_one_block({{in_one_thread(std::move(run), names)}}, names);
+  };
+  std::set<std::string> own;
+  return with_fetches(Separator({is_kernel, false, as_kernel}).separate(block), own, names);
+}
+
+Block separate_block_code(const Block& block, Names& names) {
+  const auto as_nest = [&](Block run) { return in_one_thread(std::move(run), names); };
+  return Separator({is_thread_nest, true, as_nest}).separate(block);
+}
+
+} // namespace weir::codegen::gpu

@@ -1,0 +1,63 @@
+// The Translator's part for GPUs: launches and intrinsics.
+#include "codegen/loop/translate.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace weir::codegen::loop {
+
+using gpu::Intrinsic;
+
+void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& out) {
+  const ir::Loop& block = *sole_loop(grid.body);
+  Function function{scope_.fresh(fmt::format("{}_line_{}", program_name_, where.line))};
+  const Frame host = std::exchange(frame_, {.is_kernel = true});
+  scope_.open_spawned(function.body);
+  scope_.bind(std::string(gpu::failure_flag), {{std::string(has_failed), ir::Type::Bool}});
+  for (const auto& [loop, number] : {std::pair(&grid, block_index), {&block, thread_index}}) {
+    if (mentions(block.body, loop->index)) {
+      // Only one kernel is ever in scope, so they all use the same two names.
+      std::string& name = loop_indices_[std::string(number)];
+      name = name.empty() ? scope_.fresh(loop->index) : name;
+      function.body.push_back({Declare{name, variable(std::string(number), {}), true}});
+      scope_.bind(loop->index, {.variable = {name, ir::Type::Int64}, .is_small = true});
+    }
+  }
+  translate(block.body, function.body);
+  capture(function, block.body);
+  function.can_fail = std::exchange(frame_, host).can_fail;
+  frame_.can_fail = true;
+  module_->kernels.push_back({std::move(function), block.schedule.threads});
+  out.push_back({Launch{module_->kernels.size() - 1, values().index(grid.end)}});
+}
+
+void Translator::translate(Intrinsic intrinsic, const ir::Let& let, Body& out) {
+  if (intrinsic == Intrinsic::Barrier) {
+    out.push_back(
+        {Barrier{let.value == 0 ? std::nullopt : std::optional(values().scalar(let.value[0]))}});
+    return;
+  }
+  for (const ir::Node& node : let.body.nodes) {
+    if (const auto* check = node.as<ir::Check>()) {
+      out.push_back({Fail{fault(check->message, node.location()), false}});
+      continue;
+    }
+    for (const ir::Write& copy : node.as<ir::Tasklet>()->writes) {
+      Value to = values().scalar(copy.target);
+      Value from = values().scalar(copy.value);
+      if (intrinsic == Intrinsic::Fetch) {
+        out.push_back({Fetch{std::move(to), std::move(from)}});
+      } else if (intrinsic == Intrinsic::Exchange) {
+        const auto distance = static_cast<int>(let.value.value().integer());
+        out.push_back({Exchange{std::move(to), std::move(from), distance}});
+      } else if (intrinsic == Intrinsic::WideLoad) {
+        out.push_back({WideMove{to.name, std::move(from), true}});
+      } else {
+        out.push_back({WideMove{from.name, std::move(to), false}});
+      }
+    }
+  }
+}
+
+} // namespace weir::codegen::loop
