@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 std::vector<fs::path> examples() {
   const std::string moved = runtime::environment("WEIR_EXAMPLES");
   std::vector<fs::path> files;
-  for (const fs::path file : fs::directory_iterator(moved.empty() ? WEIR_EXAMPLES : moved)) {
+  for (const fs::path& file : fs::directory_iterator(moved.empty() ? WEIR_EXAMPLES : moved)) {
     if (file.extension() == ".py") {
       files.push_back(file);
     }
