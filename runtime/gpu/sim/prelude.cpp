@@ -214,8 +214,10 @@ WEIR_UNSEEN inline int __any(int vote, int line = __builtin_LINE()) {
 }
 )";
 
+// The namespace has no name, or g++ would have kernels of one name share their `parameters`
+// throughout the process.
 constexpr std::string_view entries = R"(
-namespace weir_sim {
+namespace weir_sim { namespace {
 template <class T> constexpr bool is_pointer = false;
 template <class T> constexpr bool is_pointer<T*> = true;
 template <int...> struct Numbers {};
@@ -232,7 +234,7 @@ template <class... P, void (*kernel)(P...)> struct Caller<kernel> {
     return {run, parameters, sizeof...(P), bound};
   }
 };
-}
+} }
 )";
 
 /// The definition of a kernel's Entry, if the line declares a kernel.

@@ -103,7 +103,8 @@ TEST_CASE("data of any size makes the round trip, through few buffers") {
     CAPTURE(bytes);
     CHECK(makes_round_trip(*device, counting(bytes, bytes), stream));
   }
-  CHECK(gpu.calls("cuMemHostAlloc", "hipHostMalloc") == Staging::most_in_flight);
+  // A copy to the host holds a second buffer, which does not count as in flight.
+  CHECK(gpu.calls("cuMemHostAlloc", "hipHostMalloc") == Staging::most_in_flight + 1);
 }
 
 TEST_CASE("sending and launching do not wait") {
