@@ -4,8 +4,8 @@
 #include "driver/pipeline.hpp"
 #include "driver/source.hpp"
 #include "runtime/files.hpp"
-#include "runtime/host.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/examples.hpp"
 #include "tests/support/targets.hpp"
 
 #include <array>
@@ -14,17 +14,6 @@ namespace weir::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> examples() {
-  const std::string moved = runtime::environment("WEIR_EXAMPLES");
-  std::vector<fs::path> files;
-  for (const fs::path& file : fs::directory_iterator(moved.empty() ? WEIR_EXAMPLES : moved)) {
-    if (file.extension() == ".py") {
-      files.push_back(file);
-    }
-  }
-  return files;
-}
 
 std::vector<transforms::Schedule> schedules_of(fs::path example) {
   std::vector<transforms::Schedule> schedules{{}, automatic_schedule()};
@@ -47,8 +36,8 @@ Arguments odd_sized_arguments(const ir::Program& program) {
 } // namespace
 
 TEST_CASE("every example agrees with the interpreter on GPUs", "[gpu]") {
-  REQUIRE_FALSE(examples().empty());
-  for (const fs::path& example : examples()) {
+  REQUIRE_FALSE(test::examples().empty());
+  for (const fs::path& example : test::examples()) {
     const ir::Program program = build_graph(load_source(example));
     const Arguments arguments = odd_sized_arguments(program);
     for (const ir::Machine& machine : test::gpu_machines()) {
