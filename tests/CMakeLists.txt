@@ -1,4 +1,5 @@
 # Each folder here is one test program, named for the source folder that it tests.
+option(WEIR_ALLOW_SKIPS "Skip the tests whose tools are missing, rather than fail them" ON)
 find_package(Python 3.9 COMPONENTS Interpreter)
 
 # Tests spend their time in the libraries, and Catch2's macros are slow to optimise.
@@ -8,46 +9,69 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(weir_test_support STATIC ${support})
 target_link_libraries(weir_test_support PUBLIC Catch2::Catch2 weir_frontend weir_transforms)
 
+set(examples_folder WEIR_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+set(environment
+  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools
+  WEIR_BUILD=${PROJECT_BINARY_DIR}
+  WEIR_CMAKE=${CMAKE_COMMAND}
+  WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+
+# As add_test. A test that lacks a tool says which, and exits with 77.
+function(weir_test name)
+  add_test(NAME ${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  if(WEIR_ALLOW_SKIPS)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+function(weir_skipped_test name need)
+  message(STATUS "The test ${name} cannot run: it needs ${need}.")
+  weir_test(${name} COMMAND sh -c "echo 'Skipped: it needs ${need}' && exit 77")
+endfunction()
+
+# weir_python_test(NAME IMPORTS module SCRIPT file argument...)
+function(weir_python_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" IMPORTS SCRIPT)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "import ${test_IMPORTS}"
+                  RESULT_VARIABLE is_missing OUTPUT_QUIET ERROR_QUIET)
+  if(is_missing)
+    weir_skipped_test(${name} "Python with ${test_IMPORTS}")
+  else()
+    weir_test(${name} COMMAND ${Python_EXECUTABLE} -B ${test_SCRIPT}
+              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
+endfunction()
+
 function(weir_test_folder name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(sources)
-    add_executable(test_${name} ${sources})
-    target_link_libraries(test_${name} PRIVATE weir_test_support ${ARGN})
-    if(WEIR_PRECOMPILE_HEADERS)
-      target_precompile_headers(test_${name} PRIVATE support/catch.hpp)
-    endif()
-    add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE weir_test_support ${ARGN})
+  if(WEIR_PRECOMPILE_HEADERS)
+    target_precompile_headers(test_${name} PRIVATE support/catch.hpp)
   endif()
+  weir_test(${name} COMMAND test_${name})
 endfunction()
 
 weir_test_folder(ir)
 weir_test_folder(frontend)
 weir_test_folder(transforms)
 weir_test_folder(runtime weir_runtime)
-add_subdirectory(runtime/doubles)
 weir_test_folder(codegen weir_driver)
 weir_test_folder(driver weir_driver)
-target_compile_definitions(test_driver PRIVATE WEIR_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_compile_definitions(test_driver PRIVATE ${examples_folder})
 weir_test_folder(random weir_driver)
-
-execute_process(COMMAND ${Python_EXECUTABLE} -c "import jsonschema"
-                RESULT_VARIABLE no_jsonschema OUTPUT_QUIET ERROR_QUIET)
-add_test(NAME schema COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/schema_test.py
-                             $<TARGET_FILE:weir_command>)
-if(no_jsonschema)
-  set_tests_properties(schema PROPERTIES DISABLED ON)
-endif()
 weir_test_folder(api weir)
-add_subdirectory(tools)
+add_subdirectory(runtime/doubles)
+add_subdirectory(toolkits)
 
-execute_process(COMMAND ${Python_EXECUTABLE} -c "import numpy.strings" # new in NumPy 2
-                RESULT_VARIABLE no_numpy_2 OUTPUT_QUIET ERROR_QUIET)
-add_test(NAME against_numpy
-         COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_against_numpy.py)
-set(environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools WEIR_BUILD=${PROJECT_BINARY_DIR}
-                WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
-set_tests_properties(against_numpy PROPERTIES ENVIRONMENT "${environment}")
-if(no_numpy_2)
-  set_tests_properties(against_numpy PROPERTIES DISABLED ON)
-endif()
+weir_python_test(schema IMPORTS jsonschema SCRIPT ir/schema_test.py $<TARGET_FILE:weir_command>)
+weir_python_test(against_numpy IMPORTS numpy.strings # new in NumPy 2
+                 SCRIPT numpy/test_against_numpy.py)
+
+# The command and the installed package, tested from outside. Each file is one test.
+file(GLOB scripts CONFIGURE_DEPENDS tools/*_test.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE ".*/(.*)_test.py" "\\1" name ${script})
+  weir_python_test(${name} IMPORTS numpy SCRIPT ${script})
+endforeach()

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import textwrap
 import unittest
@@ -19,6 +20,21 @@ AXPY = """
         for i in map[0:N]:
             y[i] = a * x[i] + y[i]
     """
+
+
+def skip(reason):
+    """Ends the whole script, with the status that CTest takes for a skip."""
+    print(f"Skipped: {reason}")
+    sys.exit(77)
+
+
+def find_tool(name):
+    """The path that `weir info` gives for a tool. Without one, the script is skipped."""
+    info = subprocess.run([WEIR, "info"], check=True, capture_output=True, encoding="utf-8").stdout
+    found = info.partition(f"\n  {name} ")[2].splitlines()[0].strip()
+    if found.startswith("missing"):
+        skip(found)
+    return found
 
 
 class CommandTest(unittest.TestCase):

@@ -4,12 +4,11 @@ import os
 import shutil
 import unittest
 
-from harness import BUILD, ROOT, CommandTest
+from harness import BUILD, ROOT, CommandTest, skip
 
 CMAKE = os.environ.get("WEIR_CMAKE", "cmake")
 
 
-@unittest.skipUnless(shutil.which("g++"), "needs g++")
 class Package(CommandTest):
     def build_and_run(self, program):
         self.execute(CMAKE, "--build", "build", "--target", program)
@@ -44,4 +43,6 @@ class Package(CommandTest):
 
 
 if __name__ == "__main__":
+    if not shutil.which("g++"):
+        skip("it needs g++")
     unittest.main()

@@ -1,0 +1,65 @@
+"""The files that `weir compile` writes build without a warning. Usage: files_test.py nvcc|hipcc"""
+
+import sys
+import unittest
+
+from harness import AXPY, ROOT, CommandTest, find_tool
+
+NAME = sys.argv.pop(1)
+COMPILER = find_tool(NAME)
+TARGET, EXTENSION, ARCH, OPTIONS = {
+    "nvcc": ("cuda", "cu", "sm_90", "-arch=sm_90 -Werror=all-warnings -Xcompiler=-Wall,-Werror"),
+    "hipcc": ("hip", "hip", "gfx90a", "--offload-arch=gfx90a -Wall -Wextra -Werror"),
+}[NAME]
+
+# What the examples lack: checks, locks, narrow atomics, control flow on the host, scalar results.
+ASSORTED = """
+    def f(A: weir.strided(float32[N]), P: int32[N], H: int8[M], Z: complex128[M], z: complex64):
+        for i in map[0:N]:
+            H[P[i]] += 1
+            Z[P[i]] *= np.sqrt(z * A[i])
+        while np.max(A) > 1:
+            A /= 2
+        return np.sum(Z), np.any(H)
+    """
+
+CALLER = """
+    #include "libk.h"
+
+    #include <stdio.h>
+
+    int main(void) {
+      double x = 0, y = 0;
+      return puts(axpy_error(axpy(1, &x, &y, 1))) < 0;
+    }
+    """
+
+
+class Files(CommandTest):
+    def build(self, kernel):
+        source = f"k.{EXTENSION}"
+        self.weir("compile", kernel, "--arch", ARCH, "-o", source)
+        self.execute(COMPILER, *OPTIONS.split(), "-c", source)
+
+    def test_every_example(self):
+        examples = sorted((ROOT / "examples").rglob("*.py"))
+        self.assertTrue(examples)
+        for example in examples:
+            with self.subTest(example.name):
+                self.build(example)
+
+    def test_assorted_constructs(self):
+        self.write("k.py", ASSORTED)
+        self.build("k.py")
+
+    def test_a_library_loads_and_reports_that_there_is_no_device(self):
+        self.write("k.py", AXPY)
+        self.weir("compile", "k.py", "--target", TARGET, "--arch", ARCH, "-o", "libk.so")
+        self.environment.update(CUDA_VISIBLE_DEVICES="-1", HIP_VISIBLE_DEVICES="-1")
+        self.write("caller.c", CALLER)
+        self.execute("cc", "-std=c99", "-Wall", "-Werror", "caller.c", "./libk.so", "-o", "caller")
+        self.assertIn("error: the GPU failed: ", self.execute("./caller").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

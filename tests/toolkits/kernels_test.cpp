@@ -1,0 +1,111 @@
+// NVRTC and hiprtc compile the optimiser's kernels, and find registers enough for them.
+#include "driver/pipeline.hpp"
+#include "driver/source.hpp"
+#include "runtime/files.hpp"
+#include "runtime/gpu/compiler.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/examples.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace weir::test {
+namespace {
+
+using driver::Target;
+using runtime::gpu::KernelResources;
+
+constexpr int skipped = 77;
+
+constexpr const char* bound_by_memory = R"(
+def f(A: float32[N, M], B: float32[N, M], T: float32[M, N], S: float32[N], C: float32[M]):
+    B[1:-1, 1:-1] = 0.25 * (A[1:-1, :-2] + A[1:-1, 2:] + A[2:, 1:-1] + A[:-2, 1:-1])
+    T[:] = B.T
+    S[:] = np.sum(A, axis=1)
+    C[:] = np.sum(B, axis=0)
+    A[:] = 2 * A + B
+    return np.max(T)
+)";
+
+/// Its 300 values are all live at once.
+constexpr const char* crowded = R"(
+extern "C" __global__ void __launch_bounds__(1024) crowded(volatile float* x) {
+  float values[300];
+  _Pragma("unroll") for (int i = 0; i < 300; ++i) values[i] = x[threadIdx.x + i];
+  _Pragma("unroll") for (int i = 0; i < 300; ++i) x[threadIdx.x] = values[299 - i];
+}
+)";
+
+driver::Source example(const std::string& name, driver::Sizes sizes, std::string_view type = {},
+                       std::string_view replacement = {}) {
+  std::string text = runtime::read_file(examples_folder() / name);
+  for (std::size_t at = 0; !type.empty() && (at = text.find(type)) != std::string::npos;) {
+    text.replace(at, type.size(), replacement);
+  }
+  return {driver::KernelText{{fmt::format("{} {}", name, replacement), text}}, std::move(sizes)};
+}
+
+std::vector<driver::Source> tuned_programs() {
+  const driver::Sizes cube{{"N", 4096}, {"M", 4096}, {"K", 4096}};
+  const driver::Sizes batch{{"N", 64}, {"M", 1 << 16}};
+  std::vector<driver::Source> programs{example("matmul.py", cube, "float64", "float32"),
+                                       example("matmul.py", {}, "float64", "float32"),
+                                       example("dft.py", batch, "complex128", "complex64"),
+                                       example("dft.py", batch),
+                                       driver::source_of({"bound by memory", bound_by_memory})};
+  for (const std::filesystem::path& file : examples()) {
+    programs.push_back(driver::load_source(file));
+  }
+  return programs;
+}
+
+std::vector<KernelResources> resources_of(const std::string& text, const ir::Gpu& gpu) {
+  const runtime::gpu::Compiled compiled = runtime::gpu::compile_kernels(text, gpu);
+  CHECK_THAT(compiled.log, !says("warning"));
+  return resources_of(compiled, gpu.platform);
+}
+
+void check_no_spills(const driver::Source& source, const driver::Options& options) {
+  const ir::Program program = schedule(build_graph(source), options).program;
+  const std::string text = codegen::generate_hosted_gpu(program, {options.machine}).device;
+  INFO(program.source->name << ", with " << source.sizes.size() << " sizes fixed");
+  const std::vector<KernelResources> kernels = resources_of(text, *options.machine.gpu);
+  REQUIRE_FALSE(kernels.empty());
+  // The library's sines and cosines reduce huge angles in an array on the stack.
+  const bool has_sines = text.find("sin(") != std::string::npos;
+  for (const KernelResources& kernel : kernels) {
+    CAPTURE(kernel.name, kernel.registers, kernel.stack_bytes);
+    CHECK(kernel.registers > 0);
+    CHECK(kernel.spilled_bytes == 0);
+    CHECK(kernel.stack_bytes <= (has_sines ? 64 : 0));
+  }
+}
+
+void check_compiler(Target target, std::string_view arch, const std::string& future_arch) {
+  const driver::Options options{target, machine_for(target, arch), driver::automatic_schedule()};
+  const ir::Gpu& gpu = *options.machine.gpu;
+  if (const runtime::Tool compiler = runtime::gpu::describe_compiler(gpu.platform);
+      !compiler.found) {
+    fmt::print("Skipped: {}\n", compiler.detail);
+    std::exit(skipped); // NOLINT(concurrency-mt-unsafe)
+  }
+  for (const driver::Source& source : tuned_programs()) {
+    check_no_spills(source, options);
+  }
+  CHECK(resources_of(crowded, gpu).at(0).spilled_bytes > 0);
+  CHECK_THROWS_WITH(resources_of(crowded, {gpu.platform, future_arch}),
+                    says("cannot compile for " + future_arch + ": install a release"));
+  CHECK_THROWS_AS(resources_of("not C++", gpu), ir::InternalError);
+}
+
+TEST_CASE("NVRTC compiles the tuned kernels for sm_90 without spills", "[nvrtc]") {
+  check_compiler(Target::Cuda, "sm_90", "sm_990");
+}
+
+TEST_CASE("hiprtc compiles the tuned kernels for gfx90a without spills", "[hiprtc]") {
+  check_compiler(Target::Hip, "gfx90a", "gfx9900");
+}
+
+} // namespace
+} // namespace weir::test
