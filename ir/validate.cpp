@@ -1,7 +1,7 @@
 #include "ir/validate.hpp"
 
 #include "ir/expr_text.hpp"
-#include "ir/machine.hpp"
+#include "ir/gpu_rules.hpp"
 #include "ir/shared_memory.hpp"
 #include "ir/syntax/lexer.hpp"
 #include "ir/unrolled.hpp"
@@ -67,8 +67,6 @@ void check_storage(const Container& container, Role role) {
          is_shared(container.storage) ? "in shared memory" : "on the stack or in registers");
   demand(role == Role::Local || !is_shared(container.storage), container.location,
          "{} is a constant, so it cannot be in shared memory", container.name);
-  demand(shared_bytes(container) <= Gpu::shared_bytes, container.location,
-         "{} exceeds the limit of {} bytes of shared memory", container.name, Gpu::shared_bytes);
 }
 
 // The forms of nodes.
@@ -292,15 +290,9 @@ private:
     pure(loop.end, Type::Int64, "a loop's bound", where);
     demand(loop.step > 0, where, "the step of {} must be positive", loop.index);
     check_schedule(loop, where);
-    const std::int64_t threads = std::max(loop.schedule.threads, 1);
-    threads_ *= threads;
-    demand(threads_ <= Gpu::most_threads, where,
-           "{} and the loops around it exceed the limit of {} threads in a block", loop.index,
-           Gpu::most_threads);
     maps_ += loop.is_map ? 1 : 0;
     block_with(loop.index, {Role::Symbol}, loop.body, where);
     maps_ -= loop.is_map ? 1 : 0;
-    threads_ /= threads;
   }
 
   void check(const If& branch, const Location& where) {
@@ -343,7 +335,6 @@ private:
   std::size_t operations_ = 0;
   std::size_t depth_ = 0;
   std::size_t maps_ = 0;
-  std::int64_t threads_ = 1;
   bool in_body_ = false;
 };
 
@@ -357,6 +348,7 @@ std::string too_deep_message() {
 void validate(const Program& program) {
   Validator().check(program);
   for (const Block* block : {&program.setup, &program.body}) {
+    check_gpu_rules(*block);
     for (const Node& node : block->nodes) {
       demand(!exceeds_limit_when_unrolled(node), node.location(),
              "the nest exceeds the limit of {} operations after unrolling", limits::operations);

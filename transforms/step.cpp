@@ -1,5 +1,6 @@
 #include "transforms/step.hpp"
 
+#include "ir/gpu_rules.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/optimiser.hpp"
 
@@ -65,11 +66,21 @@ ir::Program apply_step(const Step& step, const ir::Program& program, const Call&
   return step.apply(expanded ? *expanded : program, call);
 }
 
+/// Any step that moves a loop or a declaration could break them.
+void require_gpu_rules(const ir::Program& program) {
+  try {
+    ir::check_gpu_rules(program.body);
+  } catch (const ir::InputError& broken) {
+    refuse("{}", broken.message());
+  }
+}
+
 } // namespace
 
 ir::Program apply(const ir::Program& program, const Call& call) {
   try {
     ir::Program result = apply_step(step_named(call.step), program, call);
+    require_gpu_rules(result);
     result.scheduled = true;
     return result;
   } catch (const Refusal& refusal) {

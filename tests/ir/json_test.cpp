@@ -3,6 +3,8 @@
 #include "ir/validate.hpp"
 #include "tests/support/kernel.hpp"
 
+#include <fmt/format.h>
+
 namespace weir::test {
 namespace {
 
@@ -156,6 +158,37 @@ TEST_CASE("an invalid graph is refused") {
       {temporary, temporary + R"(, "layout": {"strided": true})", "T is not an array parameter"},
       {R"("shape": ["N"])", R"("shape": ["N"], "layout": {"pad": 1})", "the caller provides A"},
       {R"("shape": [],)", R"("shape": ["1"],)", "n is passed by value"},
+  });
+}
+
+TEST_CASE("a graph that no GPU could run is refused") {
+  const std::string temporary = R"("shape": ["N", "2"])";
+  const std::string map = R"({"index": "i", "begin": "0", "end": "N"}], "body": {)";
+  const auto placed = [&](const std::string& outer, const std::string& inner) {
+    return fmt::format(R"({{"index": "o", "begin": "0", "end": "1", "schedule": {{{}}}}},
+                          {{"schedule": {{{}}}, {})",
+                       outer, inner, map.substr(1));
+  };
+  const std::string thread = R"("placement": "thread")";
+  const std::string many = thread + R"(, "threads": 33)";
+  CHECK_THAT(to_json(load(edited(map, placed(R"("placement": "block")", many)))),
+             says(R"("threads": 33)"));
+  check_refusals({
+      {map, placed(thread, R"("placement": "block")"), "i would run on blocks inside o"},
+      {map, placed(thread, R"("placement": "parallel")"), "i would run on blocks inside o"},
+      {map, placed(many, many), "exceed the limit of 1024 threads"},
+      {map, placed("", R"("threads": 4)"), "only if it is positive and its placement is thread"},
+      {map, placed("", thread + R"(, "threads": 0)"), "/threads: expected an integer"},
+      {map,
+       placed("", thread) +
+           R"("locals": [{"name": "S", "type": "int8", "shape": ["4"], "storage": "shared"}],)",
+       "each thread of i would need its own S"},
+      {R"("index": "w",)", R"("index": "w", "schedule": {"placement": "block"},)",
+       "w is not a map"},
+      {temporary, temporary + R"(, "storage": "shared")", "constant shape to be in shared memory"},
+      {temporary, R"("shape": ["2000", "2"], "storage": "double_shared")",
+       "T exceeds the limit of 49152 bytes"},
+      {R"(["N + 1"])", R"(["4"], "storage": "shared")", "W is a constant, so it cannot be in"},
   });
 }
 

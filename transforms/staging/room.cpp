@@ -33,29 +33,17 @@ void require_at_most(const ir::Container& buffer, std::int64_t most, std::string
 
 void require_room(const ir::Container& buffer, const ir::Cursor& at) {
   const std::int64_t element = ir::bytes(buffer.type);
-  const ir::Loop* threads = placed_around(at, ir::Placement::Thread);
   if (buffer.storage == ir::Storage::Stack) {
     require_at_most(buffer, most_stack_bytes / element, "the stack");
   } else if (ir::is_shared(buffer.storage)) {
-    if (threads != nullptr) {
-      refuse("each thread of {0} would need its own {1}; put it at a loop outside {0}, or use "
-             "storage=register",
-             threads->index, buffer.name);
-    }
     require_at_most(buffer, ir::Gpu::shared_bytes / element, "shared memory");
   } else if (buffer.storage == ir::Storage::Register) {
-    if (threads == nullptr && placed_around(at, ir::Placement::Block) != nullptr) {
+    if (placed_around(at, ir::Placement::Thread) == nullptr &&
+        placed_around(at, ir::Placement::Block) != nullptr) {
       require_at_most(buffer, block_register_bytes / element, "a block's registers");
     } else {
       require_at_most(buffer, most_register_elements, "registers");
     }
-  }
-}
-
-void require_shared_room(const ir::Container& buffer) {
-  if (const std::int64_t size = ir::shared_bytes(buffer); size > ir::Gpu::shared_bytes) {
-    refuse("{} would take {} bytes, and a block has {} of shared memory", buffer.name, size,
-           ir::Gpu::shared_bytes);
   }
 }
 

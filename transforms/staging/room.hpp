@@ -8,7 +8,4 @@ namespace weir::transforms {
 /// For a buffer that the body of the loop `at` is to declare.
 void require_room(const ir::Container& buffer, const ir::Cursor& at);
 
-/// Passes any buffer that is not in shared memory.
-void require_shared_room(const ir::Container& buffer);
-
 } // namespace weir::transforms

@@ -3,7 +3,6 @@
 #include "ir/analysis/prefetchable.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/nest.hpp"
-#include "transforms/staging/room.hpp"
 
 namespace weir::transforms {
 namespace {
@@ -26,7 +25,6 @@ ir::Program run(const ir::Program& program, const Call& call) {
     refuse("{}", *obstacle);
   }
   local.container.storage = ir::Storage::DoubleShared;
-  require_shared_room(local.container);
   return redeclare(local);
 }
 

@@ -1,7 +1,6 @@
 #include "transforms/steps/layout.hpp"
 
 #include "transforms/arguments.hpp"
-#include "transforms/staging/room.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -41,7 +40,6 @@ ir::Program run(const ir::Program& program, const Call& call) {
       refuse("`pad` must be from 0 to {}", most_padding);
     }
   }
-  require_shared_room(local.container);
   return redeclare(local);
 }
 

@@ -1,6 +1,5 @@
 #include "transforms/steps/parallelize.hpp"
 
-#include "ir/shared_memory.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/independence.hpp"
@@ -49,43 +48,25 @@ std::vector<std::int64_t> read_threads(const Arguments& arguments, Placement lev
   return threads;
 }
 
-[[noreturn]] void refuse_block_in_thread(const std::string& block, const std::string& thread) {
-  refuse("{} would run on blocks inside {}, which runs on the threads of one block", block, thread);
-}
-
-void require_nothing_shared(const ir::Loop& threads) {
-  ir::for_each({{ir::Node(threads, {})}}, [&](const ir::Node& node) {
-    for (const ir::Block* block : ir::blocks(node)) {
-      for (const ir::Container& local : block->locals) {
-        if (ir::is_shared(local.storage)) {
-          refuse("each thread of {} would need its own {}, which is in shared memory",
-                 threads.index, local.name);
-        }
-      }
-    }
-  });
-}
-
 /// Makes sequential those of the other loops of the nest that compete for the level.
 void clear_the_way(Places& places, const std::vector<ir::Cursor>& loops, Placement level) {
-  const std::string& outermost = loop_at(loops.front()).index;
+  const auto is_the_other_level = [&](const ir::Loop& loop) {
+    const Placement placement = loop.schedule.placement;
+    return (level == Placement::Block && placement == Placement::Thread) ||
+           (level == Placement::Thread && placement == Placement::Block);
+  };
   for (const ir::Cursor& cursor : loops_around(loops.front())) {
     const ir::Loop& outer = loop_at(cursor);
-    const bool on_threads = outer.schedule.placement == Placement::Thread;
-    if (level == Placement::Block && on_threads) {
-      refuse_block_in_thread(outermost, outer.index);
-    }
-    if (level != Placement::Thread || on_threads) {
+    const bool may_hold_threads =
+        level == Placement::Thread && outer.schedule.placement != Placement::Thread;
+    if (!is_the_other_level(outer) && !may_hold_threads) {
       places[outer.index] = {};
     }
   }
   for (const ir::Loop* inner : loops_within(loop_at(loops.back()).body)) {
-    const Placement placement = inner->schedule.placement;
-    if (level == Placement::Thread && placement == Placement::Block) {
-      refuse_block_in_thread(inner->index, outermost);
-    }
-    const bool works_in_block = placement == Placement::Thread || placement == Placement::Default;
-    if (level != Placement::Block || !works_in_block) {
+    const bool may_get_threads =
+        level == Placement::Block && inner->schedule.placement == Placement::Default;
+    if (!is_the_other_level(*inner) && !may_get_threads) {
       places[inner->index] = {};
     }
   }
@@ -98,9 +79,6 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const std::vector<std::int64_t> threads = read_threads(arguments, level, names.size());
   const ir::Program mapped = with_maps(program, names);
   const std::vector<ir::Cursor> loops = require_directly_nested(mapped, names);
-  if (level == Placement::Thread) {
-    require_nothing_shared(loop_at(loops.front()));
-  }
   Places places;
   clear_the_way(places, loops, level);
   for (std::size_t position = 0; position < names.size(); ++position) {
