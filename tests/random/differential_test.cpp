@@ -8,6 +8,7 @@
 #include "runtime/host.hpp"
 #include "runtime/machine.hpp"
 #include "tests/random/failure.hpp"
+#include "tests/random/gpu_schedules.hpp"
 #include "tests/random/last_words.hpp"
 #include "tests/random/schedules.hpp"
 #include "tests/random/trial.hpp"
@@ -84,8 +85,17 @@ public:
       ++(*tally_)["kernels"];
       (*tally_)["comparable samples"] += static_cast<int>(trial->comparable_samples());
     });
+    const int percent_for_gpu = current_.machine.gpu ? 75 : 15;
     for (int round = 0; round < schedules_per_kernel && trial && !has_failed_; ++round) {
-      try_schedule(*trial, round == 0 ? 0 : random_.between(1, 10));
+      current_.schedule.clear();
+      current_.is_compiled = false;
+      ir::Program program = trial->original();
+      if (round > 0 && random_.chance(percent_for_gpu)) {
+        schedule_for_gpu(*trial, program);
+      } else {
+        schedule_blindly(*trial, program, round == 0 ? 0 : random_.between(1, 10));
+      }
+      compile(*trial, program);
     }
   }
 
@@ -107,18 +117,35 @@ private:
     }
   }
 
-  void try_schedule(const Trial& trial, int random_calls) {
-    current_.schedule.clear();
-    current_.is_compiled = false;
-    ir::Program program = trial.original();
-    for (int done = 0; done < random_calls; ++done) {
+  void add_random_calls(const Trial& trial, ir::Program& program, int count) {
+    for (int done = 0; done < count; ++done) {
       check([&] { current_.schedule.push_back(random_call(program, random_)); });
       check([&] { apply_last_call(trial, program); });
     }
+  }
+
+  void schedule_blindly(const Trial& trial, ir::Program& program, int random_calls) {
+    add_random_calls(trial, program, random_calls);
     if (random_calls == 0 || random_.chance(20)) {
       current_.schedule.push_back({"Auto"});
       check([&] { apply_last_call(trial, program); });
     }
+  }
+
+  void schedule_for_gpu(const Trial& trial, ir::Program& program) {
+    add_random_calls(trial, program, random_.pick({0, 0, 1, 2}));
+    check([&] {
+      for (const transforms::Call& call : random_gpu_schedule(program, random_)) {
+        current_.schedule.push_back(call);
+        program = transforms::apply(program, call);
+        ++(*tally_)[call.step];
+      }
+      trial.check_graph(program);
+    });
+    add_random_calls(trial, program, random_.pick({0, 0, 1, 3}));
+  }
+
+  void compile(const Trial& trial, const ir::Program& program) {
     current_.is_compiled = current_.machine.gpu || random_.chance(percent_compiled);
     if (current_.is_compiled) {
       check([&] { trial.check_compiled(program, current_.machine); });

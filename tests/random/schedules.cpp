@@ -18,7 +18,7 @@ void add_option(Call& call, Random& random) {
   const std::vector<Option> options{
       {"Vectorize", "width", {2, 4, 8, 16}},
       {"Unroll", "by", {2, 3, 4}},
-      {"LocalStorage", "storage", {"register", "register", "stack", "heap"}},
+      {"LocalStorage", "storage", {"register", "register", "stack", "heap", "shared"}},
   };
   for (const Option& option : options) {
     const auto is_given = [&](const auto& keyword) { return keyword.first == option.keyword; };
