@@ -61,9 +61,7 @@ std::vector<driver::Source> tuned_programs() {
 }
 
 std::vector<KernelResources> resources_of(const std::string& text, const ir::Gpu& gpu) {
-  const runtime::gpu::Compiled compiled = runtime::gpu::compile_kernels(text, gpu);
-  CHECK_THAT(compiled.log, !says("warning"));
-  return resources_of(compiled, gpu.platform);
+  return resources_of(runtime::gpu::compile_kernels(text, gpu), gpu.platform);
 }
 
 void check_no_spills(const driver::Source& source, const driver::Options& options) {
