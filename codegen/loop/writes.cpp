@@ -22,7 +22,8 @@ public:
     std::vector<Value> results;
     for (const ir::Write& write : writes) {
       Value result = value_of(write);
-      results.push_back(writes.size() > 1 ? keep(std::move(result)) : std::move(result));
+      const bool must_keep = writes.size() > 1 && !ir::is_complex(write.value.type());
+      results.push_back(must_keep ? keep(std::move(result)) : std::move(result));
     }
     for (std::size_t i = 0; i < writes.size(); ++i) {
       const ir::Write& write = writes[i];
@@ -75,13 +76,14 @@ private:
     return {half(-lane), half(lanes_->count - lane)};
   }
 
-  /// A complex number travels as a vector of its two parts.
-  Value value_of(const ir::Write& write) const {
+  /// A complex number travels as a pack of its two parts. They are kept apart, since a GPU has no
+  /// vector variables.
+  Value value_of(const ir::Write& write) {
     if (ir::is_complex(write.value.type())) {
       const Parts parts = parts_of(write.value);
       return {Value::Kind::Pack,
               {parts.re.type(), 2},
-              {values_.scalar(parts.re), values_.scalar(parts.im)}};
+              {keep(values_.scalar(parts.re)), keep(values_.scalar(parts.im))}};
     }
     if (!values_.varies(write.target)) {
       return values_.scalar(write.value);
@@ -159,7 +161,7 @@ private:
 
   void update(const ir::Write& write, const ir::Wcr& wcr, Value value) {
     if (ir::is_complex(write.target.type())) {
-      update_under_lock(parts_of(write.target), wcr, keep(std::move(value)));
+      update_under_lock(parts_of(write.target), wcr, value);
       return;
     }
     const Expr operand = name_for(std::move(value));
@@ -175,7 +177,7 @@ private:
     Locked locked{values_.scalar(target.re), {}};
     Writer inner(*scope_, *lanes_, locked.body);
     const Expr operand =
-        apply(Op::Complex, {inner.name_for(lane_of(value, 0)), inner.name_for(lane_of(value, 1))});
+        apply(Op::Complex, {inner.name_for(value.operands[0]), inner.name_for(value.operands[1])});
     ComplexSplitter splitter(
         [](const Expr& leaf, int) { return leaf; },
         [&](const Expr& part) { return inner.name_for(values_.scalar(part)); });

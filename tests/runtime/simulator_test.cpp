@@ -88,6 +88,8 @@ TEST_CASE("simulator: each platform has only its own intrinsics") {
   expected.resize(128, 1);
   expected[1] = 7;
   CHECK(out.values() == expected);
+  CHECK_THROWS_WITH(SimulatedKernel(nvidia, "", "__attribute__((vector_size(8))) int pair;"),
+                    says("poisoned"));
   CHECK_THROWS_WITH(SimulatedKernel(nvidia, "", "__any(1);"), says("__any"));
   CHECK_THROWS_WITH(SimulatedKernel(nvidia, "", "__shfl_xor(1, 1);"), says("__shfl_xor"));
   CHECK_THROWS_WITH(SimulatedKernel(amd, "", "__shfl_xor_sync(0xffffffff, 1, 1);"),

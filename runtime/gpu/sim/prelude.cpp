@@ -99,6 +99,8 @@ constexpr std::string_view language = R"(
 #define blockDim (::weir_sim::threads())
 #define gridDim (::weir_sim::blocks())
 
+#pragma GCC poison vector_size // CUDA has no such vectors in kernels
+
 struct alignas(8) int2 { int x, y; };
 struct alignas(16) int4 { int x, y, z, w; };
 struct alignas(8) float2 { float x, y; };
