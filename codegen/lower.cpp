@@ -3,6 +3,7 @@
 #include "codegen/gpu/kernel.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/separate.hpp"
+#include "codegen/gpu/tables.hpp"
 #include "codegen/gpu/widen.hpp"
 #include "codegen/loop/translate.hpp"
 #include "codegen/passes/contention.hpp"
@@ -169,7 +170,8 @@ private:
 } // namespace
 
 loop::Module lower(const Program& program, const Options& options) {
-  return Lowering(program, options).lower();
+  return Lowering(options.machine.gpu ? gpu::with_tables_in_setup(program) : program, options)
+      .lower();
 }
 
 } // namespace weir::codegen

@@ -115,6 +115,7 @@ struct Workspace {
   f64 wanted_bytes;
   Status* status;
   bool must_check; // the status may hold a fault
+  u32 launches;
   Slot slots[slot_count + 1]; // the last is for scalar results
 };
 
@@ -147,13 +148,6 @@ template <class T> static inline T* reserve(Workspace& workspace, int number, f6
   return static_cast<T*>(slot.memory);
 }
 
-template <class Kernel, class... Arguments>
-static inline bool launch(Workspace& workspace, Kernel kernel, i64 blocks, u32 threads, Arguments... arguments) {
-  void* addresses[] = {&arguments..., nullptr};
-  const u32 grid = blocks < 0xffffffff ? (u32)blocks : 0xffffffff; // too many must fail, and not wrap
-  return blocks < 1 || workspace.device.launch(kernel, grid, threads, addresses) || fail(workspace, device_failed);
-}
-
 // Waits for the kernels that could fail. Their fault came before any that the host has found since.
 static inline bool check_kernels(Workspace& workspace) {
   int fault = 0;
@@ -165,6 +159,15 @@ static inline bool check_kernels(Workspace& workspace) {
   }
   workspace.must_check = fault != 0;
   return fault == 0;
+}
+
+template <class Kernel, class... Arguments>
+static inline bool launch(Workspace& workspace, Kernel kernel, i64 blocks, u32 threads, Arguments... arguments) {
+  void* addresses[] = {&arguments..., nullptr};
+  const u32 grid = blocks < 0xffffffff ? (u32)blocks : 0xffffffff; // too many must fail, and not wrap
+  if (blocks > 0 && !workspace.device.launch(kernel, grid, threads, addresses)) return fail(workspace, device_failed);
+  // A fault may be all that ends a loop.
+  return ++workspace.launches % 1024 != 0 || check_kernels(workspace);
 }
 
 template <class T> static inline bool fetch(Workspace& workspace, T& to, const T* from) {

@@ -16,11 +16,11 @@ namespace {
 /// Past this many questions about two statements, a barrier is cheaper than the answer.
 constexpr int most_queries = 64;
 
-/// The accesses that no barrier has followed yet.
-using Pending = std::vector<Access>;
+/// The accesses that no barrier has followed yet, by their numbers.
+using Pending = std::set<std::size_t>;
 
 void add(Pending& pending, const Pending& more) {
-  pending.insert(pending.end(), more.begin(), more.end());
+  pending.insert(more.begin(), more.end());
 }
 
 bool commute(const Access& a, const Access& b) {
@@ -68,13 +68,18 @@ private:
   }
 
   /// All those of a phase. Any other node is run by every thread, and its blocks come separately.
-  Pending own_accesses(const Node& node, const Context& context) const {
+  Pending own_accesses(const Node& node, const Context& context) {
     const auto emptied = [](const Block&, std::size_t) { return Block{}; };
     const Node whole = is_thread_nest(node)
                            ? node
                            : phase(thread_, Gpu::most_threads, {{map_blocks(node, emptied)}}, {});
-    Pending found = accesses(context, std::span(&whole, 1));
-    std::erase_if(found, [&](const Access& use) { return unguarded_.contains(use.container()); });
+    Pending found;
+    for (Access& use : accesses(context, std::span(&whole, 1))) {
+      if (!unguarded_.contains(use.container())) {
+        found.insert(accesses_.size());
+        accesses_.push_back(std::move(use));
+      }
+    }
     return found;
   }
 
@@ -82,8 +87,10 @@ private:
   bool conflict(const Pending& earlier, const Pending& later) const {
     const Expr apart = ne(thread_, primed(thread_.name()));
     int queries = 0;
-    const auto meets_later = [&](const Access& a) {
-      return std::ranges::any_of(later, [&](const Access& b) {
+    const auto meets_later = [&](std::size_t first) {
+      return std::ranges::any_of(later, [&](std::size_t second) {
+        const Access& a = accesses_[first];
+        const Access& b = accesses_[second];
         return a.container() == b.container() && !commute(a, b) &&
                (shared_.contains(a.container()) || ++queries > most_queries ||
                 overlap(outside_, a, b, apart).possible());
@@ -132,6 +139,7 @@ private:
 
   Context outside_;
   Expr thread_;
+  std::vector<Access> accesses_;
   std::set<std::string> shared_;
   /// Private containers, and double buffers, which have their barriers already.
   std::set<std::string> unguarded_;

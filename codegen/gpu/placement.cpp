@@ -3,6 +3,7 @@
 #include "codegen/gpu/fixed_shapes.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/shared_memory.hpp"
 
 #include <algorithm>
 
@@ -24,6 +25,13 @@ bool has_placement(const Node& node, Placement placement) {
 
 bool holds(const Block& block, Placement placement) {
   return any_node(block, [&](const Node& node) { return has_placement(node, placement); });
+}
+
+/// Whether it holds Thread loops or shared memory, and so is work for a whole block.
+bool needs_a_block(const Block& block) {
+  bool shares = false;
+  for_each_local(block, [&](const Container& local) { shares |= is_shared(local.storage); });
+  return shares || holds(block, Placement::Thread);
 }
 
 /// Whether it is a map that may run at once.
@@ -97,7 +105,7 @@ Block place_threads(const Block& block) {
   for (const Node& node : block.nodes) {
     const auto* loop = node.as<Loop>();
     const bool is_asked = is_thread_nest(node);
-    if (!is_asked && (loop == nullptr || !is_free(*loop) || holds(loop->body, Placement::Thread))) {
+    if (!is_asked && (loop == nullptr || !is_free(*loop) || needs_a_block(loop->body))) {
       result.nodes.push_back(as_sequential(
           map_blocks(node, [](const Block& inner, std::size_t) { return place_threads(inner); })));
       continue;
@@ -171,7 +179,7 @@ Block kernel_of(const Node& node, const Context& context, Names& names) {
     return kernel_of(in_one_block({{node}}, names), context, names);
   }
   const bool has_blocks = loop.schedule.placement == Placement::Block ||
-                          holds(loop.body, Placement::Thread) ||
+                          needs_a_block(loop.body) ||
                           (loop.schedule.placement == Placement::Default && wants_a_block(loop));
   std::vector<Loop> group = grid_loops(loop, has_blocks ? Placement::Block : Placement::Parallel);
   Block body = has_blocks ? place_threads(group.back().body) : all_sequential(group.back().body);

@@ -48,7 +48,8 @@ public:
     return block_of(If{was_reached, block_of(Tasklet{{update}}, where_)}, where_);
   }
 
-  /// Each run of `span` threads makes one update. `span` divides a warp, or is a multiple of one.
+  /// Each run of `span` threads makes one update. `span` divides the block. It also divides a warp,
+  /// or is a multiple of one.
   Block flush_together(std::int64_t span, int warp, const Launch& launch) {
     const Expr& thread = launch.thread;
     const auto in_first_of = [&](std::int64_t run, const Block& body) {
@@ -67,7 +68,7 @@ public:
     Block in_block = block_of(unrolled_loop(other.name(), span / warp - 1, add), where_);
     append(in_block, flush());
     return {{phase(thread, launch.threads, in_warp, where_),
-             phase(thread, launch.threads / span * span, in_first_of(span, in_block), where_)}};
+             phase(thread, launch.threads, in_first_of(span, in_block), where_)}};
   }
 
   const std::vector<Container>& locals() const { return locals_; }
@@ -172,13 +173,17 @@ std::vector<std::pair<Write, Location>> steady_updates(const Block& block,
   return found;
 }
 
+/// The container's other updates become atomic, since the target's now come at another time.
 Block redirected(const Block& block, const Expr& target, const Reduction& reduction) {
   return rewrite_nodes(block, [&](const Node& node) -> std::vector<Node> {
     if (node.as<Tasklet>() == nullptr || !mentions(node, target.name())) {
       return {node};
     }
     Tasklet edited;
-    for (const Write& write : node.as<Tasklet>()->writes) {
+    for (Write write : node.as<Tasklet>()->writes) {
+      if (write.wcr && write.target.name() == target.name()) {
+        write.wcr->contended = true;
+      }
       std::ranges::move(write.target == target ? reduction.take(write.value) : std::vector{write},
                         std::back_inserter(edited.writes));
     }
@@ -199,7 +204,7 @@ Reducer::Hoisted Reducer::hoist(const Block& block, const std::vector<std::strin
   Hoisted result{.before = {}, .body = block, .after = {}};
   for (const auto& [update, where] : steady_updates(block, varying)) {
     const std::int64_t agreeing = agreeing_threads(update.target, launch_.thread);
-    std::int64_t span = agreeing == 0 ? launch_.threads : agreeing;
+    std::int64_t span = std::gcd(agreeing, launch_.threads);
     span = span % warp_ == 0 ? span : std::gcd(span, warp_);
     if (place == Place::AroundPhase && span == 1) {
       continue;

@@ -21,11 +21,35 @@ struct Level {
   std::function<Node(Block)> hand_over;
 };
 
+/// The node notes which exit it meets and ends there, and that exit is taken after it.
+Block with_exits_after(const Node& node, Names& names) {
+  const Location& where = node.location();
+  const std::vector<std::string> inner_labels = declared_names({{node}});
+  const std::string end = names.fresh("loop_end");
+  const Container variable{.name = names.fresh("way_out"), .type = Type::Int64, .location = where};
+  const Expr way_out = memlet(variable.name, variable.type, {});
+  std::map<std::string, std::int64_t> numbers;
+  const Block noting = rewrite_nodes({{node}}, [&](const Node& inner) -> std::vector<Node> {
+    const auto* exit = inner.as<Exit>();
+    if (exit == nullptr || std::ranges::count(inner_labels, exit->label) != 0) {
+      return {inner};
+    }
+    const auto number = numbers.try_emplace(exit->label, std::ssize(numbers) + 1).first->second;
+    return {Node(assignment(way_out, number), where), Node(Exit{end}, where)};
+  });
+  Block result{{Node(assignment(way_out, 0), where), Node(Region{end, noting}, where)}, {variable}};
+  for (const auto& [label, number] : numbers) {
+    result.nodes.emplace_back(If{eq(way_out, number), block_of(Exit{label}, where)}, where);
+  }
+  return result;
+}
+
 class Separator {
 public:
-  explicit Separator(Level level) : level_(std::move(level)) {}
+  Separator(Level level, Names& names) : level_(std::move(level)), names_(&names) {}
 
-  Block separate(const Block& block) {
+  Block separate(const Block& original) {
+    const Block block = contain_exits(original);
     for (std::size_t known = SIZE_MAX;
          std::exchange(known, given_up_.size()) != given_up_.size();) {
       survey(block);
@@ -42,12 +66,31 @@ private:
     return scalars_.contains(container) && !given_up_.contains(container);
   }
 
-  /// Whether the node holds no nest, and one thread can run all of it.
-  bool is_whole(const Node& node) const {
+  /// Whether the node holds no nest, and one thread can run all of it but its exits.
+  bool suits_one_thread(const Node& node) const {
     const auto must_stay = [&](const Node& inner) {
       return level_.is_nest(inner) || intrinsic_of(inner);
     };
-    return !any_node({{node}}, must_stay) && !escapes({{node}}) && with_fixed_shapes(node);
+    return !any_node({{node}}, must_stay) && with_fixed_shapes(node);
+  }
+
+  bool is_whole(const Node& node) const { return !escapes({{node}}) && suits_one_thread(node); }
+
+  /// Lets a loop be handed over whole although an exit leaves it.
+  Block contain_exits(const Block& block) const {
+    Block result{.locals = block.locals};
+    const auto inside = [&](const Block& inner, std::size_t) { return contain_exits(inner); };
+    for (const Node& node : block.nodes) {
+      const bool repeats = node.as<Loop>() != nullptr || node.as<While>() != nullptr;
+      if (level_.is_nest(node) || is_whole(node)) {
+        result.nodes.push_back(node);
+      } else if (repeats && suits_one_thread(node)) {
+        append(result, with_exits_after(node, *names_));
+      } else {
+        result.nodes.push_back(map_blocks(node, inside));
+      }
+    }
+    return result;
   }
 
   /// Whether it needs a container that this level cannot give it.
@@ -112,9 +155,20 @@ private:
   }
 
   Level level_;
+  Names* names_;
   std::set<std::string> scalars_;
   std::set<std::string> given_up_;
 };
+
+/// The host has no vectors, and nothing to gain from unrolling.
+Node as_plain_loop(const Node& node) {
+  if (node.as<Loop>() == nullptr) {
+    return node;
+  }
+  Loop loop = *node.as<Loop>();
+  loop.schedule = {.placement = Placement::Sequential};
+  return {std::move(loop), node.location()};
+}
 
 /// `own` holds the scalars that the host has declared so far.
 Block with_fetches(const Block& block, std::set<std::string>& own, Names& names) {
@@ -137,7 +191,7 @@ Block with_fetches(const Block& block, std::set<std::string>& own, Names& names)
       Expr copy = prologue.variable(part.type(), part.name());
       std::vector<Expr> indices = part.operands();
       for (Expr& index : indices) { // the intrinsic must be a plain copy
-        index = index.is_pure() ? index : prologue.share(index, "index");
+        index = prologue.share(index, "index");
       }
       const Block body = block_of(assignment(copy, part.with_operands(indices)), node.location());
       prologue.add(intrinsic(Intrinsic::Fetch, 0, body, {}).kind());
@@ -147,7 +201,7 @@ Block with_fetches(const Block& block, std::set<std::string>& own, Names& names)
     const auto inside = [&](const Block& inner, std::size_t) {
       return with_fetches(inner, own, names);
     };
-    prologue.finish(map_blocks(outer, inside), result);
+    prologue.finish(as_plain_loop(map_blocks(outer, inside)), result);
   }
   return result;
 }
@@ -159,12 +213,12 @@ Block separate_host_code(const Block& block, Names& names) {
     return in_one_block({{in_one_thread(std::move(run), names)}}, names);
   };
   std::set<std::string> own;
-  return with_fetches(Separator({is_kernel, false, as_kernel}).separate(block), own, names);
+  return with_fetches(Separator({is_kernel, false, as_kernel}, names).separate(block), own, names);
 }
 
 Block separate_block_code(const Block& block, Names& names) {
   const auto as_nest = [&](Block run) { return in_one_thread(std::move(run), names); };
-  return Separator({is_thread_nest, true, as_nest}).separate(block);
+  return Separator({is_thread_nest, true, as_nest}, names).separate(block);
 }
 
 } // namespace weir::codegen::gpu

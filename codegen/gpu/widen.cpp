@@ -242,6 +242,10 @@ public:
         node = end;
         continue;
       }
+      if (is_thread_nest(*node) && node->as<Loop>()->end == 1) { // one thread fills no bus
+        result.nodes.push_back(*node++);
+        continue;
+      }
       alignments_.note(*node);
       result.nodes.push_back(map_blocks(*node, [&](const Block& inner, std::size_t) {
         return widen(inner, is_in_kernel || is_kernel(*node));
