@@ -30,14 +30,17 @@ Toolkit toolkit_of(ir::Gpu::Platform platform) {
 Tool describe_gpu_compiler(ir::Gpu::Platform platform) {
   const Toolkit toolkit = toolkit_of(platform);
   const std::string chosen = environment(toolkit.variable);
-  const std::string in_toolkit =
-      fmt::format("{}/bin/{}", chosen.empty() ? toolkit.usual_folder : chosen, toolkit.compiler);
-  for (const std::string& name : {std::string(toolkit.compiler), in_toolkit}) {
+  const auto in = [&](std::string_view folder) {
+    return fmt::format("{}/bin/{}", folder, toolkit.compiler);
+  };
+  for (const std::string& name : {chosen.empty() ? "" : in(chosen), std::string(toolkit.compiler),
+                                  in(toolkit.usual_folder)}) {
     if (std::string path = system_compiler::find_program(name); !path.empty()) {
       return {true, std::move(path)};
     }
   }
-  return {false, fmt::format("{} is neither on the PATH nor at {}", toolkit.compiler, in_toolkit)};
+  return {false, fmt::format("found no {}: put it on the PATH, or set {} to its toolkit's folder",
+                             toolkit.compiler, toolkit.variable)};
 }
 
 std::string build_gpu_library(const std::string& source, const ir::Gpu& gpu) {
@@ -47,7 +50,10 @@ std::string build_gpu_library(const std::string& source, const ir::Gpu& gpu) {
     throw ir::InputError(compiler.detail);
   }
   return system_compiler::compile(
-      {{compiler.detail}, toolkit.extension, "put another on the PATH"}, source,
+      {{compiler.detail},
+       toolkit.extension,
+       fmt::format("choose another architecture, or another toolkit in {}", toolkit.variable)},
+      source,
       {"-std=c++17", "-O2", "-w", toolkit.position_independent, toolkit.arch_option + gpu.arch});
 }
 

@@ -6,7 +6,7 @@
 
 namespace weir::runtime {
 
-/// Looks on the PATH, then in the toolkit: $CUDA_HOME or /usr/local/cuda, $ROCM_PATH or /opt/rocm.
+/// Looks in $CUDA_HOME or $ROCM_PATH, then on the PATH, then in /usr/local/cuda or /opt/rocm.
 Tool describe_gpu_compiler(ir::Gpu::Platform platform);
 
 /// The bytes of the library. It needs no device, and throws InputError without the compiler.
