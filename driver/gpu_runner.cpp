@@ -1,6 +1,7 @@
 #include "driver/device_queue.hpp"
 #include "driver/inputs.hpp"
 #include "driver/runner.hpp"
+#include "ir/analysis/races.hpp"
 
 #include <fmt/format.h>
 
@@ -10,6 +11,8 @@ namespace weir::driver {
 namespace {
 
 struct GpuCode {
+  ir::Program program;
+  bool checked;
   runtime::Module host;
   std::shared_ptr<Device> device;
   std::shared_ptr<const runtime::gpu::Kernels> kernels;
@@ -27,6 +30,26 @@ struct Twinned {
 
 bool is_host_array(const Slot& slot, const View& view) {
   return slot.kind == Slot::Kind::Array && !view.on_device;
+}
+
+/// What a simulator finds is Weir's bug, unless the author had promised that it would not happen.
+void assigning_blame(const GpuCode& code, const auto& work) {
+  try {
+    work();
+  } catch (const runtime::gpu::StrayAccess& stray) {
+    if (code.checked) {
+      throw;
+    }
+    throw ir::InputError(fmt::format("{}; run it with checks to find the index", stray.what()));
+  } catch (const runtime::gpu::DataRace& race) {
+    const std::vector<ir::Location> promises = ir::refuse_races(code.program);
+    if (promises.empty()) {
+      throw;
+    }
+    throw ir::InputError(
+        promises.size() == 1 ? promises[0] : ir::Location{},
+        fmt::format("{}; the iterations of a map must be independent", race.what()));
+  }
 }
 
 /// Moves the host's arrays to and from the device, around a native runner of the host code.
@@ -53,12 +76,14 @@ public:
   void run(std::span<const View> arguments, std::span<const View> results, Stream stream) override {
     place(signature_->arguments, arguments, arguments_);
     place(signature_->results, results, results_);
-    queue_.submit(stream, [&] {
-      prepare_host_code();
-      bring_in(arguments, stream);
-      host_code_->run(arguments_.views, results_.views, stream);
-      take_out(signature_->arguments, arguments_, arguments, stream);
-      take_out(signature_->results, results_, results, stream);
+    assigning_blame(*code_, [&] {
+      queue_.submit(stream, [&] {
+        prepare_host_code();
+        bring_in(arguments, stream);
+        host_code_->run(arguments_.views, results_.views, stream);
+        take_out(signature_->arguments, arguments_, arguments, stream);
+        take_out(signature_->results, results_, results, stream);
+      });
     });
   }
 
@@ -126,9 +151,9 @@ private:
 
 } // namespace
 
-Engine gpu_engine(const ir::Program& program, const runtime::Module& host,
+Engine gpu_engine(const ir::Program& program, bool checked, const runtime::Module& host,
                   std::shared_ptr<Device> device, const std::string& kernels) {
-  GpuCode code{host, std::move(device), nullptr, {}};
+  GpuCode code{program, checked, host, std::move(device), nullptr, {}};
   code.kernels = code.device->load(kernels);
   for (const ir::Parameter& parameter : program.parameters) {
     if (!parameter.by_value && is_overwritten(program, parameter.container)) {

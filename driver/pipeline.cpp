@@ -46,7 +46,8 @@ Kernel compile_for_gpu(const ir::Program& program, const Options& options, const
   const std::string key = fmt::format("{} {} {}\n{}", info_of(options.target).name, gpu.arch,
                                       device->compiler(), cache_key(program, options));
   const runtime::Compiled compiled = runtime::compile_cached(key, options.machine, generate_hosted);
-  return {program, gpu_engine(program, compiled.module, device, compiled.note), device};
+  return {program, gpu_engine(program, options.checked, compiled.module, device, compiled.note),
+          device};
 }
 
 } // namespace

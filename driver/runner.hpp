@@ -35,7 +35,7 @@ using Engine = std::function<std::unique_ptr<Runner>(const Signature& signature,
 Engine native_engine(const runtime::Module& module, const runtime::gpu::Calls* calls = nullptr);
 
 /// For both texts of `codegen::generate_hosted_gpu`, compiled. The program need not be scheduled.
-Engine gpu_engine(const ir::Program& program, const runtime::Module& host,
+Engine gpu_engine(const ir::Program& program, bool checked, const runtime::Module& host,
                   std::shared_ptr<Device> device, const std::string& kernels);
 
 Engine interpreting_engine(ir::Program program, ir::MapOrder order = ir::MapOrder::Forward);

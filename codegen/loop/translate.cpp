@@ -199,7 +199,9 @@ void Translator::declare_on_heap(const ir::Container& array, std::optional<int> 
       .count = values().scalar(count),
       .thread = frame_.thread,
       .slot = slot ? *slot : slots_.acquire(array.name, size),
-      .fault = fault(fmt::format("cannot allocate the temporary {}", array.name), array.location),
+      .fault = fault(fmt::format("cannot allocate the temporary {}{}", array.name,
+                                 machine_->gpu ? " in device memory" : ""),
+                     array.location),
   }});
 }
 

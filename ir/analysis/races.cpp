@@ -63,7 +63,8 @@ void refuse_mixed_scatters(const Context& context, const Node& node, const Loop&
   }
 }
 
-void refuse_races(const Context& context, const Block& block) {
+/// Adds the places of the races that can be neither proved nor ruled out.
+void refuse_races(const Context& context, const Block& block, std::vector<Location>& possible) {
   Context here = context;
   for (const Node& node : block.nodes) {
     if (const auto* loop = node.as<Loop>(); loop != nullptr && loop->is_map) {
@@ -74,11 +75,12 @@ void refuse_races(const Context& context, const Block& block) {
       }
       if (found.possible()) {
         refuse_mixed_scatters(here, node, *loop);
+        possible.push_back(node.location());
       }
     }
     std::size_t which = 0;
     for (const Block* inner : blocks(node)) {
-      refuse_races(here.inside(node, which++), *inner);
+      refuse_races(here.inside(node, which++), *inner, possible);
     }
     here = context_after(here, node);
   }
@@ -86,9 +88,11 @@ void refuse_races(const Context& context, const Block& block) {
 
 } // namespace
 
-void refuse_races(const Program& program) {
-  refuse_races(Context::of_setup(program), program.setup);
-  refuse_races(Context(program), program.body);
+std::vector<Location> refuse_races(const Program& program) {
+  std::vector<Location> possible;
+  refuse_races(Context::of_setup(program), program.setup, possible);
+  refuse_races(Context(program), program.body, possible);
+  return possible;
 }
 
 } // namespace weir::ir

@@ -4,6 +4,7 @@
 // that names its cause, and the process can go on.
 #pragma once
 
+#include "ir/diagnostic.hpp"
 #include "ir/machine.hpp"
 
 #include <cstdint>
@@ -15,6 +16,19 @@ namespace weir::runtime::gpu {
 
 /// A cudaStream_t or a hipStream_t. Null is the default stream.
 using Stream = void*;
+
+// A simulator throws InternalError for a kernel's fault. These two may be the doing of the
+// program's author instead, which only the caller can tell.
+
+class StrayAccess : public ir::InternalError {
+public:
+  using InternalError::InternalError;
+};
+
+class DataRace : public ir::InternalError {
+public:
+  using InternalError::InternalError;
+};
 
 /// Kernels that a device has loaded. They keep it alive.
 class Kernels {

@@ -114,8 +114,6 @@ class BadInput(CommandTest):
         self.refused(["run", "k.py", *self.inputs, "--out", "k.cpp/out"], "cannot make the folder")
 
     def test_what_is_not_built_in(self):
-        self.refused(["run", "k.py", *self.inputs, "--target", "cuda"], "cuda is not built into")
-        self.refused(["compile", "k.py", "-o", "k.hip"], "hip is not built into")
         self.refused(["inspect", "k.py", "--format", "svg"], "svg is not available")
         self.refused(["compile", "k.py", "-o", "k.cpp", "--arch", "vax"], "vax")
 
@@ -136,7 +134,7 @@ class BadInput(CommandTest):
             ("run k.py --target tpu", "tpu"),
             ("launch k.py", "'launch' is unknown; give a command: run, bench"),
             ("compile k.py", "--output is required"),
-            ("compile k.py -o k.txt", "end it in .json, .cpp or .so"),
+            ("compile k.py -o k.txt", "end it in .json, .cpp, .cu, .hip or .so"),
             ("transform k.py", "nothing to do"),
             ("inspect k.py --format pdf", "pdf"),
         ]:

@@ -235,7 +235,7 @@ class About(CommandTest):
         self.assertIn("transform", self.weir("--help"))
         self.assertIn("--random", self.weir("run", "--help"))
         self.assertRegex(self.weir("--version"), r"^weir \d+\.\d+\.\d+\n$")
-        self.assertRegex(self.weir("info"), r"cpu +available(.|\n)*cuda +missing: not built")
+        self.assertRegex(self.weir("info"), r"cpu +available(.|\n)*cuda-sim +available")
 
 
 if __name__ == "__main__":

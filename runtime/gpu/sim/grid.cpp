@@ -106,14 +106,22 @@ private:
       try {
         std::rethrow_exception(failure_);
       } catch (const Fault& fault) {
-        fail(current(), fault.what());
+        switch (fault.kind) {
+        case Fault::Kind::Stray:
+          fail<StrayAccess>(current(), fault.what());
+        case Fault::Kind::Race:
+          fail<DataRace>(current(), fault.what());
+        case Fault::Kind::Misaligned:
+          fail(current(), fault.what());
+        }
       }
     }
   }
 
+  template <class Error = ir::InternalError>
   [[noreturn]] void fail(const Thread& thread, std::string_view what) const {
-    throw ir::InternalError(fmt::format("the simulator stopped kernel '{}', block {}, thread {}: {}",
-                                        kernel_.name, hooks_.block, number(thread), what));
+    throw Error(fmt::format("the simulator stopped kernel '{}', block {}, thread {}: {}",
+                            kernel_.name, hooks_.block, number(thread), what));
   }
 
   [[noreturn]] void fail_to_meet(const Thread& thread, const Thread& absent,

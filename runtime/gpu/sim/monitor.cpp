@@ -64,7 +64,8 @@ void Monitor::peek(Range range) {
 
 void Monitor::store(Range range) {
   settle();
-  record(holds_a_lock() ? Access::Atomic : Access::Store, range, locate(Access::Store, range).space);
+  record(holds_a_lock() ? Access::Atomic : Access::Store, range,
+         locate(Access::Store, range).space);
 }
 
 void Monitor::update(Range range) {
@@ -178,8 +179,8 @@ Monitor::Place Monitor::locate(Access access, Range range, bool may_overhang) {
     throw stray(access, range);
   }
   if (is_misaligned(range)) {
-    throw Fault(fmt::format("a misaligned {} of {} bytes {}", noun(access), range.bytes,
-                            describe(range.begin)));
+    throw Fault(Fault::Kind::Misaligned, fmt::format("a misaligned {} of {} bytes {}", noun(access),
+                                                     range.bytes, describe(range.begin)));
   }
   return *place;
 }
@@ -202,7 +203,8 @@ Fault Monitor::stray(Access access, Range range) const {
   const Allocation* nearest = memory_.nearest(range.begin);
   const bool is_near = nearby_shared(range.begin) != nullptr ||
                        (nearest != nullptr && nearest->surroundings().contains(range.begin));
-  return Fault(fmt::format("a stray {} of {} bytes {}{}", noun(access), range.bytes,
+  return Fault(Fault::Kind::Stray,
+               fmt::format("a stray {} of {} bytes {}{}", noun(access), range.bytes,
                            describe(range.begin),
                            is_near ? "" : ": a host pointer, released memory or a wild index"));
 }
@@ -211,7 +213,8 @@ Fault Monitor::racing(const Race& race) const {
   const std::string other =
       race.thread ? fmt::format("thread {}, with no barrier between them", *race.thread)
                   : "an earlier block";
-  return Fault(fmt::format("a data race: its {} {} meets the {}{} of {}", noun(race.later),
+  return Fault(Fault::Kind::Race,
+               fmt::format("a data race: its {} {} meets the {}{} of {}", noun(race.later),
                            describe(race.address), race.later == race.earlier ? "different " : "",
                            noun(race.earlier), other));
 }

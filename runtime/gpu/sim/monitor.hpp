@@ -10,9 +10,12 @@
 namespace weir::runtime::gpu::sim {
 
 /// What the running thread did wrong, as in "a stray store of 4 bytes ...".
-class Fault : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
+struct Fault : std::runtime_error {
+  enum class Kind : std::uint8_t { Stray, Misaligned, Race };
+
+  Fault(Kind what_kind, const std::string& text) : runtime_error(text), kind(what_kind) {}
+
+  Kind kind;
 };
 
 /// An access is made by the thread that the kernel's hooks name, and may throw Fault.
