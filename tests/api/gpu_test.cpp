@@ -137,6 +137,68 @@ TEST_CASE("memory in the wrong place is refused, and the kernel stays usable", "
   CHECK(y == Numbers{2, 4});
 }
 
+TEST_CASE("device views may be empty, but not too long or misaligned", "[gpu]") {
+  const std::string target = each_gpu();
+  const weir::Kernel kernel =
+      compile("def f(x: float64[N]):\n    return 2 * x, np.sum(x)\n", target);
+  const std::vector<weir::Array> empty = kernel(to_device(view(Numbers{}), target));
+  CHECK(numbers(empty[0]).empty());
+  CHECK(empty[1].value<double>() == 0);
+  CHECK(kernel(weir::device_view(static_cast<double*>(nullptr), {0}))[1].value<double>() == 0);
+
+  const weir::Array x = to_device(view(Numbers{1, 2, 3}), target);
+  auto* halfway = reinterpret_cast<double*>(reinterpret_cast<float*>(x.data<double>()) + 1);
+  CHECK_THROWS_WITH(kernel(weir::device_view(halfway, {2})), says("aligned"));
+  CHECK_THROWS_WITH(compile("def f(x: float64[N]):\n    x[0] = 1\n",
+                            target)(weir::device_view(x.data<double>(), {1LL << 40})),
+                    says("reaches outside the memory of"));
+  CHECK_THROWS_WITH(to_device(weir::device_view(x.data<double>(), {3}), target),
+                    says("already on a device"));
+  CHECK(kernel(x)[1].value<double>() == 6);
+}
+
+TEST_CASE("the C interface takes device views and a stream", "[gpu]") {
+  const std::string target = each_gpu();
+  weir_program* program = nullptr;
+  weir_kernel* kernel = nullptr;
+  const weir_options options{target.c_str(), nullptr, 0, 0};
+  REQUIRE(weir_program_parse("def f(x: int32[N]):\n    return -x\n", nullptr, &program) == nullptr);
+  REQUIRE(weir_program_compile(program, &options, &kernel) == nullptr);
+
+  std::vector<int> x{1, 2};
+  const std::int64_t size = 2;
+  const weir_view original{x.data(), WEIR_INT32, 1, &size, nullptr, WEIR_READ_ONLY};
+  weir_result* there = nullptr;
+  weir_result* result = nullptr;
+  weir_result* back = nullptr;
+  REQUIRE(weir_copy_to_device(&original, target.c_str(), &there) == nullptr);
+  REQUIRE(weir_kernel_call_on(kernel, nullptr, &there->view, 1, &result) == nullptr);
+  weir_kernel_free(kernel); // a result outlives its kernel
+  weir_program_free(program);
+  CHECK(result->view.flags == WEIR_ON_DEVICE);
+  REQUIRE(weir_copy_to_host(result, &back) == nullptr);
+  CHECK(static_cast<int*>(back->view.data)[1] == -2);
+  for (weir_result* each : {there, result, back}) {
+    weir_result_free(each);
+  }
+}
+
+TEST_CASE("a real GPU either does the work or is named as missing") {
+  const std::string target = GENERATE("cuda", "hip");
+  CHECK_THROWS_WITH(weir::Program::parse(axpy).compile({.target = target, .arch = "vax"}),
+                    says("unknown architecture 'vax'"));
+  Numbers y{1, 2};
+  try {
+    compile(axpy, target)(1, to_device(view(y), target), view(y));
+  } catch (const weir::Error& error) {
+    CHECK_FALSE(error.is_bug());
+    CHECK_THAT(error.what(), says("is missing") || says(" device: check ") || says("driver"));
+    CHECK(y == Numbers{1, 2});
+    compile(axpy, target + "-sim")(1, view(Numbers{1, 2}), view(y));
+  }
+  CHECK(y == Numbers{2, 4});
+}
+
 TEST_CASE("too little device memory is named, and the kernel stays usable", "[gpu]") {
   const weir::Kernel kernel = compile("def f(x: float64[N]):\n    return np.sum(x)\n", each_gpu());
   const Numbers x{1, 2};

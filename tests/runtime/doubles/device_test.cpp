@@ -4,12 +4,10 @@
 #include "runtime/gpu/staging.hpp"
 #include "tests/runtime/doubles/double.hpp"
 
-#include <elf.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstring>
 #include <future>
 #include <numeric>
 
@@ -21,21 +19,6 @@ using Words = std::vector<std::uint32_t>;
 
 constexpr std::size_t mib = std::size_t{1} << 20;
 constexpr std::size_t chunk = Staging::chunk_bytes;
-
-auto platforms() {
-  return Catch::Generators::values({Platform::Cuda, Platform::Hip});
-}
-
-/// As much of a binary as the doubles read, with one kernel, `scale`.
-std::string image_for(Platform platform) {
-  std::string image = std::string(sizeof(Elf64_Ehdr), '\0') + "scale" + '\0';
-  Elf64_Ehdr header{};
-  std::memcpy(header.e_ident, ELFMAG, SELFMAG);
-  header.e_machine = platform == Platform::Cuda ? EM_CUDA : EM_AMDGPU;
-  header.e_shoff = image.size();
-  std::memcpy(image.data(), &header, sizeof header);
-  return image;
-}
 
 Words counting(std::size_t bytes, std::uint32_t first = 1) {
   Words words(bytes / 4);

@@ -5,12 +5,31 @@
 #include "tests/runtime/doubles/control.hpp"
 #include "tests/support/catch.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
+#include <cstring>
+#include <mutex>
 #include <string_view>
 
 namespace weir::test::doubles {
 
 using runtime::gpu::Platform;
+
+inline auto platforms() {
+  return Catch::Generators::values({Platform::Cuda, Platform::Hip});
+}
+
+/// As much of a binary as the doubles read. A NUL follows the name of each kernel.
+inline std::string image_for(Platform platform, const std::string& kernels = "scale") {
+  std::string image = std::string(sizeof(Elf64_Ehdr), '\0') + kernels + '\0';
+  Elf64_Ehdr header{};
+  std::memcpy(header.e_ident, ELFMAG, SELFMAG);
+  header.e_machine = platform == Platform::Cuda ? EM_CUDA : EM_AMDGPU;
+  header.e_shoff = image.size();
+  std::memcpy(image.data(), &header, sizeof header);
+  return image;
+}
 
 class Double {
 public:
@@ -24,12 +43,21 @@ public:
 
   ~Double() {
     control_->finish_work();
+    for (void* memory : callers_memory_) {
+      control_->destroy(memory);
+    }
     CHECK(control_->record().breaches == std::vector<std::string>{});
   }
 
   Control* operator->() const { return control_; }
   const runtime::gpu::Library& library() const { return library_; }
   std::shared_ptr<runtime::gpu::Device> open() const { return runtime::gpu::open_device(library_); }
+
+  /// The caller's own memory, which lasts as long as this.
+  void* allocate(Memory kind, std::size_t bytes) const {
+    const std::scoped_lock lock(mutex_);
+    return callers_memory_.emplace_back(control_->make_memory(kind, bytes));
+  }
 
   /// How many more there are than when the test began.
   int gained(const std::string& what) const {
@@ -46,6 +74,8 @@ private:
   runtime::gpu::Library library_;
   Control* control_;
   Census before_ = control_->census();
+  mutable std::mutex mutex_;
+  mutable std::vector<void*> callers_memory_;
 };
 
 } // namespace weir::test::doubles
