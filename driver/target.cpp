@@ -47,6 +47,9 @@ Target target_named(std::string_view name) {
 ir::Machine machine_for(Target target, std::string_view arch) {
   const TargetInfo& info = info_of(target);
   if (info.platform) {
+    if (info.is_simulated && arch == "native") { // a simulator leaves the real driver alone
+      arch = runtime::gpu::usual_architecture(*info.platform);
+    }
     ir::Machine machine = runtime::describe_machine();
     machine.gpu = runtime::gpu::describe_gpu(*info.platform, arch);
     return machine;

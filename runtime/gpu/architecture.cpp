@@ -46,6 +46,10 @@ ir::Gpu gpu_named(Platform platform, std::string_view arch) {
 
 } // namespace
 
+std::string_view usual_architecture(Platform platform) {
+  return platform == Cuda ? "sm_90" : "gfx90a";
+}
+
 ir::Gpu describe_gpu(Platform platform, std::string_view arch) {
   if (arch != "native") {
     return gpu_named(platform, arch);
@@ -53,7 +57,7 @@ ir::Gpu describe_gpu(Platform platform, std::string_view arch) {
   try {
     return real_device(platform)->description();
   } catch (const ir::InputError&) {
-    return gpu_named(platform, platform == Cuda ? "sm_90" : "gfx90a");
+    return gpu_named(platform, usual_architecture(platform));
   }
 }
 

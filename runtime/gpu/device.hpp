@@ -108,8 +108,11 @@ std::shared_ptr<Device> real_device(ir::Gpu::Platform platform);
 /// is one for each architecture in a process, and they all share their memory.
 std::shared_ptr<Device> simulated_device(const ir::Gpu& gpu);
 
-/// Takes "sm_90", "gfx90a" and so on. "native" is the real device's, and without one sm_90 or
-/// gfx90a. Throws InputError for an architecture that is unknown or not the platform's.
+/// "sm_90" or "gfx90a".
+std::string_view usual_architecture(ir::Gpu::Platform platform);
+
+/// Takes "sm_90", "gfx90a" and so on. "native" is the real device's, and without one the usual one.
+/// Throws InputError for an architecture that is unknown or not the platform's.
 ir::Gpu describe_gpu(ir::Gpu::Platform platform, std::string_view arch = "native");
 
 } // namespace weir::runtime::gpu
