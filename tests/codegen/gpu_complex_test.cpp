@@ -95,10 +95,31 @@ bool is_near(Number actual, const Precise& exact, double ulps) {
 std::vector<Number> awkward_numbers() {
   using Limits = std::numeric_limits<double>;
   std::vector<double> parts;
-  for (const double part :
-       {0.0, Limits::denorm_min(), 1e-310, 1e-200, 1e-20, 1e-8, 0.5, 0.6, 0.8, 1 - 0x1p-53, 1.0,
-        1 + 0x1p-52, std::numbers::pi / 2, 2.0, 21.0, 23.0, 400.0, 710.3, 1e9, 1e10, 1e149, 1e155,
-        Limits::max(), Limits::infinity(), Limits::quiet_NaN()}) {
+  for (const double part : {0.0,
+                            Limits::denorm_min(),
+                            1e-310,
+                            1e-200,
+                            1e-20,
+                            1e-8,
+                            0.5,
+                            0.6,
+                            0.8,
+                            1 - 0x1p-53,
+                            1.0,
+                            1 + 0x1p-52,
+                            std::numbers::pi / 2,
+                            2.0,
+                            21.0,
+                            23.0,
+                            400.0,
+                            710.3,
+                            1e9,
+                            1e10,
+                            1e149,
+                            1e155,
+                            Limits::max(),
+                            Limits::infinity(),
+                            Limits::quiet_NaN()}) {
     parts.insert(parts.end(), {part, -part});
   }
   std::vector<Number> numbers;

@@ -52,12 +52,12 @@ public:
                   int bound = 1024)
       : device_(runtime::gpu::simulated_device(gpu)) {
     const bool is_cuda = gpu.platform == ir::Gpu::Platform::Cuda;
-    kernels_ = device_->load(device_->compile(fmt::format(
-        "#define shuffle(v, d) {}\nnamespace weir {{\n#line 1\n"
-        "extern \"C\" __global__ void __launch_bounds__({}) kernel({}) {{ "
-        "const int warp = {}, t = threadIdx.x, b = blockIdx.x;\n{}\n}}\n}}\n",
-        is_cuda ? "__shfl_xor_sync(0xffffffff, v, d)" : "__shfl_xor(v, d)", bound, parameters,
-        gpu.warp, body)));
+    kernels_ = device_->load(device_->compile(
+        fmt::format("#define shuffle(v, d) {}\nnamespace weir {{\n#line 1\n"
+                    "extern \"C\" __global__ void __launch_bounds__({}) kernel({}) {{ "
+                    "const int warp = {}, t = threadIdx.x, b = blockIdx.x;\n{}\n}}\n}}\n",
+                    is_cuda ? "__shfl_xor_sync(0xffffffff, v, d)" : "__shfl_xor(v, d)", bound,
+                    parameters, gpu.warp, body)));
   }
 
   template <typename... Arguments>

@@ -38,7 +38,8 @@ std::vector<T> counting(std::size_t size) {
 
 TEST_CASE("simulator: a sum goes through shuffles, shared memory and an atomic") {
   const EachSimulator each;
-  const SimulatedKernel sum(each.gpu, "const double* __restrict__ x, long long n, double* total", R"(
+  const SimulatedKernel sum(each.gpu, "const double* __restrict__ x, long long n, double* total",
+                            R"(
     alignas(16) __shared__ double partial[8];
     double mine = 0;
     for (long long i = b * blockDim.x + t; i < n; i += gridDim.x * blockDim.x) mine += x[i];
@@ -194,7 +195,8 @@ TEST_CASE("simulator: stray and misaligned accesses are reported") {
   CHECK_THROWS_WITH(kernel(1, 1, x.data(), 0, 0, 8, 0),
                     says("just past the end of the shared array 'first' of 32 bytes"));
   CHECK_THROWS_WITH(kernel(1, 1, x.data(), 0, 0, -1, 0), says("before the shared array 'first'"));
-  CHECK_THROWS_WITH(kernel(1, 1, x.data(), 0, 0, 0, 8), says("stray load of 16 bytes at offset 32"));
+  CHECK_THROWS_WITH(kernel(1, 1, x.data(), 0, 0, 0, 8),
+                    says("stray load of 16 bytes at offset 32"));
   CHECK_THROWS_WITH(kernel(1, 1, x.data(), 0, 0, 0, 2),
                     says("a misaligned load of 16 bytes at offset 8"));
   CHECK_NOTHROW(kernel(1, 1, x.data(), 9, 9, 7, 4));
@@ -227,8 +229,10 @@ TEST_CASE("simulator: launches past the hardware's limits are refused") {
 
   const auto compiler = each_compiler();
   const auto with_shared = [](int bytes) {
-    SimulatedKernel(nvidia, "", fmt::format("__shared__ int x[12000]; __shared__ char y[{}]; "
-                                            "x[0] = y[0];", bytes - 48000))(1, 1);
+    SimulatedKernel(nvidia, "",
+                    fmt::format("__shared__ int x[12000]; __shared__ char y[{}]; "
+                                "x[0] = y[0];",
+                                bytes - 48000))(1, 1);
   };
   CHECK_THROWS_WITH(with_shared(49153), says("49153 bytes of shared memory"));
   CHECK_NOTHROW(with_shared(49152));

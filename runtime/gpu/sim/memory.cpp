@@ -87,8 +87,8 @@ std::string describe_address(std::uintptr_t address, const Allocation* nearest) 
   if (nearest == nullptr) {
     return fmt::format("at {:#x}, while no device memory is allocated", address);
   }
-  const std::string place = fmt::format("{} an allocation of {} bytes",
-                                        relation(address, nearest->range()), nearest->range().bytes);
+  const std::string place = fmt::format(
+      "{} an allocation of {} bytes", relation(address, nearest->range()), nearest->range().bytes);
   return nearest->surroundings().contains(address) ? place
                                                    : fmt::format("at {:#x}, {}", address, place);
 }

@@ -243,7 +243,8 @@ template <class... P, void (*kernel)(P...)> struct Caller<kernel> {
 std::string entry_for(std::string_view line) {
   constexpr std::string_view opening = "__global__ void __launch_bounds__(";
   const std::size_t found = line.find(opening);
-  if (found == std::string_view::npos || !line.substr(line.find_first_not_of(" \t")).starts_with("extern")) {
+  if (found == std::string_view::npos ||
+      !line.substr(line.find_first_not_of(" \t")).starts_with("extern")) {
     return {};
   }
   const std::string_view rest = line.substr(found + opening.size());
@@ -260,7 +261,8 @@ std::string entry_for(std::string_view line) {
 } // namespace
 
 std::string with_prelude(const std::string& text, ir::Gpu::Platform platform) {
-  std::string result = fmt::format("namespace weir_sim {{ {} constexpr int gap = {}; }}\n", interface_text, shared_gap);
+  std::string result = fmt::format("namespace weir_sim {{ {} constexpr int gap = {}; }}\n",
+                                   interface_text, shared_gap);
   for (const std::string_view part :
        {basics, callbacks, language, mathematics, atomics, shuffles,
         platform == ir::Gpu::Platform::Cuda ? cuda_only : hip_only, entries}) {

@@ -97,10 +97,9 @@ bool system_compiler_is_clang() {
 
 std::vector<std::string> instrumenting_flags(bool is_clang) {
   // An optimiser would drop, merge and invent accesses, and take longer than most kernels run.
-  std::vector<std::string> flags{"-std=c++17",      "-O0",
-                                 "-w",              "-fPIC",
-                                 "-fno-exceptions", "-fno-math-errno",
-                                 "-fsanitize=thread"};
+  std::vector<std::string> flags{
+      "-std=c++17",       "-O0", "-w", "-fPIC", "-fno-exceptions", "-fno-math-errno",
+      "-fsanitize=thread"};
   // Both give volatile accesses callbacks of their own.
   if (is_clang) {
     flags.insert(flags.end(), {"-Xclang", "-fms-volatile"});
