@@ -56,6 +56,17 @@ void settle_width(Loop& loop) {
   loop.schedule.width = Gpu::vector_bytes / widest;
 }
 
+/// A step this long could overflow once it is multiplied by a tile's size.
+void count_long_steps(Loop& loop) {
+  if (loop.step > INT32_MAX) {
+    const Expr index = loop.begin + symbol(loop.index) * loop.step;
+    loop.end = floor_div(loop.end - loop.begin - 1, loop.step) + 1;
+    loop.begin = 0;
+    loop.step = 1;
+    loop.body = substitute(loop.body, {{loop.index, index}});
+  }
+}
+
 bool is_reduction_axis(const Loop& loop) {
   const std::vector<std::string> inner = declared_names(loop.body);
   bool found = false;
@@ -178,8 +189,7 @@ Block kernel_of(const Node& node, const Context& context, Names& names) {
   if (is_thread_nest(node)) {
     return kernel_of(in_one_block({{node}}, names), context, names);
   }
-  const bool has_blocks = loop.schedule.placement == Placement::Block ||
-                          needs_a_block(loop.body) ||
+  const bool has_blocks = loop.schedule.placement == Placement::Block || needs_a_block(loop.body) ||
                           (loop.schedule.placement == Placement::Default && wants_a_block(loop));
   std::vector<Loop> group = grid_loops(loop, has_blocks ? Placement::Block : Placement::Parallel);
   Block body = has_blocks ? place_threads(group.back().body) : all_sequential(group.back().body);
@@ -225,7 +235,8 @@ Block place_kernels(const Block& block, const Context& context, Names& names) {
     }
     return std::vector{as_sequential(rewrite_children(node, here, rule))};
   };
-  return rewrite(rewrite_loops(block, settle_width), context, rule);
+  return rewrite(rewrite_loops(rewrite_loops(block, count_long_steps), settle_width), context,
+                 rule);
 }
 
 bool is_kernel(const Node& node) {

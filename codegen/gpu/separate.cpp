@@ -127,30 +127,47 @@ private:
     }
   }
 
-  Block split(const Block& block) const {
-    Block result{.locals = block.locals};
-    for (Container& local : result.locals) {
-      if (given_up_.contains(local.name)) {
-        local = {.name = local.name, .type = local.type, .shape = {1}, .location = local.location};
-      }
-    }
-    Block run;
-    const auto end_run = [&] {
-      if (!run.nodes.empty()) {
-        result.nodes.push_back(level_.hand_over(std::exchange(run, {})));
-      }
-    };
+  /// Neighbouring statements that are all handed over, or all kept.
+  struct Run {
+    bool is_handed_over;
+    Block block{};
+  };
+
+  std::vector<Run> runs_of(const Block& block) {
+    std::vector<Run> runs;
+    const auto inside = [&](const Block& inner, std::size_t) { return split(inner); };
     for (const Node& node : block.nodes) {
       const bool whole = is_whole(node);
-      if (whole && needs_memory(node)) {
-        run.nodes.push_back(with_fixed_shapes(node).value_or(node));
-        continue;
+      const bool is_handed_over = whole && needs_memory(node);
+      if (runs.empty() || runs.back().is_handed_over != is_handed_over) {
+        runs.push_back({is_handed_over});
       }
-      end_run();
-      const auto inside = [&](const Block& inner, std::size_t) { return split(inner); };
-      result.nodes.push_back(whole || level_.is_nest(node) ? node : map_blocks(node, inside));
+      runs.back().block.nodes.push_back(is_handed_over ? with_fixed_shapes(node).value_or(node)
+                                        : whole || level_.is_nest(node) ? node
+                                                                        : map_blocks(node, inside));
     }
-    end_run();
+    return runs;
+  }
+
+  Block split(const Block& block) {
+    std::vector<Run> runs = runs_of(block);
+    Block result;
+    for (const Container& local : block.locals) {
+      const auto uses_it = [&](const Run& run) { return mentions(run.block, local.name); };
+      const auto user = std::ranges::find_if(runs, uses_it);
+      if (!given_up_.contains(local.name)) {
+        result.locals.push_back(local);
+      } else if (std::ranges::count_if(runs, uses_it) == 1 && user->is_handed_over) {
+        user->block.locals.push_back(local);
+        given_up_.erase(local.name);
+      } else {
+        result.locals.push_back(
+            {.name = local.name, .type = local.type, .shape = {1}, .location = local.location});
+      }
+    }
+    for (const Run& run : runs) {
+      append(result, run.is_handed_over ? Block{{level_.hand_over(run.block)}} : run.block);
+    }
     return result;
   }
 

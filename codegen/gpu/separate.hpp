@@ -8,7 +8,7 @@
 namespace weir::codegen::gpu {
 
 /// Afterwards the host touches device memory only to fetch what its control flow reads, and every
-/// container that a kernel may write is an array.
+/// container that a kernel may write is an array, unless it is the kernel's own.
 ///
 ///     s = 0                    kernel: s[0] = 0
 ///     for i in map[0:N]:       kernel: for i in map[0:N]: s[0] += A[i]

@@ -9,6 +9,9 @@ namespace weir::codegen::loop {
 
 using gpu::Intrinsic;
 
+/// With the status, they fill the 4 KiB that every device takes.
+constexpr std::size_t most_kernel_parameters = 511;
+
 void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& out) {
   const ir::Loop& block = *sole_loop(grid.body);
   Function function{scope_.fresh(fmt::format("{}_line_{}", program_name_, where.line))};
@@ -26,6 +29,11 @@ void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& o
   }
   translate(block.body, function.body);
   capture(function, block.body);
+  if (function.parameters.size() > most_kernel_parameters) {
+    throw ir::InputError(where, fmt::format("this exceeds the limit of {} arrays, scalars and "
+                                            "sizes for one GPU kernel",
+                                            most_kernel_parameters));
+  }
   function.can_fail = std::exchange(frame_, host).can_fail;
   frame_.can_fail = true;
   module_->kernels.push_back({std::move(function), block.schedule.threads});

@@ -84,6 +84,28 @@ TEST_CASE("a sequential loop with early exits is one launch", "[gpu]") {
   check_on_gpus(source, sizes);
 }
 
+TEST_CASE("scalars that one run of statements uses alone take no device memory", "[gpu]") {
+  std::string source = "def f(A: int64[N + 1]):\n  x0 = A[0]\n";
+  for (int k = 1; k <= 520; ++k) { // more pointers than a kernel may take
+    source += fmt::format("  x{} = x{} * 3 + A[N]\n", k, k - 1);
+  }
+  source += "  A[0] = x520\n";
+  CHECK_THAT(GpuText(source).run, !says("reserve"));
+  check_on_gpus(source, with_lengths({2}), {""});
+}
+
+TEST_CASE("a kernel with more parameters than a device takes is refused", "[gpu]") {
+  std::vector<std::string> names;
+  while (names.size() < 512) {
+    names.push_back(fmt::format("x{}", names.size()));
+  }
+  const std::string source =
+      fmt::format("def f(A: int64[1], {}: int64):\n  A[0] = 0\n  A[0] += {}\n",
+                  fmt::join(names, ": int64, "), fmt::join(names, "\n  A[0] += "));
+  CHECK_THROWS_WITH(GpuText(source),
+                    says("kernel.py:2:3: error: this exceeds the limit of 511 arrays, scalars"));
+}
+
 TEST_CASE("the host reads elements of any layout, at any index, only where it may", "[gpu]") {
   check_on_gpus(R"(
       def f(Z: complex128[N], W: weir.split(complex64[N]), P: weir.strided(int8[N]), z: complex128):

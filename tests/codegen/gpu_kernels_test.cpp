@@ -12,6 +12,8 @@ TEST_CASE("a grid reaches each index once, and no other", "[gpu]") {
           A += 1
           for i, j in map[1:N:3, 2:-1:-2]:
               B[i, j] += 1
+          for k in map[1:N:2**57]:
+              A[k] *= 2
           C[::-1] += A)",
                 with_lengths({0, 1, 2, 255, 256, 257, 1031}));
 }
@@ -190,8 +192,8 @@ TEST_CASE("the manual's schedule for a product has the form that it describes", 
   CHECK_THAT(kernels, says("  f32 C_local[16];") && says("__shared__ f32 A_local[1024];") &&
                           says("__shared__ f32 B_local[1024];") && !says("atomic"));
   CHECK(occurrences("__syncthreads", kernels) == 2);
-  check_on_gpus(source,
-                {{{"N", 65}, {"K", 17}, {"M", 70}}, {{"N", 1}, {"K", 0}, {"M", 3}}}, {schedule});
+  check_on_gpus(source, {{{"N", 65}, {"K", 17}, {"M", 70}}, {{"N", 1}, {"K", 0}, {"M", 3}}},
+                {schedule});
 }
 
 } // namespace

@@ -36,14 +36,16 @@ TEST_CASE("every operation of every type is atomic, and reduces", "[gpu]") {
       GENERATE("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
                "float32", "float64", "complex64", "complex128");
   const bool is_complex = type.starts_with("complex");
-  std::vector<std::string> updates{"{0} += A[i]", is_complex       ? "{0} *= 1j if i % 5 else -1"
-                                                  : type == "bool" ? "{0} *= i != 77"
-                                                                   : "{0} *= T(1 + 2 * (i % 97 == 0))"};
+  std::vector<std::string> updates{"{0} += A[i]", is_complex ? "{0} *= 1j if i % 5 else -1"
+                                                  : type == "bool"
+                                                      ? "{0} *= i != 77"
+                                                      : "{0} *= T(1 + 2 * (i % 97 == 0))"};
   if (!is_complex) {
     updates.insert(updates.end(), {"{0} = min({0}, A[i] * A[-i])", "{0} = max({0}, A[i] * A[-i])"});
   }
   if (!is_complex && !type.starts_with("float")) {
-    updates.insert(updates.end(), {"{0} &= T(0 if i == 200 else -1)", "{0} |= T(i * 3)", "{0} ^= A[i]"});
+    updates.insert(updates.end(),
+                   {"{0} &= T(0 if i == 200 else -1)", "{0} |= T(i * 3)", "{0} ^= A[i]"});
   }
   // Element 0 of each array is reduced into, and its neighbours are scattered into.
   std::string parameters;
