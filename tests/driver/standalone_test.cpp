@@ -80,7 +80,7 @@ TEST_CASE("a stand-alone GPU file only enqueues on the caller's stream, and leak
   Standalone code(parse(weighted), each_simulator());
   double* x = code.upload<double>({1, 2, 3});
   void* state = nullptr;
-  void* stream = &state;
+  void* stream = &code; // a simulator takes any handle
   REQUIRE(code.call("f_create", &state, Size{3}) == 0);
   CHECK(code.take_record().waits > 0);
 

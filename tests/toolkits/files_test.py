@@ -23,6 +23,8 @@ ASSORTED = """
         return np.sum(Z), np.any(H)
     """
 
+CLASHING = "max float4 threadIdx warpSize y0 I new ω EOF stdin cudaFree hipFree device_failure"
+
 CALLER = """
     #include "libk.h"
 
@@ -51,6 +53,13 @@ class Files(CommandTest):
     def test_assorted_constructs(self):
         self.write("k.py", ASSORTED)
         self.build("k.py")
+
+    def test_names_that_the_toolkit_uses(self):
+        names = CLASHING.split()
+        parameters = ", ".join(f"{name}: float32[N]" for name in names)
+        self.write("k.py", f"def norm({parameters}):\n    return np.sum({' + '.join(names)})\n")
+        self.build("k.py")
+        self.assertIn("int weir_norm(", self.read("k.h"))
 
     def test_a_library_loads_and_reports_that_there_is_no_device(self):
         self.write("k.py", AXPY)

@@ -8,24 +8,23 @@
 
 namespace weir::test {
 
-/// 0 for a handle, a struct or bytes.
+/// The size of a value, and for a pointer to a number or a handle, the size of that.
 template <class T>
-constexpr std::size_t pointee_bytes() {
-  using Pointee = std::remove_pointer_t<T>;
-  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Pointee>) {
-    return sizeof(Pointee);
+std::pair<std::size_t, std::size_t> sizes_of() {
+  if constexpr (!std::is_pointer_v<T>) {
+    return {sizeof(T), 0};
+  } else if constexpr (std::is_scalar_v<std::remove_pointer_t<T>>) {
+    return {sizeof(void*), sizes_of<std::remove_pointer_t<T>>().first};
+  } else {
+    return {sizeof(void*), 0};
   }
-  return 0;
 }
-
-template <class Ours, class Theirs>
-constexpr bool is_passed_alike =
-    sizeof(Ours) == sizeof(Theirs) && pointee_bytes<Ours>() == pointee_bytes<Theirs>();
 
 template <class Result, class... Ours, class TheirResult, class... Theirs>
 bool is_called_alike(runtime::gpu::Entry<Result(Ours...)> /*ours*/,
-                     std::type_identity<TheirResult (*)(Theirs...)> /*theirs*/) {
-  return is_passed_alike<Result, TheirResult> && (is_passed_alike<Ours, Theirs> && ...);
+                     std::type_identity<TheirResult(Theirs...)> /*theirs*/) {
+  return std::vector{sizes_of<Result>(), sizes_of<Ours>()...} ==
+         std::vector{sizes_of<TheirResult>(), sizes_of<Theirs>()...};
 }
 
 #define WEIR_TEXT(name) #name
@@ -33,6 +32,6 @@ bool is_called_alike(runtime::gpu::Entry<Result(Ours...)> /*ours*/,
 /// The header's macros apply to `function`, and give it its version.
 #define CHECK_ENTRY(entry, function)                                                               \
   CHECK(std::string((entry).name) == WEIR_TEXT(function));                                         \
-  CHECK(is_called_alike(entry, std::type_identity<decltype(&function)>{}))
+  CHECK(is_called_alike(entry, std::type_identity<decltype(function)>{}))
 
 } // namespace weir::test

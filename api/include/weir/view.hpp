@@ -53,11 +53,11 @@ public:
   }
 
   // Copying only the extents in use keeps a view cheap to make at every call.
-  Extents(const Extents& other) { append(other); }
-  Extents& operator=(const Extents& other) {
-    if (this != &other) {
-      size_ = 0;
-      append(other);
+  Extents(const Extents& other) noexcept { *this = other; }
+  Extents& operator=(const Extents& other) noexcept {
+    size_ = other.size_;
+    for (std::size_t axis = 0; axis < size_; ++axis) {
+      values_[axis] = other.values_[axis];
     }
     return *this;
   }

@@ -46,7 +46,9 @@ public:
     for (void* memory : callers_memory_) {
       control_->destroy(memory);
     }
-    CHECK(control_->record().breaches == std::vector<std::string>{});
+    const std::vector<std::string> breaches = control_->record().breaches;
+    CAPTURE(breaches);
+    CHECK(breaches.empty());
   }
 
   Control* operator->() const { return control_; }
