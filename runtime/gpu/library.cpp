@@ -76,7 +76,7 @@ struct Library::Search {
         reason = error;
       }
     }
-    throw ir::InputError(fmt::format("{} is missing ({}): {}", what, reason, advice));
+    throw ir::InputError(fmt::format("cannot load {} ({}): {}", what, reason, advice));
   }
 };
 

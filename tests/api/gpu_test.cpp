@@ -192,7 +192,7 @@ TEST_CASE("a real GPU either does the work or is named as missing") {
     compile(axpy, target)(1, to_device(view(y), target), view(y));
   } catch (const weir::Error& error) {
     CHECK_FALSE(error.is_bug());
-    CHECK_THAT(error.what(), says("is missing") || says(" device: check ") || says("driver"));
+    CHECK_THAT(error.what(), says("cannot load") || says(" device: check ") || says("driver"));
     CHECK(y == Numbers{1, 2});
     compile(axpy, target + "-sim")(1, view(Numbers{1, 2}), view(y));
   }
