@@ -347,6 +347,9 @@ Expr both(const Expr& a, const Expr& b) {
 Expr either(const Expr& a, const Expr& b) {
   return apply(Op::Or, {a, b});
 }
+Expr in_range(const Expr& index, const Expr& extent) {
+  return both(le(0, index), lt(index, extent));
+}
 
 Expr select(const Expr& condition, const Expr& then, const Expr& otherwise) {
   return apply(Op::Select, {condition, then, otherwise});
@@ -365,6 +368,10 @@ Expr rewrite(const Expr& expr, const std::function<Expr(const Expr&)>& rule) {
 
 bool mentions(const Expr& expr, std::string_view name) {
   return mentions_where(expr, name, filter_of(name));
+}
+
+bool mentions_any(const Expr& expr, std::span<const std::string> names) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
 }
 
 Expr substitute(const Expr& expr, const Substitution& values) {

@@ -7,6 +7,7 @@
 #include <compare>
 #include <functional>
 #include <map>
+#include <span>
 #include <vector>
 
 namespace weir::ir {
@@ -88,6 +89,8 @@ Expr le(const Expr& a, const Expr& b);
 Expr negation(const Expr& a);
 Expr both(const Expr& a, const Expr& b);
 Expr either(const Expr& a, const Expr& b);
+/// `0 <= index < extent`.
+Expr in_range(const Expr& index, const Expr& extent);
 Expr select(const Expr& condition, const Expr& then, const Expr& otherwise);
 
 // Traversal.
@@ -98,6 +101,7 @@ void for_each(const Expr& expr, const std::function<void(const Expr&)>& visit);
 Expr rewrite(const Expr& expr, const std::function<Expr(const Expr&)>& rule);
 /// Whether a Symbol or a Memlet has this name.
 bool mentions(const Expr& expr, std::string_view name);
+bool mentions_any(const Expr& expr, std::span<const std::string> names);
 
 using Substitution = std::map<std::string, Expr, std::less<>>;
 /// Replaces symbols, all at once.

@@ -85,6 +85,10 @@ enum class Op : std::uint8_t {
   Fmod,
 };
 
+constexpr bool is_comparison(Op op) {
+  return op >= Op::Eq && op <= Op::Le;
+}
+
 struct OpInfo {
   /// Sets of types, as bits.
   enum Domain : std::uint8_t { Bools = 1, Integers = 2, Floats = 4, Complexes = 8 };

@@ -292,6 +292,11 @@ bool escapes(const Block& block) {
   });
 }
 
+void append(Block& block, const Block& more) {
+  block.nodes.insert(block.nodes.end(), more.nodes.begin(), more.nodes.end());
+  block.locals.insert(block.locals.end(), more.locals.begin(), more.locals.end());
+}
+
 const Loop* sole_loop(const Block& block) {
   return block.nodes.size() == 1 && block.locals.empty() ? block.nodes[0].as<Loop>() : nullptr;
 }

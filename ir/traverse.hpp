@@ -47,6 +47,9 @@ std::set<std::string> written_containers(const Block& block);
 /// Whether an Exit in the block leaves it.
 bool escapes(const Block& block);
 
+/// Adds its nodes and its locals.
+void append(Block& block, const Block& more);
+
 /// The loop that is the whole of this block, which has no locals; else null.
 const Loop* sole_loop(const Block& block);
 /// `outermost` and the loops nested directly in it. The pointers live as long as it does.

@@ -16,10 +16,6 @@ namespace {
 
 constexpr int bits_of_a_size = 44;
 
-bool is_comparison(Op op) {
-  return op == Op::Eq || op == Op::Ne || op == Op::Lt || op == Op::Le;
-}
-
 Value made_of(Kind kind, Type type, Value operand) {
   Value value{kind, type};
   value.operands.push_back(std::move(operand));

@@ -42,7 +42,7 @@ private:
       return value;
     }
     const Expr index = value.is_pure() ? value : prologue_->share(value, "index");
-    const Expr inside = both(le(0, index), lt(index, original[1]));
+    const Expr inside = in_range(index, original[1]);
     prologue_->add(
         Check{either(negation(guard), inside), "index out of range for " + original.name()},
         original.location());

@@ -75,11 +75,6 @@ Block block_of(Node::Kind node, const Location& where) {
   return {{Node(std::move(node), where)}};
 }
 
-void append(Block& block, const Block& more) {
-  std::ranges::copy(more.nodes, std::back_inserter(block.nodes));
-  std::ranges::copy(more.locals, std::back_inserter(block.locals));
-}
-
 Loop counted_loop(std::string index, Expr count, Block body) {
   return {.index = std::move(index),
           .begin = 0,
@@ -158,10 +153,6 @@ bool fits_in(const Container& container, std::int64_t bytes) {
   return size <= static_cast<double>(bytes);
 }
 
-bool mentions_any(const Expr& expr, std::span<const std::string> names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
-}
-
 bool is_in_a_panel(const Expr& memlet) {
   return memlet.operands().size() > 2 && memlet[0].op() == Op::FloorDiv;
 }
@@ -170,7 +161,7 @@ bool is_in_range(const Context& context, const Expr& memlet) {
   const Container& container = context.container(memlet.name());
   Expr inside = boolean(true);
   for (std::size_t axis = 0; axis < container.shape.size(); ++axis) {
-    inside = both(inside, both(le(0, memlet[axis]), lt(memlet[axis], container.shape[axis])));
+    inside = both(inside, in_range(memlet[axis], container.shape[axis]));
   }
   return inside.is_pure() && prove(context, inside);
 }

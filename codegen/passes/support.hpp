@@ -51,7 +51,6 @@ private:
 
 ir::Tasklet assignment(ir::Expr target, ir::Expr value);
 ir::Block block_of(ir::Node::Kind node, const ir::Location& where);
-void append(ir::Block& block, const ir::Block& more);
 /// A sequential `for index in range(count)`.
 ir::Loop counted_loop(std::string index, ir::Expr count, ir::Block body = {});
 
@@ -68,7 +67,6 @@ bool is_contended(const ir::Write& write);
 /// Whether the container has a constant shape, and its elements take no more than this.
 bool fits_in(const ir::Container& container, std::int64_t bytes);
 
-bool mentions_any(const ir::Expr& expr, std::span<const std::string> names);
 /// Whether the memlet has the form that packing gives, with a first index that counts tiles.
 bool is_in_a_panel(const ir::Expr& memlet);
 /// Whether the memlet certainly lies within its container there.

@@ -9,10 +9,6 @@
 namespace weir::frontend {
 namespace {
 
-bool is_comparison(Op op) {
-  return op >= Op::Eq && op <= Op::Le;
-}
-
 std::optional<WideInteger> product(WideInteger a, WideInteger b) {
   constexpr double largest = 0x1p126;
   if (std::abs(static_cast<double>(a) * static_cast<double>(b)) >= largest) {

@@ -9,10 +9,6 @@
 namespace weir::frontend {
 namespace {
 
-Expr in_range(const Expr& index, const Expr& extent) {
-  return ir::both(ir::le(0, index), ir::lt(index, extent));
-}
-
 /// The elements `first + step * k` for `k` below `length`.
 struct Progression {
   Expr first;

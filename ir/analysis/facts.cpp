@@ -159,10 +159,6 @@ std::optional<std::vector<Fact>> certain_facts(std::span<const Fact> facts,
   return kept;
 }
 
-bool mentions_any(const Expr& expr, std::span<const std::string> names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
-}
-
 Expr without_checks(const Expr& expr) {
   if (expr.is_pure()) {
     return expr;

@@ -34,8 +34,6 @@ std::vector<std::string> symbols_of(std::span<const Fact> facts);
 std::optional<std::vector<Fact>> certain_facts(std::span<const Fact> facts,
                                                std::span<const Expr> uses);
 
-bool mentions_any(const Expr& expr, std::span<const std::string> names);
-
 /// With each Checked replaced by its index, which is its value unless the call faults.
 Expr without_checks(const Expr& expr);
 

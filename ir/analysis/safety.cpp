@@ -19,10 +19,6 @@ Program inputs_of(const Program& program) {
   return {.name = program.name, .parameters = program.parameters, .sizes = program.sizes};
 }
 
-Expr in_range(const Expr& index, const Expr& extent) {
-  return both(le(0, index), lt(index, extent));
-}
-
 /// The index as the user wrote it, before a negative one was made to count from the end.
 const Expr& as_written(const Expr& index) {
   const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0);

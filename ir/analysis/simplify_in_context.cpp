@@ -109,7 +109,7 @@ Expr tidy_extremum(const Context& context, const Expr& expr) {
 }
 
 bool lies_below(const Context& context, const Expr& index, const Expr& extent) {
-  return prove(context, both(le(0, index), lt(index, extent)));
+  return prove(context, in_range(index, extent));
 }
 
 /// For an expression whose operands are tidy.

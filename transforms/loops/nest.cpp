@@ -86,13 +86,10 @@ std::vector<const ir::Loop*> relatives(const ir::Cursor& loop) {
   return loops;
 }
 
-const ir::Loop* placed_around(const ir::Cursor& at, ir::Placement placement) {
-  for (const ir::Cursor& outer : loops_around(at.child())) {
-    if (loop_at(outer).schedule.placement == placement) {
-      return &loop_at(outer);
-    }
-  }
-  return nullptr;
+bool is_placed_within(const ir::Cursor& at, ir::Placement placement) {
+  return std::ranges::any_of(loops_around(at.child()), [&](const ir::Cursor& outer) {
+    return loop_at(outer).schedule.placement == placement;
+  });
 }
 
 Schedule calls_on_loops(const ir::Program& program, const std::string& step,

@@ -20,8 +20,8 @@ std::vector<ir::Cursor> loops_around(const ir::Cursor& cursor);
 std::vector<const ir::Loop*> loops_within(const ir::Block& block);
 /// The loops around a loop and within it.
 std::vector<const ir::Loop*> relatives(const ir::Cursor& loop);
-/// Of a loop that is not empty and the loops around it, the outermost with this placement, or null.
-const ir::Loop* placed_around(const ir::Cursor& at, ir::Placement placement);
+/// Whether a loop that is not empty, or a loop around it, has this placement.
+bool is_placed_within(const ir::Cursor& at, ir::Placement placement);
 
 /// `step(loop)` for each wanted loop.
 Schedule calls_on_loops(const ir::Program& program, const std::string& step,

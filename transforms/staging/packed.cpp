@@ -99,8 +99,7 @@ std::vector<Axis> nesting_order(std::vector<Axis> waiting) {
 Expr in_range(const ir::Context& context, const Expr& memlet, const ir::Container& container) {
   Expr guard = ir::boolean(true);
   for (std::size_t dimension = 0; dimension < container.shape.size(); ++dimension) {
-    const Expr& index = memlet[dimension];
-    guard = ir::both(guard, ir::both(ir::le(0, index), ir::lt(index, container.shape[dimension])));
+    guard = ir::both(guard, ir::in_range(memlet[dimension], container.shape[dimension]));
   }
   return ir::simplify(context, guard);
 }

@@ -38,8 +38,8 @@ void require_room(const ir::Container& buffer, const ir::Cursor& at) {
   } else if (ir::is_shared(buffer.storage)) {
     require_at_most(buffer, ir::Gpu::shared_bytes / element, "shared memory");
   } else if (buffer.storage == ir::Storage::Register) {
-    if (placed_around(at, ir::Placement::Thread) == nullptr &&
-        placed_around(at, ir::Placement::Block) != nullptr) {
+    if (!is_placed_within(at, ir::Placement::Thread) &&
+        is_placed_within(at, ir::Placement::Block)) {
       require_at_most(buffer, block_register_bytes / element, "a block's registers");
     } else {
       require_at_most(buffer, most_register_elements, "registers");

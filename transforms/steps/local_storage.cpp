@@ -214,7 +214,7 @@ Schedule candidates(const ir::Program& program) {
     if (loops_within(loop.body).empty()) {
       continue;
     }
-    const bool is_in_a_block = placed_around(at, ir::Placement::Block) != nullptr;
+    const bool is_in_a_block = is_placed_within(at, ir::Placement::Block);
     std::set<std::string> seen;
     for (const ir::Access& access : ir::accesses(at.context(), std::span(&at.node(), 1))) {
       if (!seen.insert(access.container()).second) {

@@ -50,11 +50,6 @@ std::string obstacle(const ir::Context& context, const ir::Node& one, const ir::
   return found.possible() ? "different iterations would meet: " + found.description : "";
 }
 
-void append(ir::Block& block, const ir::Block& more) {
-  block.nodes.insert(block.nodes.end(), more.nodes.begin(), more.nodes.end());
-  block.locals.insert(block.locals.end(), more.locals.begin(), more.locals.end());
-}
-
 bool is_one_loop(const ir::Block& block) {
   return block.nodes.size() == 1 && block.nodes[0].as<ir::Loop>() != nullptr;
 }
