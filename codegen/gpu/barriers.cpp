@@ -164,6 +164,25 @@ Node skipping(const Node& node, const Expr& failed, const std::string& label) {
   return {If{negation(check.condition), leave}, where};
 }
 
+bool is_barrier(const Node& node) {
+  return intrinsic_of(node) == Intrinsic::Barrier;
+}
+
+/// A barrier at which no thread leaves adds nothing to one just before it.
+Block without_idle_barriers(const Block& block) {
+  const auto repeats = [](const Node& first, const Node& second) {
+    return is_barrier(first) && is_barrier(second) && second.as<Let>()->value == 0;
+  };
+  std::vector<Node> kept;
+  for (const Node& node : block.nodes) {
+    if (kept.empty() || !repeats(kept.back(), node)) {
+      kept.push_back(map_blocks(
+          node, [](const Block& inner, std::size_t) { return without_idle_barriers(inner); }));
+    }
+  }
+  return {std::move(kept), block.locals};
+}
+
 } // namespace
 
 Block place_barriers(const Block& block, const Context& context, const Expr& thread) {
@@ -189,7 +208,7 @@ Block leave_together(const Block& block, Names& names) {
            });
            return {Node(Region{label, leaving}, node.location()), barrier(failed)};
          }));
-  return result;
+  return without_idle_barriers(result);
 }
 
 } // namespace weir::codegen::gpu

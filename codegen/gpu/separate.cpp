@@ -205,7 +205,7 @@ Block with_fetches(const Block& block, std::set<std::string>& own, Names& names)
       if (part.op() != Op::Memlet || own.contains(part.name())) {
         return part;
       }
-      Expr copy = prologue.variable(part.type(), part.name());
+      Expr copy = prologue.variable(part.type(), part.name() + "_value");
       std::vector<Expr> indices = part.operands();
       for (Expr& index : indices) { // the intrinsic must be a plain copy
         index = prologue.share(index, "index");

@@ -12,8 +12,8 @@ namespace weir::codegen::gpu {
 ///
 ///     s = 0                    kernel: s[0] = 0
 ///     for i in map[0:N]:       kernel: for i in map[0:N]: s[0] += A[i]
-///         s += A[i]      ->    fetch: s_2 = s[0]
-///     if s > 0: ...            if s_2 > 0: ...
+///         s += A[i]      ->    fetch: s_value = s[0]
+///     if s > 0: ...            if s_value > 0: ...
 ir::Block separate_host_code(const ir::Block& block, Names& names);
 
 /// Afterwards, outside its Thread nests, a block writes only scalars, of which each thread keeps a

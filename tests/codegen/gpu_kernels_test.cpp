@@ -163,6 +163,9 @@ TEST_CASE("a thread whose check fails leaves no other waiting at a barrier", "[g
                   t[i] = A[int(A[0]) + 9 * (i + 100 * r == at)]
               total += np.sum(t * t[::-1])
           return total)");
+  std::string kernels = GpuText(program.source->text, "Parallelize(r, on=block)").kernels;
+  std::erase(kernels, ' ');
+  CHECK_THAT(kernels, says("__syncthreads_or(failed)") && !says("return;\n__syncthreads();"));
   for (const ir::Machine& machine : gpu_machines()) {
     const driver::Kernel kernel = compiled(program, "Parallelize(r, on=block)", machine);
     CHECK_THROWS_WITH(call(kernel, program, {{"A", {1, 2, 3, 4}}, {"at", 170}}),
