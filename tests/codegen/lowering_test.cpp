@@ -160,7 +160,7 @@ TEST_CASE("temporaries whose lives do not meet share memory") {
         D = C[::-1] + 1
         E = D[::-1] + 1
         A[:] = E)");
-  CHECK_THAT(source_of(program, ""), says("slots_per_thread = 2;"));
+  CHECK_THAT(source_of(program, ""), says("slots_per_thread = 2,"));
   check_compiled(program, "", lengths());
 }
 
