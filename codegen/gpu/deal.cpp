@@ -1,5 +1,6 @@
 #include "codegen/gpu/deal.hpp"
 
+#include "codegen/gpu/jam.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
@@ -33,11 +34,6 @@ struct Versions {
     } else if (form.offset < linear(*alike).offset) {
       *alike = margin;
     }
-  }
-
-  void wrap(const std::function<Block(Block)>& around) {
-    full = around(std::move(full));
-    guarded = around(std::move(guarded));
   }
 };
 
@@ -75,7 +71,8 @@ Versions only(const Block& block) {
 }
 
 /// Puts an unrolled loop around the versions, and takes each margin where it is least.
-Versions counted(const Loop& counter, const Versions& inner, const Location& where) {
+Versions counted(const Loop& counter, bool counts_lanes, const Versions& inner,
+                 const Location& where) {
   Versions outer{inner.full, inner.guarded, {}, inner.saves_tests};
   for (const Expr& margin : inner.margins) {
     const auto stride = stride_of(margin, counter.index);
@@ -88,7 +85,9 @@ Versions counted(const Loop& counter, const Versions& inner, const Location& whe
     outer.require(
         simplify(substitute(margin, {{counter.index, *slope < 0 ? counter.end - 1 : 0}})));
   }
-  outer.wrap([&](Block body) { return nest({counter}, std::move(body), where); });
+  for (Block* body : {&outer.full, &outer.guarded}) {
+    *body = counts_lanes ? jammed(counter, *body, where) : nest({counter}, *body, where);
+  }
   return outer;
 }
 
@@ -212,7 +211,8 @@ private:
       std::ranges::for_each(margins, [&](const Expr& margin) { versions.require(margin); });
     }
     for (auto counter = parts.counters.rbegin(); counter != parts.counters.rend(); ++counter) {
-      versions = counted(*counter, versions, where);
+      const bool counts_lanes = loop.schedule.width > 1 && counter == parts.counters.rbegin();
+      versions = counted(*counter, counts_lanes, versions, where);
     }
     return parts.rolled ? only(nest({*parts.rolled}, settled(versions, where), where)) : versions;
   }

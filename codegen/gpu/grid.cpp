@@ -80,7 +80,7 @@ Loop flattened(std::vector<Loop> loops, const Location& where, Names& names) {
     vectors.step *= width;
     lanes.begin = symbol(vectors.index);
     lanes.end = minimum(lanes.begin + vectors.step, lanes.end);
-    lanes.schedule = {.placement = Placement::Sequential, .unroll = LoopSchedule::whole};
+    lanes.schedule = {.placement = Placement::Sequential, .width = width};
     body = block_of(std::move(lanes), where);
   }
   const Expr item = symbol(names.fresh("item"));
