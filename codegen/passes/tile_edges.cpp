@@ -16,9 +16,7 @@ constexpr std::int64_t fewest_rows_for_a_low_tile = 6;
 
 /// Where an unrolled loop would end if its tile were full; nothing if its extent never varies.
 std::optional<Expr> full_end(const Loop& loop) {
-  const Placement placement = loop.schedule.placement;
-  if (placement != Placement::Thread &&
-      (loop.schedule.unroll != LoopSchedule::whole || is_concurrent(placement))) {
+  if (loop.schedule.unroll != LoopSchedule::whole || is_concurrent(loop.schedule.placement)) {
     return std::nullopt;
   }
   const Expr trips = trip_count(loop);
@@ -27,6 +25,34 @@ std::optional<Expr> full_end(const Loop& loop) {
     return std::nullopt;
   }
   return simplify(loop.begin + *most * loop.step);
+}
+
+/// The iterations of a tile loop that is run whole: for a Thread loop, as many in each thread.
+std::optional<std::int64_t> whole_trips(const Loop& loop, const Context& context) {
+  const bool is_dealt = loop.schedule.placement == Placement::Thread;
+  if (is_dealt ? !evident_maximum(trip_count(loop)) : !full_end(loop)) {
+    return std::nullopt;
+  }
+  const std::int64_t round = is_dealt ? loop.schedule.threads * loop.schedule.width : 1;
+  const std::optional<std::int64_t> most = constant_maximum(context, trip_count(loop));
+  return most ? std::optional((*most + round - 1) / round * round) : std::nullopt;
+}
+
+/// For some arrays, the least extents that they must have.
+using Room = std::map<std::string, std::vector<std::int64_t>>;
+
+/// Fails if no constant shape would hold the element.
+bool make_room(const Access& access, Room& room) {
+  std::vector<std::int64_t>& extents = room[access.container()];
+  extents.resize(access.memlet.operands().size());
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    const std::optional<std::int64_t> last = constant_maximum(access.context, access.memlet[axis]);
+    if (!last || !prove(access.context, le(0, access.memlet[axis]))) {
+      return false;
+    }
+    extents[axis] = std::max(extents[axis], *last + 1);
+  }
+  return true;
 }
 
 /// Only such code can run on junk without harm.
@@ -72,6 +98,11 @@ public:
       })};
     });
     scopes_.pop_back();
+    for (Container& local : result.locals) {
+      if (const auto needed = room_.find(local.name); needed != room_.end()) {
+        std::ranges::transform(local.shape, needed->second, local.shape.begin(), maximum);
+      }
+    }
     return result;
   }
 
@@ -98,11 +129,9 @@ private:
                                 });
   }
 
-  std::optional<Node> extend(const Node& node, const Context& context) const {
+  std::optional<Node> extend(const Node& node, const Context& context) {
     const auto* loop = node.as<Loop>();
-    const auto most = loop != nullptr && full_end(*loop)
-                          ? constant_maximum(context, trip_count(*loop))
-                          : std::nullopt;
+    const auto most = loop != nullptr ? whole_trips(*loop, context) : std::nullopt;
     if (!most) {
       return std::nullopt;
     }
@@ -120,22 +149,30 @@ private:
     const Context extra = context.with(fact_of(whole)).assuming(le(loop->end, index));
 
     std::set<Expr> repeated;
+    Room room = room_;
     for (const Access& access : accesses(extra.declaring(loop->body.locals), loop->body.nodes)) {
       const bool is_read = access.kind == Access::Kind::Read;
-      const Storage storage = access.context.container(access.container()).storage;
-      if (is_for_gpu_ && storage != Storage::Register && !is_shared(storage)) {
-        return std::nullopt;
-      }
       if (is_read && loop->schedule.width == 1 && !is_for_gpu_) {
         repeated.insert(access.memlet);
-      } else if (!is_in_range(access.context, access.memlet) || (!is_read && !is_unseen(access))) {
+      } else if (!is_harmless(access, room) || (!is_read && !is_unseen(access))) {
         return std::nullopt;
       }
     }
     if (!repeated.empty() && !repeat_last_reads(whole, *loop, repeated, context)) {
       return std::nullopt;
     }
+    room_ = std::move(room);
     return Node(std::move(whole), node.location());
+  }
+
+  /// On a GPU an extra access must stay out of global memory, but may make its array grow.
+  bool is_harmless(const Access& extra, Room& room) const {
+    if (!is_for_gpu_) {
+      return is_in_range(extra.context, extra.memlet);
+    }
+    const Storage storage = extra.context.container(extra.container()).storage;
+    return (storage == Storage::Register || is_shared(storage)) &&
+           (is_in_range(extra.context, extra.memlet) || make_room(extra, room));
   }
 
   /// Makes the extra iterations read what the last real one does.
@@ -160,6 +197,7 @@ private:
 
   bool is_for_gpu_;
   std::vector<Scope> scopes_;
+  Room room_;
 };
 
 /// A block, and the conditions under which the clamped tiles in it are full.

@@ -15,7 +15,8 @@ ir::Block version_tiles(const ir::Block& block);
 ///     for j in map[t:min(t + 8, M)]:      for j in map[t:t + 8]:
 ///         C_local[j - t] += ...               C_local[j - t] += ...
 ///
-/// On a GPU it does the same for Thread loops, but only where they touch no global memory.
+/// On a GPU it does the same for Thread loops, where they touch no global memory, until all
+/// threads have as many iterations. Their arrays grow to match.
 ir::Block complete_tiles(const ir::Block& block, const ir::Context& context,
                          const ir::Machine& machine);
 
