@@ -17,13 +17,31 @@ namespace {
 /// The driver reserves this much for every thread that the device could hold.
 constexpr std::int64_t most_private_bytes = 4 << 10;
 
-/// One dimension, dealt in turn to `count` threads in runs of `run` elements.
+/// One axis, dealt in turn to `count` threads in runs of `run` elements. The runs may be dealt
+/// again.
 struct Deal {
-  Expr coordinate = 0;
-  std::int64_t run = 1;
+  std::size_t axis;
+  Expr coordinate;
+  std::int64_t run;
   std::int64_t count = 1;
 
-  bool operator==(const Deal&) const = default;
+  /// The index as `round * count * run + coordinate * run + within`.
+  std::pair<Expr, Expr> parts(const Expr& index) const {
+    const std::int64_t period = run * count;
+    Linear within = linear(index - coordinate * run);
+    Linear round{{}, within.offset / period};
+    within.offset %= period;
+    std::erase_if(within.terms, [&](const auto& term) {
+      return term.second % period == 0 &&
+             round.terms.emplace(term.first, term.second / period).second;
+    });
+    return {to_expr(round), to_expr(within)};
+  }
+
+  Expr own_index(const Expr& index) const {
+    const auto [round, within] = parts(index);
+    return simplify(round * run + within);
+  }
 };
 
 class Distribution {
@@ -36,9 +54,8 @@ public:
   bool is_valid() const { return is_valid_; }
 
   Container part_of(Container whole) const {
-    for (std::size_t axis = 0; axis < deals_.size(); ++axis) {
-      const Deal& deal = deals_[axis];
-      whole.shape[axis] = ceil_div(whole.shape[axis], deal.run * deal.count) * deal.run;
+    for (const Deal& deal : deals_) {
+      whole.shape[deal.axis] = ceil_div(whole.shape[deal.axis], deal.run * deal.count) * deal.run;
     }
     whole.layout = {};
     return whole;
@@ -46,9 +63,8 @@ public:
 
   Expr own_element(const Expr& memlet) const {
     std::vector<Expr> indices = memlet.operands();
-    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-      const auto [round, within] = parts(indices[axis], deals_[axis]);
-      indices[axis] = simplify(round * deals_[axis].run + within);
+    for (const Deal& deal : deals_) {
+      indices[deal.axis] = deal.own_index(indices[deal.axis]);
     }
     return memlet.with_operands(std::move(indices));
   }
@@ -68,14 +84,19 @@ private:
       return false;
     }
     phase_ = phase->condition;
+    for (std::size_t axis = 0; axis < use.memlet.operands().size(); ++axis) {
+      for (const auto& [term, scale] : linear(use.memlet[axis]).terms) {
+        if (mentions(term, thread_.name())) {
+          deals_.push_back({axis, term, scale});
+        }
+      }
+    }
+    std::ranges::sort(deals_, std::greater(), &Deal::run);
+
     const Context inside = Context(use.context.program()).with(*phase);
     std::vector<std::vector<std::int64_t>> places(constant_maximum(inside, thread_).value_or(0) +
                                                   1);
-    for (const Expr& index : use.memlet.operands()) {
-      Deal& deal = deals_.emplace_back();
-      for (const auto& [term, scale] : linear(index).terms) {
-        deal = mentions(term, thread_.name()) ? Deal{term, scale} : deal;
-      }
+    for (Deal& deal : deals_) {
       for (std::size_t thread = 0; thread < places.size(); ++thread) {
         const Substitution number{{thread_.name(), static_cast<std::int64_t>(thread)}};
         const std::int64_t value = substitute(deal.coordinate, number).as_integer().value_or(-1);
@@ -89,32 +110,20 @@ private:
     return std::set(places.begin(), places.end()).size() == places.size();
   }
 
-  /// The index as `round * count * run + coordinate * run + within`.
-  static std::pair<Expr, Expr> parts(const Expr& index, const Deal& deal) {
-    const std::int64_t period = deal.run * deal.count;
-    Linear within = linear(index - deal.coordinate * deal.run);
-    Linear round{{}, within.offset / period};
-    within.offset %= period;
-    std::erase_if(within.terms, [&](const auto& term) {
-      return term.second % period == 0 &&
-             round.terms.emplace(term.first, term.second / period).second;
-    });
-    return {to_expr(round), to_expr(within)};
-  }
-
   bool agrees(const Access& use) const {
     const std::optional<Fact> phase = phase_of(use);
-    bool is_own = phase && phase->condition == phase_;
-    for (std::size_t axis = 0; is_own && axis < deals_.size(); ++axis) {
-      const Expr within = parts(use.memlet[axis], deals_[axis]).second;
-      is_own =
-          within.is_pure() && prove(use.context, both(le(0, within), lt(within, deals_[axis].run)));
-    }
-    return is_own;
+    std::vector<Expr> indices = use.memlet.operands();
+    const auto is_own = [&](const Deal& deal) {
+      const Expr within = deal.parts(indices[deal.axis]).second;
+      indices[deal.axis] = deal.own_index(indices[deal.axis]);
+      return within.is_pure() && prove(use.context, both(le(0, within), lt(within, deal.run)));
+    };
+    return phase && phase->condition == phase_ && std::ranges::all_of(deals_, is_own);
   }
 
   Expr thread_;
   Expr phase_;
+  /// Those with longer runs come first.
   std::vector<Deal> deals_;
   bool is_valid_ = false;
 };
