@@ -113,6 +113,26 @@ constexpr std::string_view wide_store = R"(template <class T, int n>
 }}
 )";
 
+/// The second branch serves a file that is built for an older GPU, and the simulator.
+constexpr std::string_view product_in_warp =
+    R"(// Lane 4 * i + k brings the left factors of step k for rows i and i + 8, and the right one for
+// column i. Its sums are those of the same rows, and of columns 2 * k and 2 * k + 1.
+{inline} void {name}(f64& s00, f64& s01, f64& s10, f64& s11, f64 upper, f64 lower, f64 right) {{
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {{%0, %1, %2, %3}}, {{%4, %5}}, {{%6}}, {{%0, %1, %2, %3}};"
+      : "+d"(s00), "+d"(s01), "+d"(s10), "+d"(s11) : "d"(upper), "d"(lower), "d"(right));
+#else
+  const int lane = threadIdx.x % 32;
+  const auto from = [=](int source, f64 value) {{ return __shfl_xor_sync(0xffffffff, value, lane ^ source); }};
+  for (int k = 0; k < 4; ++k) {{
+    const f64 a0 = from(lane / 4 * 4 + k, upper), a1 = from(lane / 4 * 4 + k, lower);
+    const f64 b0 = from(lane % 4 * 8 + k, right), b1 = from(lane % 4 * 8 + 4 + k, right);
+    s00 += a0 * b0; s01 += a0 * b1; s10 += a1 * b0; s11 += a1 * b1;
+  }}
+#endif
+}}
+)";
+
 } // namespace
 
 constexpr cpp::Dialect device_dialect{"static __device__ __forceinline__", "", "status",
@@ -186,6 +206,10 @@ std::string wide_move(Helpers& helpers, bool loads, bool is_aligned) {
                        ? "(u32)at % n == 0"
                        : "((u32)(u64)array + (u32)at * (u32)sizeof(T)) % sizeof piece == 0")));
   return name;
+}
+
+std::string warp_product(Helpers& helpers) {
+  return helpers.define("add_warp_product", {Type::Float64}, product_in_warp);
 }
 
 } // namespace weir::codegen::cuda

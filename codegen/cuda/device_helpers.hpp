@@ -21,5 +21,7 @@ std::string locked_call(cpp::Helpers& helpers, const Spellings& spellings);
 std::string exchange(cpp::Helpers& helpers, const Spellings& spellings, ir::Type type);
 /// `(thread's array, array, offset)`. An array that is known to be aligned needs less checking.
 std::string wide_move(cpp::Helpers& helpers, bool loads, bool is_aligned);
+/// `(4 sums, 2 left factors, right factor)`, as in `loop::WarpProduct`.
+std::string warp_product(cpp::Helpers& helpers);
 
 } // namespace weir::codegen::cuda

@@ -43,12 +43,10 @@ public:
       const bool is_restricted = parameter.form == Parameter::Form::ConstArray || !shares_writes;
       parameters.push_back(declaration(parameter, is_restricted ? " __restrict__" : ""));
     }
-    const std::string blocks =
-        spellings_->bounds_resident_blocks ? fmt::format(", {}", kernel.resident_blocks) : "";
     shared_arrays_.clear();
     line("");
-    braces(fmt::format("{} __global__ void __launch_bounds__({}{}) {}({})", linkage, kernel.threads,
-                       blocks, kernel.function.name, fmt::join(parameters, ", ")),
+    braces(fmt::format("{} __global__ void __launch_bounds__({}) {}({})", linkage, kernel.threads,
+                       kernel.function.name, fmt::join(parameters, ", ")),
            kernel.function.body);
   }
 
@@ -103,6 +101,15 @@ public:
     line(fmt::format("{}({}, {}, {});",
                      wide_move(helpers(), move.loads, shared_arrays_.contains(move.first.name)),
                      move.array, move.first.name, text(move.first.operands[0])));
+  }
+
+  void operator()(const WarpProduct& product) {
+    std::vector<std::string> arguments;
+    for (const std::vector<Value>& values : {product.sums, product.left, {product.right}}) {
+      std::ranges::transform(values, std::back_inserter(arguments),
+                             [&](const Value& value) { return text(value); });
+    }
+    line(fmt::format("{}({});", warp_product(helpers()), fmt::join(arguments, ", ")));
   }
 
 private:

@@ -20,8 +20,6 @@ struct Spellings {
   std::string_view shuffle;
   /// The condition on which a thread goes round a spin lock's loop.
   std::string_view keeps_trying;
-  /// HIP's second launch bound counts waves for each SIMD unit, and not blocks.
-  bool bounds_resident_blocks;
   /// Whether an atomic minimum, maximum, and, or and xor is right on any memory. AMD's GPUs can
   /// lose them on fine-grained memory, where only sums, swaps and comparisons cross the bus.
   bool has_all_integer_atomics;
@@ -37,7 +35,6 @@ inline constexpr Spellings cuda_spellings{
     .compiler = "nvcc -arch=",
     .shuffle = "__shfl_xor_sync(0xffffffff, ",
     .keeps_trying = "waits",
-    .bounds_resident_blocks = true,
     .has_all_integer_atomics = true,
 };
 
@@ -51,7 +48,6 @@ inline constexpr Spellings hip_spellings{
     // The lanes of a warp move as one, so a lane that left the loop early would wait for the others
     // there, and the compiler could put its unlocking there too.
     .keeps_trying = "__any(waits)",
-    .bounds_resident_blocks = false,
     .has_all_integer_atomics = false,
 };
 

@@ -151,7 +151,8 @@ bool is_check(const Node& node) {
 }
 
 bool is_collective(const Node& node) {
-  return intrinsic_of(node) == Intrinsic::Barrier || intrinsic_of(node) == Intrinsic::Exchange;
+  return intrinsic_of(node) == Intrinsic::Barrier || intrinsic_of(node) == Intrinsic::Exchange ||
+         intrinsic_of(node) == Intrinsic::WarpProduct;
 }
 
 /// The check as a branch that records its fault, sets the flag and goes to the label.

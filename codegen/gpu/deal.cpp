@@ -115,7 +115,10 @@ public:
     Versions all = only({.locals = block.locals});
     const Context inside = context.declaring(block.locals);
     for (const Node& node : block.nodes) {
-      const Versions next = deal(node, inside, copies);
+      Versions next = deal(node, inside, copies);
+      if (coordinates_.empty()) { // a version of several phases would repeat too much
+        next = only(settled(next, node.location()));
+      }
       append(all.full, next.full);
       append(all.guarded, next.guarded);
       all.saves_tests = all.saves_tests || next.saves_tests;
@@ -164,8 +167,8 @@ private:
     const auto most = constant_maximum(context, trip_count(loop));
     const std::int64_t passes = most ? std::max<std::int64_t>((*most + round - 1) / round, 1) : 0;
     const std::int64_t limit = schedule.unroll == LoopSchedule::whole ? most_unrolled_passes
-                               : is_shared                            ? most_implied_copies / copies
-                                                                      : 1;
+                               : is_shared && schedule.unroll == 1    ? most_implied_copies / copies
+                                                                      : schedule.unroll;
     Cut result;
     const auto count = [&](const std::string& suffix, std::int64_t extent) {
       if (extent > 1) {
@@ -227,7 +230,7 @@ private:
 
 Block deal_iterations(const Block& block, const Context& context, const Expr& thread,
                       Names& names) {
-  return settled(Dealer(thread, names).deal(block, context, 1), {});
+  return Dealer(thread, names).deal(block, context, 1).guarded;
 }
 
 Node phase(const Expr& thread, std::int64_t threads, Block body, const Location& where) {
@@ -245,16 +248,21 @@ Loop unrolled_loop(std::string index, std::int64_t count, Block body) {
 namespace {
 
 bool must_write_out(const Loop& loop, const std::set<std::string>& own) {
-  bool touches_memory = false;
-  for_each_memlet(loop.body, [&](const Expr& memlet) {
-    touches_memory = touches_memory || !own.contains(memlet.name());
-  });
+  bool gains = false;
   bool picks_a_target = false;
+  const auto is_global = [&](const Expr& part) {
+    return part.op() == Op::Memlet && !part.operands().empty() && !own.contains(part.name());
+  };
   for_each_write(loop.body, [&](const Write& write) {
-    picks_a_target = picks_a_target || (is_contended(write) && mentions(write.target, loop.index));
+    const Expr& target = write.target;
+    for_each(write.value, [&](const Expr& part) { gains = gains || is_global(part); });
+    gains = gains || (is_global(target) && std::ranges::any_of(target.operands(), [&](auto& index) {
+                        return stride_of(index, loop.index) == Expr(1);
+                      }));
+    picks_a_target = picks_a_target || (is_contended(write) && mentions(target, loop.index));
   });
   const auto is_tasklet = [](const Node& node) { return node.as<Tasklet>() != nullptr; };
-  return picks_a_target || (touches_memory && std::ranges::all_of(loop.body.nodes, is_tasklet));
+  return picks_a_target || (gains && std::ranges::all_of(loop.body.nodes, is_tasklet));
 }
 
 Block write_out(const Block& block, const std::set<std::string>& own) {

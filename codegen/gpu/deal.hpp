@@ -26,7 +26,7 @@ ir::Node phase(const ir::Expr& thread, std::int64_t threads, ir::Block body,
 ir::Loop unrolled_loop(std::string index, std::int64_t count, ir::Block body = {});
 
 /// Writes out the unrolled loops that later passes must see through: those whose accesses to global
-/// memory could be joined, and those over the targets of contended updates.
+/// memory could be joined or begun together, and those over the targets of contended updates.
 ir::Block write_out_loops(const ir::Block& block);
 
 } // namespace weir::codegen::gpu

@@ -2,6 +2,7 @@
 
 #include "codegen/gpu/intrinsics.hpp"
 #include "codegen/gpu/placement.hpp"
+#include "ir/analysis/access.hpp"
 #include "ir/analysis/prefetchable.hpp"
 
 #include <algorithm>
@@ -39,9 +40,20 @@ bool can_split(const Node& fill) {
          !any_node({{fill}}, needs_data);
 }
 
+/// A copy between buffers may as well move whole tiles, if they hold them, and so needs no guards.
+Block in_whole_tiles(const Block& copy, const Context& context) {
+  const Block whole = rewrite_loops(copy, [](Loop& loop) {
+    if (const std::optional<std::int64_t> most = evident_maximum(trip_count(loop))) {
+      loop.end = simplify(loop.begin + *most * loop.step);
+    }
+  });
+  const auto fits = [](const Access& use) { return is_in_range(use.context, use.memlet); };
+  return std::ranges::all_of(accesses(context, whole.nodes), fits) ? whole : copy;
+}
+
 class Pipeline {
 public:
-  Pipeline(const Node& node, Names& names)
+  Pipeline(const Node& node, const Context& context, Names& names)
       : loop_(*node.as<Loop>()), where_(node.location()), names_(&names),
         copy_(symbol(names.fresh("copy"))) {
     const Loop& original = *node.as<Loop>();
@@ -51,7 +63,7 @@ public:
       const auto* position = std::get_if<std::size_t>(&found);
       if (local.storage == Storage::DoubleShared && position != nullptr &&
           can_split(original.body.nodes[*position]) && !escapes(original.body)) {
-        add(local, {{original.body.nodes[*position]}});
+        add(local, {{original.body.nodes[*position]}}, context);
         fills.insert(*position);
       }
     }
@@ -84,7 +96,7 @@ public:
   }
 
 private:
-  void add(const Container& buffer, const Block& fill) {
+  void add(const Container& buffer, const Block& fill, const Context& context) {
     staged_.push_back({.name = names_->fresh(buffer.name + "_next"),
                        .type = buffer.type,
                        .shape = buffer.shape,
@@ -96,7 +108,10 @@ private:
     append(first_, in_copy(fill, buffer.name, 0));
     first_.locals.push_back(doubled(buffer));
     append(loads_, rewrite_memlets(fill, buffer.name, staged));
-    const Block store = rewrite_writes(fill, [&](Write& w) { w.value = staged(w.target); });
+    const std::vector<Container> both{buffer, staged_.back()};
+    const Block store = in_whole_tiles(
+        rewrite_writes(fill, [&](Write& write) { write.value = staged(write.target); }),
+        context.declaring(both));
     append(stores_, in_copy(store, buffer.name, 1 - copy_));
     std::erase_if(loop_.body.locals, [&](const Container& c) { return c.name == buffer.name; });
     loop_.body = in_copy(loop_.body, buffer.name, copy_);
@@ -125,16 +140,16 @@ Block as_single(Block block) {
 
 } // namespace
 
-Block double_buffers(const Block& block, Names& names) {
+Block double_buffers(const Block& block, const Context& context, Names& names) {
   Block result = as_single(block);
   for (Node& node : result.nodes) {
     const auto* loop = node.as<Loop>();
     const auto inside = [&](const Block& inner, std::size_t) {
-      return double_buffers(inner, names);
+      return double_buffers(inner, context, names);
     };
     if (loop == nullptr || std::ranges::none_of(loop->body.locals, is_double)) {
       node = is_thread_nest(node) ? node : map_blocks(node, inside);
-    } else if (const Pipeline pipeline(node, names); pipeline.has_buffers()) {
+    } else if (const Pipeline pipeline(node, context, names); pipeline.has_buffers()) {
       node = map_blocks(pipeline.build(), [&](const Block& whole, std::size_t which) {
         return Block{inside(whole, which).nodes, whole.locals};
       });

@@ -13,8 +13,10 @@ namespace weir::codegen::gpu {
 ///                                     if t + 1 < n: S[(t + 1) % 2] = S_next
 ///                                     barrier
 ///
+/// The branches also keep the compiler from sinking the loads into the work.
+///
 /// It takes a block's code. Afterwards a DoubleShared buffer has both its copies and all the
 /// barriers that it needs, and one that later steps have made unfit for this is just Shared.
-ir::Block double_buffers(const ir::Block& block, Names& names);
+ir::Block double_buffers(const ir::Block& block, const ir::Context& context, Names& names);
 
 } // namespace weir::codegen::gpu

@@ -17,8 +17,8 @@ Expr count_of(const Loop& loop) {
 }
 
 /// Neither is negative, and a GPU divides such numbers with far fewer instructions.
-Expr quotient(const Expr& a, const Expr& b) {
-  return b == 1 ? a : cast(Type::Int64, floor_div(cast(Type::UInt64, a), cast(Type::UInt64, b)));
+Expr divided(Op op, const Expr& a, const Expr& b) {
+  return cast(Type::Int64, apply(op, {cast(Type::UInt64, a), cast(Type::UInt64, b)}));
 }
 
 /// Whether the memlet's last indices are those of the loops, which span its last dimensions whole.
@@ -125,13 +125,19 @@ Block in_iteration(const Expr& number, std::span<const Loop> loops, Block body, 
   const auto with_index = [&](const Expr& trip) {
     return block_of(Let{loop.index, simplify(loop.begin + trip * loop.step), body}, {});
   };
+  const Expr trips = trip_count(loop);
   if (loops.size() == 1) {
     return with_index(number);
   }
-  const Expr outer = symbol(names.fresh(loops[loops.size() - 2].index + "_number"));
-  body = in_iteration(outer, loops.first(loops.size() - 1),
-                      with_index(number - outer * count_of(loop)), names);
-  return block_of(Let{outer.name(), quotient(number, count_of(loop)), body}, {});
+  const std::span<const Loop> others = loops.first(loops.size() - 1);
+  if (trips == 1) {
+    return in_iteration(number, others, with_index(0), names);
+  }
+  const Expr outer = symbol(names.fresh(others.back().index + "_number"));
+  const Expr trip = symbol(names.fresh(loop.index + "_number"));
+  body = in_iteration(outer, others, with_index(trip), names);
+  body = block_of(Let{trip.name(), divided(Op::Mod, number, trips), body}, {});
+  return block_of(Let{outer.name(), divided(Op::FloorDiv, number, trips), body}, {});
 }
 
 std::vector<Loop> group_of(const Node& nest) {

@@ -9,8 +9,9 @@ using namespace ir;
 
 namespace {
 
-constexpr std::array<std::string_view, 6> names{"(barrier)",   "(exchange)",   "(fetch)",
-                                                "(wide load)", "(wide store)", "(record)"};
+constexpr std::array<std::string_view, 7> names{"(barrier)",     "(exchange)",   "(fetch)",
+                                                "(wide load)",   "(wide store)", "(record)",
+                                                "(warp product)"};
 
 } // namespace
 

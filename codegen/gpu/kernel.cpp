@@ -8,6 +8,7 @@
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/reduce.hpp"
 #include "codegen/gpu/separate.hpp"
+#include "codegen/gpu/tensor_cores.hpp"
 #include "ir/shared_memory.hpp"
 
 #include <algorithm>
@@ -30,10 +31,23 @@ bool follows_data(const Node& node) {
          (node.as<Let>() != nullptr && !node.as<Let>()->value.is_pure());
 }
 
+/// Drops the names that nothing uses, and those that only stand for a number or another name.
+Block without_idle_lets(const Block& block) {
+  return rewrite_nodes(block, [](const Node& node) {
+    const auto* let = node.as<Let>();
+    if (let == nullptr || intrinsic_of(node) || !let->value.is_pure() ||
+        (!let->value.operands().empty() && mentions(let->body, let->name))) {
+      return std::vector{node};
+    }
+    const Block body = substitute(let->body, {{let->name, let->value}});
+    return std::vector{Node(If{boolean(true), body}, node.location())};
+  });
+}
+
 class KernelBuilder {
 public:
   KernelBuilder(const Node& nest, const Context& context, const Gpu& gpu, Names& names)
-      : where_(nest.location()), warp_(gpu.warp), names_(&names), inside_(context),
+      : where_(nest.location()), gpu_(&gpu), names_(&names), inside_(context),
         launch_{symbol(names.fresh("block")), symbol(names.fresh("thread")), 1},
         tile_(symbol(names.fresh("tile"))), first_(symbol(names.fresh("first_block"))) {
     const bool has_blocks = nest.as<Loop>()->schedule.placement == Placement::Block;
@@ -46,13 +60,13 @@ public:
       inside_ = inside_.with(fact_of(loop));
     }
     const int threads = threads_in(grid_.back().body);
-    launch_.threads = threads == 1 ? 1 : (threads + warp_ - 1) / warp_ * warp_;
+    launch_.threads = threads == 1 ? 1 : (threads + gpu.warp - 1) / gpu.warp * gpu.warp;
   }
 
   Block build(bool may_follow_a_failure) {
     std::vector<std::string> indices;
     std::ranges::transform(grid_, std::back_inserter(indices), &Loop::index);
-    const Reducer reducer(launch_, warp_, *names_);
+    const Reducer reducer(launch_, gpu_->warp, *names_);
     auto [code, body, after] = reducer.hoist(phases(), indices);
     const bool reduces = !after.nodes.empty();
     body = in_iteration(tile_, grid_, in_step(reducer.reduce(body), code.locals), *names_);
@@ -68,9 +82,10 @@ public:
 
 private:
   Block phases() const {
-    Block body = separate_block_code(double_buffers(grid_.back().body, *names_), *names_);
+    Block body = separate_block_code(double_buffers(grid_.back().body, inside_, *names_), *names_);
     body = deal_iterations(body, inside_, launch_.thread, *names_);
-    return write_out_loops(distribute_arrays(body, inside_, launch_.thread));
+    body = distribute_arrays(body, inside_, launch_.thread);
+    return write_out_loops(use_tensor_cores(body, *gpu_, launch_.thread, *names_));
   }
 
   Block in_step(const Block& block, const std::vector<Container>& around) const {
@@ -157,7 +172,7 @@ private:
   }
 
   Location where_;
-  int warp_;
+  const Gpu* gpu_;
   Names* names_;
   Context inside_;
   Launch launch_;
@@ -176,8 +191,9 @@ Block lower_kernels(const Block& block, const Context& context, const Gpu& gpu, 
   const bool can_fail = any_node(
       block, [&](const Node& node) { return is_kernel(node) && any_node({{node}}, is_check); });
   const ContextRule rule = [&](const Node& node, const Context& here) {
-    return is_kernel(node) ? KernelBuilder(node, here, gpu, names).build(can_fail).nodes
-                           : std::vector{rewrite_children(node, here, rule)};
+    return is_kernel(node)
+               ? without_idle_lets(KernelBuilder(node, here, gpu, names).build(can_fail)).nodes
+               : std::vector{rewrite_children(node, here, rule)};
   };
   return rewrite(block, context.declaring(block.locals), rule);
 }

@@ -189,10 +189,17 @@ struct WideMove {
   bool loads;
 };
 
+/// The warp adds the product of matrices of 16 by 4 and 4 by 8 to its sums. Every lane takes part.
+struct WarpProduct {
+  std::vector<Value> sums; // this lane's 2 by 2
+  std::vector<Value> left; // for both of its rows
+  Value right;
+};
+
 struct Statement {
   std::variant<Declare, Assign, Fence, Prefetch, StackArray, HeapArray, For, While, If, Labelled,
                Goto, Fail, Atomic, Locked, Spawn, Launch, Fetch, SharedArray, Barrier, Exchange,
-               WideMove>
+               WideMove, WarpProduct>
       kind;
 };
 
@@ -217,8 +224,6 @@ struct Kernel {
   /// The parameters are values and arrays, and have the same names on the host.
   Function function;
   int threads;
-  /// How many of its blocks one multiprocessor should have the registers for.
-  int resident_blocks = 1;
 };
 
 struct Fault {

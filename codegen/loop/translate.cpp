@@ -120,7 +120,7 @@ void Translator::translate(const ir::Block& block, Body& out) {
   for (std::size_t position = 0; position < block.nodes.size(); ++position) {
     const ir::Node& node = block.nodes[position];
     const std::vector<const ir::Container*>& born = lives[position].born;
-    if (born.size() != 1 || !declare_with_value(*born.front(), node, out)) {
+    if (!declare_with_values(born, node, out)) {
       for (const ir::Container* local : born) {
         if (local->shape.empty()) {
           declare_scalar(*local, ir::constant(0, local->type), out);
@@ -136,18 +136,21 @@ void Translator::translate(const ir::Block& block, Body& out) {
   }
 }
 
-/// Makes one statement of a scalar's declaration and its first use, if that just assigns it.
-bool Translator::declare_with_value(const ir::Container& local, const ir::Node& first_use,
-                                    Body& out) {
+/// Makes one statement of each scalar's declaration and its first use, if that just assigns them.
+bool Translator::declare_with_values(std::span<const ir::Container* const> locals,
+                                     const ir::Node& first_use, Body& out) {
   const auto* tasklet = first_use.as<ir::Tasklet>();
-  if (!local.shape.empty() || tasklet == nullptr || tasklet->writes.size() != 1) {
+  const auto assigns = [&](const ir::Write& write, const ir::Container* local) {
+    const auto is_read = [&](const ir::Container* any) { return mentions(write.value, any->name); };
+    return local->shape.empty() && !write.wcr && write.target.name() == local->name &&
+           std::ranges::none_of(locals, is_read);
+  };
+  if (tasklet == nullptr || !std::ranges::equal(tasklet->writes, locals, assigns)) {
     return false;
   }
-  const ir::Write& write = tasklet->writes.front();
-  if (write.wcr || write.target.name() != local.name || mentions(write.value, local.name)) {
-    return false;
+  for (std::size_t i = 0; i < locals.size(); ++i) {
+    declare_scalar(*locals[i], tasklet->writes[i].value, out);
   }
-  declare_scalar(local, write.value, out);
   return true;
 }
 

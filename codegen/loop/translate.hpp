@@ -38,7 +38,8 @@ private:
   void launch(const ir::Loop& grid, const ir::Location& where, Body& out);
   void translate(gpu::Intrinsic intrinsic, const ir::Let& let, Body& out);
 
-  bool declare_with_value(const ir::Container& local, const ir::Node& first_use, Body& out);
+  bool declare_with_values(std::span<const ir::Container* const> locals, const ir::Node& first_use,
+                           Body& out);
   void declare_scalar(const ir::Container& local, const ir::Expr& value, Body& out);
   void declare_array(const ir::Container& local, Body& out);
   void declare_on_heap(const ir::Container& array, std::optional<int> slot, Body& out);

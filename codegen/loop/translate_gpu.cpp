@@ -9,8 +9,32 @@ namespace weir::codegen::loop {
 
 using gpu::Intrinsic;
 
+namespace {
+
 /// With the status, they fill the 4 KiB that every device takes.
 constexpr std::size_t most_kernel_parameters = 511;
+
+/// One instruction for each product in the updates of a part, such as `(sum + a * b) - c * d`.
+void add_warp_products(const ir::Block& tile, const Values& values, Body& out) {
+  const auto updates = [&](std::size_t element) -> const std::vector<ir::Write>& {
+    return tile.nodes[element].as<ir::Tasklet>()->writes;
+  };
+  for (std::size_t part = 0; part < updates(0).size(); ++part) {
+    std::vector<Value> sums;
+    for (std::size_t element = 0; element < tile.nodes.size(); ++element) {
+      sums.push_back(values.scalar(updates(element)[part].target));
+    }
+    for (ir::Expr upper = updates(0)[part].value, lower = updates(2)[part].value;
+         upper != updates(0)[part].target; upper = ir::Expr(upper[0]), lower = ir::Expr(lower[0])) {
+      const auto left = [&](const ir::Expr& sum) {
+        return values.scalar(sum.op() == ir::Op::Sub ? -sum[1][0] : sum[1][0]);
+      };
+      out.push_back({WarpProduct{sums, {left(upper), left(lower)}, values.scalar(upper[1][1])}});
+    }
+  }
+}
+
+} // namespace
 
 void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& out) {
   const ir::Loop& block = *sole_loop(grid.body);
@@ -44,6 +68,10 @@ void Translator::translate(Intrinsic intrinsic, const ir::Let& let, Body& out) {
   if (intrinsic == Intrinsic::Barrier) {
     out.push_back(
         {Barrier{let.value == 0 ? std::nullopt : std::optional(values().scalar(let.value[0]))}});
+    return;
+  }
+  if (intrinsic == Intrinsic::WarpProduct) {
+    add_warp_products(let.body, values(), out);
     return;
   }
   for (const ir::Node& node : let.body.nodes) {

@@ -12,6 +12,14 @@ using ir::Op;
 
 namespace {
 
+bool reads_its_targets(const std::vector<ir::Write>& writes) {
+  return std::ranges::any_of(writes, [&](const ir::Write& write) {
+    return write.wcr || std::ranges::any_of(writes, [&](const ir::Write& other) {
+             return mentions(other.value, write.target.name());
+           });
+  });
+}
+
 class Writer {
 public:
   Writer(Scope& scope, const Lanes& lanes, Body& out)
@@ -19,11 +27,12 @@ public:
 
   void write(const ir::Tasklet& tasklet) {
     const std::vector<ir::Write> writes = without_shuffles(tasklet.writes);
+    const bool must_keep = writes.size() > 1 && (lanes_->count > 1 || reads_its_targets(writes));
     std::vector<Value> results;
     for (const ir::Write& write : writes) {
       Value result = value_of(write);
-      const bool must_keep = writes.size() > 1 && !ir::is_complex(write.value.type());
-      results.push_back(must_keep ? keep(std::move(result)) : std::move(result));
+      const bool is_kept = ir::is_complex(write.value.type());
+      results.push_back(must_keep && !is_kept ? keep(std::move(result)) : std::move(result));
     }
     for (std::size_t i = 0; i < writes.size(); ++i) {
       const ir::Write& write = writes[i];

@@ -59,12 +59,12 @@ ir::Machine small_caches(int vector_bytes) {
   return machine;
 }
 
-std::vector<Sizes> sizes_for(const ir::Program& program) {
+std::vector<Sizes> sizes_for(const ir::Program& program, std::int64_t long_sum = 300) {
   std::vector<Sizes> all{{{"N", 0}, {"M", 3}, {"K", 2}},
                          {{"N", 3}, {"M", 5}, {"K", 0}},
                          {{"N", 1}, {"M", 1}, {"K", 1}},
                          {{"N", 19}, {"M", 67}, {"K", 7}},
-                         {{"N", 13}, {"M", 18}, {"K", 300}}};
+                         {{"N", 13}, {"M", 18}, {"K", long_sum}}};
   for (Sizes& sizes : all) {
     std::erase_if(sizes, [&](const auto& size) {
       return std::ranges::count(program.sizes, size.first) == 0;
@@ -86,6 +86,15 @@ TEST_CASE("every contraction gets a register tile, and is right at its edges") {
   INFO(program.name);
   CHECK_THAT(chosen_steps(program, machine), says("storage=register") && says("Vectorize("));
   check_compiled(program, "Auto()", sizes_for(program), machine);
+}
+
+TEST_CASE("on a GPU every contraction goes through shared memory and is right", "[gpu]") {
+  const std::size_t which = GENERATE(range(std::size_t{0}, contractions.size()));
+  const ir::Program program = parse(contractions.at(which));
+  const ir::Machine machine = gpu_machines().at(which % gpu_machines().size());
+  INFO(program.name);
+  CHECK_THAT(chosen_steps(program, machine), says("storage=register") && says("DoubleBuffer("));
+  check_compiled(program, "Auto()", sizes_for(program, 19), machine);
 }
 
 TEST_CASE("contractions of fixed sizes are right") {
