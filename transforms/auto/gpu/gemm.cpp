@@ -3,6 +3,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/auto/gpu/placing.hpp"
 #include "transforms/auto/gpu/tiles.hpp"
+#include "transforms/auto/gpu/tuning.hpp"
 #include "transforms/loops/nest.hpp"
 
 #include <algorithm>
@@ -76,8 +77,8 @@ private:
     if (is_transposed) {
       std::ranges::reverse(copy);
       arrange(*planner_, copy);
-      planner_->attempt({"Layout", {staged->buffer}, {{"pad", padding(operand)}}});
     }
+    planner_->attempt({"Layout", {staged->buffer}, {{"pad", padding(operand)}}});
     if (is_transposed || operand.is_contiguous_in(side)) {
       planner_->attempt({"Vectorize", {copy.back()}});
     }
@@ -87,16 +88,24 @@ private:
   /// Deals a nest over the block's rows and columns to its threads. All such nests are dealt alike,
   /// so each result stays with one thread.
   bool deal_out(const Names& nest) {
+    const Side& rows = tiles_.rows;
+    const Side& columns = tiles_.columns;
+    const std::int64_t lanes = std::min(columns.threads, tuning::column_lanes);
     Names threads;
+    std::vector<std::int64_t> counts;
+    if (lanes < columns.threads) {
+      threads.push_back(tile(*planner_, nest.back(), lanes * columns.per_thread));
+      counts.push_back(columns.threads / lanes);
+    }
+    counts.insert(counts.end(), {rows.threads, lanes});
     Names runs;
-    for (const auto& [loop, side] :
-         {std::pair(nest.front(), tiles_.rows), std::pair(nest.back(), tiles_.columns)}) {
+    for (const auto& [loop, side] : {std::pair(nest.front(), rows), {nest.back(), columns}}) {
       threads.push_back(side.run > 1 ? tile(*planner_, loop, side.run) : loop);
       runs.push_back(side.run > 1 ? loop : "");
     }
     runs = present(runs);
     return present(threads) == threads && arrange(*planner_, threads + runs) &&
-           place_on_threads(*planner_, threads, {tiles_.rows.threads, tiles_.columns.threads}) &&
+           place_on_threads(*planner_, threads, counts) &&
            std::ranges::all_of(
                runs, [&](const std::string& run) { return planner_->attempt({"Unroll", {run}}); });
   }

@@ -14,9 +14,9 @@ std::int64_t tiles_in(std::int64_t extent, std::int64_t size) {
   return (std::max<std::int64_t>(extent, 1) - 1) / size + 1;
 }
 
-Side widest_side(const std::vector<Operand>& operands) {
+Side widest_side(std::int64_t threads, const std::vector<Operand>& operands) {
   const std::int64_t element = std::max(widest_element(operands), register_bytes);
-  return {tuning::side_threads, tuning::side_results, ir::Gpu::vector_bytes / element};
+  return {threads, tuning::side_results, ir::Gpu::vector_bytes / element};
 }
 
 void halve_results(Side& side) {
@@ -33,23 +33,22 @@ std::int64_t results_per_thread(const Tiles& tiles) {
   return tiles.rows.per_thread * tiles.columns.per_thread;
 }
 
-void fit_registers(Tiles& tiles, const std::vector<Operand>& results) {
-  const std::int64_t each = std::max(widest_element(results), register_bytes) * std::ssize(results);
-  const std::int64_t room =
-      each == register_bytes ? tuning::narrow_accumulator_bytes : tuning::wide_accumulator_bytes;
+void fit_registers(Tiles& tiles, const Contraction& nest) {
+  const std::int64_t each =
+      std::max(widest_element(nest.results), register_bytes) * std::ssize(nest.results);
+  const bool is_bound_by_loads = nest.is_multiply_add && nest.results.size() == 1 &&
+                                 !ir::is_complex(nest.results.front().memlet.type());
+  const std::int64_t room = is_bound_by_loads && length(nest.depth) > tuning::short_sum
+                                ? tuning::large_accumulator_bytes
+                                : tuning::accumulator_bytes;
   while (results_per_thread(tiles) > 1 && results_per_thread(tiles) * each > room) {
     halve_results(tiles);
   }
 }
 
-/// Threads go first, since it is the size of a thread's tile that saves loads.
-void fit_extent(Side& side, const Side& other, std::int64_t extent) {
-  while (side.size() >= 2 * extent) {
-    if (side.per_thread == 1 || side.threads * other.threads > tuning::least_product_threads) {
-      side.threads /= 2;
-    } else {
-      halve_results(side);
-    }
+void fit_extent(Side& side, std::int64_t extent) {
+  while (side.size() / 2 >= extent && side.per_thread > 1) {
+    halve_results(side);
   }
 }
 
@@ -100,10 +99,11 @@ std::optional<Tiles> choose_tiles(const Contraction& contraction) {
       length(contraction.depth) < tuning::depth) {
     return std::nullopt;
   }
-  Tiles tiles{widest_side(contraction.left), widest_side(contraction.right), tuning::depth};
-  fit_registers(tiles, contraction.results);
-  fit_extent(tiles.rows, tiles.columns, std::min(rows, tiles.rows.size()));
-  fit_extent(tiles.columns, tiles.rows, std::min(columns, tiles.columns.size()));
+  Tiles tiles{widest_side(tuning::row_threads, contraction.left),
+              widest_side(tuning::column_threads, contraction.right), tuning::depth};
+  fit_extent(tiles.rows, rows);
+  fit_extent(tiles.columns, columns);
+  fit_registers(tiles, contraction);
   fill_device(tiles, contraction);
 
   const std::int64_t step =

@@ -27,7 +27,8 @@ struct Tiles {
 /// There are none for a product that is too small or too thin to gain from them.
 std::optional<Tiles> choose_tiles(const Contraction& contraction);
 
-/// The unused elements after each row of a buffer that is filled by columns.
+/// The unused elements after each row of the operand's buffer, which spread its columns over the
+/// banks.
 std::int64_t padding(const Operand& operand);
 
 } // namespace weir::transforms::gpu

@@ -17,7 +17,7 @@ inline constexpr std::int64_t short_loop = 8;
 inline constexpr std::int64_t least_vectorised = std::int64_t{1} << 15;
 /// A body with more operations is not bound by memory.
 inline constexpr std::size_t light_body = 160;
-inline constexpr std::int64_t stencil_rows = 4;
+inline constexpr std::int64_t stencil_rows = 8;
 /// The side of a transposed tile: for elements of up to 4 bytes, and for wider ones.
 inline constexpr std::int64_t transposed_narrow = 64;
 inline constexpr std::int64_t transposed_wide = 32;
@@ -25,6 +25,9 @@ inline constexpr std::int64_t transposed_wide = 32;
 inline constexpr std::int64_t least_transposed = 16;
 
 // Reductions.
+
+/// The loads that a thread begins before it needs the first.
+inline constexpr std::int64_t loads_in_flight = 4;
 
 /// The vectors that a thread takes of one row, before another block takes over.
 inline constexpr std::int64_t row_vectors = 32;
@@ -36,13 +39,18 @@ inline constexpr std::int64_t iteration_threads = 256;
 
 // Contractions.
 
-/// A block's tile starts as this many threads each way, with this many results each way for each.
-inline constexpr std::int64_t side_threads = 16;
-inline constexpr std::int64_t side_results = 8;
-inline constexpr std::int64_t least_product_threads = 128;
-/// What a thread's results may take of its registers: for elements of up to 4 bytes, and for wider.
-inline constexpr std::int64_t narrow_accumulator_bytes = 256;
-inline constexpr std::int64_t wide_accumulator_bytes = 512;
+/// A block's threads form this grid, and a warp takes so many of its columns. That is the shape
+/// that tensor cores need, and it reads little shared memory.
+inline constexpr std::int64_t row_threads = 16;
+inline constexpr std::int64_t column_threads = 8;
+inline constexpr std::int64_t column_lanes = 4;
+/// A thread's tile starts as this many results each way.
+inline constexpr std::int64_t side_results = 16;
+/// What they may take of its registers. A real product does so little with each factor that it
+/// needs the larger tile, unless its sum is short and only many blocks at once keep memory busy.
+inline constexpr std::int64_t accumulator_bytes = 256;
+inline constexpr std::int64_t large_accumulator_bytes = 512;
+inline constexpr std::int64_t short_sum = 128;
 inline constexpr std::int64_t depth = 8;
 /// A product with fewer rows or columns is scheduled as a plain reduction.
 inline constexpr std::int64_t least_product_side = 16;
