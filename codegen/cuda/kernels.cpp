@@ -45,8 +45,8 @@ public:
     }
     shared_arrays_.clear();
     line("");
-    braces(fmt::format("{} __global__ void __launch_bounds__({}) {}({})", linkage, kernel.threads,
-                       kernel.function.name, fmt::join(parameters, ", ")),
+    braces(fmt::format("{} __global__ void __launch_bounds__({}{}) {}({})", linkage, kernel.threads,
+                       spellings_->other_bounds, kernel.function.name, fmt::join(parameters, ", ")),
            kernel.function.body);
   }
 

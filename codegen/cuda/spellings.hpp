@@ -20,6 +20,9 @@ struct Spellings {
   std::string_view shuffle;
   /// The condition on which a thread goes round a spin lock's loop.
   std::string_view keeps_trying;
+  /// What follows the number of threads in a kernel's launch bounds. Unless told that one resident
+  /// block will do, NVIDIA's compiler spills registers to make room for more.
+  std::string_view other_bounds;
   /// Whether an atomic minimum, maximum, and, or and xor is right on any memory. AMD's GPUs can
   /// lose them on fine-grained memory, where only sums, swaps and comparisons cross the bus.
   bool has_all_integer_atomics;
@@ -35,6 +38,7 @@ inline constexpr Spellings cuda_spellings{
     .compiler = "nvcc -arch=",
     .shuffle = "__shfl_xor_sync(0xffffffff, ",
     .keeps_trying = "waits",
+    .other_bounds = ", 1",
     .has_all_integer_atomics = true,
 };
 
@@ -48,6 +52,7 @@ inline constexpr Spellings hip_spellings{
     // The lanes of a warp move as one, so a lane that left the loop early would wait for the others
     // there, and the compiler could put its unlocking there too.
     .keeps_trying = "__any(waits)",
+    .other_bounds = "",
     .has_all_integer_atomics = false,
 };
 
