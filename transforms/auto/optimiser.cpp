@@ -22,7 +22,8 @@ bool schedule_contraction(Planner& planner, const std::string& innermost,
   if (!lean || lean->left.empty() || lean->right.empty()) {
     return false;
   }
-  return machine.gpu ? gpu::schedule_gemm(planner, *lean) : schedule_gemm(planner, *lean, machine);
+  return machine.gpu ? gpu::schedule_gemm(planner, *lean, *machine.gpu)
+                     : schedule_gemm(planner, *lean, machine);
 }
 
 } // namespace

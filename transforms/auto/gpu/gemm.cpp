@@ -122,8 +122,8 @@ private:
 
 } // namespace
 
-bool schedule_gemm(Planner& planner, const Contraction& contraction) {
-  const std::optional<Tiles> tiles = choose_tiles(contraction);
+bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Gpu& gpu) {
+  const std::optional<Tiles> tiles = choose_tiles(contraction, gpu);
   return tiles && Scheduler(planner, contraction, *tiles).schedule();
 }
 

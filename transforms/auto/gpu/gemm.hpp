@@ -8,6 +8,6 @@
 namespace weir::transforms::gpu {
 
 /// False, and the planner is to be dropped, if the nest cannot be arranged so or would not gain.
-bool schedule_gemm(Planner& planner, const Contraction& contraction);
+bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Gpu& gpu);
 
 } // namespace weir::transforms::gpu

@@ -33,14 +33,17 @@ std::int64_t results_per_thread(const Tiles& tiles) {
   return tiles.rows.per_thread * tiles.columns.per_thread;
 }
 
-void fit_registers(Tiles& tiles, const Contraction& nest) {
+void fit_registers(Tiles& tiles, const Contraction& nest, const ir::Gpu& gpu) {
   const std::int64_t each =
       std::max(widest_element(nest.results), register_bytes) * std::ssize(nest.results);
   const bool is_bound_by_loads = nest.is_multiply_add && nest.results.size() == 1 &&
                                  !ir::is_complex(nest.results.front().memlet.type());
-  const std::int64_t room = is_bound_by_loads && length(nest.depth) > tuning::short_sum
-                                ? tuning::large_accumulator_bytes
-                                : tuning::accumulator_bytes;
+  std::int64_t room = is_bound_by_loads && length(nest.depth) > tuning::short_sum
+                          ? tuning::large_accumulator_bytes
+                          : tuning::accumulator_bytes;
+  if (gpu.platform == ir::Gpu::Platform::Hip) {
+    room /= 2; // AMD's compiler loads the factors of many steps ahead, and would spill
+  }
   while (results_per_thread(tiles) > 1 && results_per_thread(tiles) * each > room) {
     halve_results(tiles);
   }
@@ -92,7 +95,7 @@ std::int64_t padding(const Operand& operand) {
   return ir::Gpu::vector_bytes / ir::bytes(operand.memlet.type());
 }
 
-std::optional<Tiles> choose_tiles(const Contraction& contraction) {
+std::optional<Tiles> choose_tiles(const Contraction& contraction, const ir::Gpu& gpu) {
   const std::int64_t rows = length(contraction.row);
   const std::int64_t columns = length(contraction.column);
   if (std::min(rows, columns) < tuning::least_product_side ||
@@ -103,7 +106,7 @@ std::optional<Tiles> choose_tiles(const Contraction& contraction) {
               widest_side(tuning::column_threads, contraction.right), tuning::depth};
   fit_extent(tiles.rows, rows);
   fit_extent(tiles.columns, columns);
-  fit_registers(tiles, contraction);
+  fit_registers(tiles, contraction, gpu);
   fill_device(tiles, contraction);
 
   const std::int64_t step =

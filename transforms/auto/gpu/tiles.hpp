@@ -25,7 +25,7 @@ struct Tiles {
 };
 
 /// There are none for a product that is too small or too thin to gain from them.
-std::optional<Tiles> choose_tiles(const Contraction& contraction);
+std::optional<Tiles> choose_tiles(const Contraction& contraction, const ir::Gpu& gpu);
 
 /// The unused elements after each row of the operand's buffer, which spread its columns over the
 /// banks.
