@@ -1,6 +1,7 @@
 // Sizes a contraction's tiles to a GPU's registers and shared memory, and to the known extents.
 #pragma once
 
+#include "ir/machine.hpp"
 #include "transforms/auto/nests/contraction.hpp"
 
 namespace weir::transforms::gpu {
