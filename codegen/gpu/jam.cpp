@@ -21,13 +21,16 @@ Container for_each_lane(Container local, const Loop& lanes) {
 
 Block jammed(const Loop& lanes, const Block& body, const Location& where) {
   const auto is_common = [&](const Node& node) {
-    const auto* loop = node.as<Loop>();
-    return loop != nullptr && !escapes(loop->body) && !mentions(loop->begin, lanes.index) &&
-           !mentions(loop->end, lanes.index);
+    const auto is_alike = [&](const Expr& e) { return e.is_pure() && !mentions(e, lanes.index); };
+    return (node.as<Loop>() != nullptr || node.as<If>() != nullptr) && !escapes({{node}}) &&
+           std::ranges::all_of(expressions(node), is_alike);
   };
   const auto stays_private = [&](const Container& local) {
     return fits_in(for_each_lane(local, lanes), private_bytes_unasked);
   };
+  if (body.nodes.empty()) {
+    return body;
+  }
   if (std::ranges::none_of(body.nodes, is_common) ||
       !std::ranges::all_of(body.locals, stays_private)) {
     return nest({lanes}, body, where);

@@ -5,7 +5,7 @@
 
 namespace weir::codegen::gpu {
 
-/// Puts the loop over a vector's lanes around the body, but inside those of its loops that all
+/// Puts the loop over a vector's lanes around the body, but inside the loops and branches that all
 /// lanes run alike, where their accesses can be joined. A local gets an element for each lane.
 ///
 ///     for lane in range(4):             for lane in range(4): s[lane] = 0

@@ -111,9 +111,27 @@ std::int64_t vector_lanes(const Leaf& leaf, const ir::Loop& loop) {
   return length(loop) >= lanes && std::ranges::all_of(moving, fits) ? lanes : 1;
 }
 
+bool lacks_width(const Leaf& leaf, const ir::Loop& loop) {
+  return vector_lanes(leaf, loop) * widest_element(leaf.operands) < ir::Gpu::vector_bytes;
+}
+
 void widen(Planner& planner, const Leaf& leaf, const ir::Loop& loop) {
   if (vector_lanes(leaf, loop) > 1 && iterations(leaf.loops) >= tuning::least_vectorised) {
     planner.attempt({"Vectorize", {loop.index}});
+  }
+}
+
+bool is_bound_by_memory(const Leaf& leaf, std::int64_t per_thread) {
+  return leaf.body_size() <= tuning::light_body &&
+         iterations(leaf.loops) >= per_thread * tuning::least_vectorised;
+}
+
+void overlap_loads(Planner& planner, const Leaf& leaf, const std::string& loop,
+                   const ir::Loop& contiguous) {
+  const std::int64_t loads =
+      lacks_width(leaf, contiguous) ? tuning::narrow_loads : tuning::wide_loads;
+  if (is_bound_by_memory(leaf, loads)) {
+    planner.attempt({"Unroll", {loop}, {{"by", loads}}});
   }
 }
 

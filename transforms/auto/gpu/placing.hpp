@@ -28,7 +28,15 @@ bool is_rectangular(std::span<const ir::Loop> loops);
 /// How many iterations of the loop a thread should take with each wide access; 1 if the accesses
 /// are not adjacent, are evidently misaligned, or are not what limits the body.
 std::int64_t vector_lanes(const Leaf& leaf, const ir::Loop& loop);
+/// Whether even so its accesses are narrower than they could be.
+bool lacks_width(const Leaf& leaf, const ir::Loop& loop);
 /// Vectorises the loop if it has several lanes and the nest has work for all the threads even so.
 void widen(Planner& planner, const Leaf& leaf, const ir::Loop& loop);
+
+/// Whether the body is light, and the nest fills a device even if each thread takes this many.
+bool is_bound_by_memory(const Leaf& leaf, std::int64_t per_thread);
+/// Unrolls the loop of such a nest, so that a thread has several loads in flight.
+void overlap_loads(Planner& planner, const Leaf& leaf, const std::string& loop,
+                   const ir::Loop& contiguous);
 
 } // namespace weir::transforms::gpu

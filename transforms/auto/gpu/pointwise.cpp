@@ -70,29 +70,26 @@ bool tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& row,
   return true;
 }
 
-// Stencils.
+// Several elements for each thread. With one, too few loads are in flight to keep memory busy.
 
-/// Whether an array is read at several offsets of the loop.
+/// Whether an array is read at nearby offsets of the loop.
 bool slides_along(const Leaf& leaf, const ir::Loop& loop) {
-  const ir::Substitution next{{loop.index, ir::symbol(loop.index) + loop.step}};
-  return std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
-    if (operand.is_written || !operand.varies_with(loop.index)) {
-      return false;
-    }
+  const auto is_read_again = [&](const Operand& operand, std::int64_t later) {
+    const ir::Substitution next{{loop.index, ir::symbol(loop.index) + later * loop.step}};
     const ir::Expr shifted = ir::simplify(ir::substitute(operand.memlet, next));
     return std::ranges::any_of(
         leaf.operands, [&](const Operand& other) { return ir::simplify(other.memlet) == shifted; });
+  };
+  return std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
+    return !operand.is_written && operand.varies_with(loop.index) &&
+           (is_read_again(operand, 1) || is_read_again(operand, 2));
   });
 }
 
-/// A thread takes a few consecutive rows, and so reads once the elements that they share.
-bool tile_stencil(Planner& planner, const Leaf& leaf, const ir::Loop& row, const ir::Loop& column) {
-  if (!slides_along(leaf, row) || is_short(row) ||
-      iterations(leaf.loops) < tuning::least_vectorised) {
-    return false;
-  }
+/// A thread takes consecutive rows, and so reads once the elements that they share.
+bool tile_rows(Planner& planner, const Leaf& leaf, const ir::Loop& row, const ir::Loop& column) {
   Names grid = without(indices(leaf.loops), {column.index}) + Names{column.index};
-  const std::string rows = tile(planner, row.index, tuning::stencil_rows);
+  const std::string rows = tile(planner, row.index, tuning::thread_rows);
   std::ranges::replace(grid, row.index, rows);
   if (rows.empty() || !arrange(planner, grid + Names{row.index}) || !place_on_grid(planner, grid)) {
     return false;
@@ -100,6 +97,20 @@ bool tile_stencil(Planner& planner, const Leaf& leaf, const ir::Loop& row, const
   planner.attempt({"Unroll", {row.index}});
   widen(planner, leaf, column);
   return true;
+}
+
+/// One that a stencil slides along; or any, for a light body that cannot use wide accesses.
+std::optional<ir::Loop> row_to_tile(const Leaf& leaf, std::vector<ir::Loop> rows,
+                                    const ir::Loop& column, const ir::Gpu& gpu) {
+  std::erase_if(rows, is_short);
+  if (rows.empty() || length(column) < gpu.warp || !is_bound_by_memory(leaf, tuning::thread_rows)) {
+    return std::nullopt;
+  }
+  const auto slides = [&](const ir::Loop& row) { return slides_along(leaf, row); };
+  if (const auto found = std::ranges::find_if(rows, slides); found != rows.end()) {
+    return *found;
+  }
+  return lacks_width(leaf, column) ? std::optional(rows.back()) : std::nullopt;
 }
 
 } // namespace
@@ -114,16 +125,18 @@ void schedule_pointwise(Planner& planner, const Leaf& leaf, const ir::Gpu& gpu) 
         return;
       }
     }
-    for (const ir::Loop& row : rows) {
-      if (planner.try_out(tile_stencil, leaf, row, column)) {
-        return;
-      }
+    if (const auto row = row_to_tile(leaf, {rows.begin(), rows.end()}, column, gpu);
+        row && planner.try_out(tile_rows, leaf, *row, column)) {
+      return;
     }
   }
   const bool follows_memory = arrange(planner, indices(loops));
   place_on_grid(planner, indices(follows_memory ? loops : leaf.loops));
   if (follows_memory) {
     widen(planner, leaf, column);
+    if (lacks_width(leaf, column)) {
+      overlap_loads(planner, leaf, column.index, column);
+    }
   }
 }
 

@@ -80,13 +80,6 @@ void store_totals(Planner& planner, const ir::Expr& target, const std::string& a
                        {"FoldFill", {target.name()}}});
 }
 
-void overlap_loads(Planner& planner, const Leaf& leaf, const std::string& loop) {
-  if (leaf.body_size() <= tuning::light_body &&
-      iterations(leaf.loops) >= tuning::loads_in_flight * tuning::least_vectorised) {
-    planner.attempt({"Unroll", {loop}, {{"by", tuning::loads_in_flight}}});
-  }
-}
-
 /// Every thread of the grid takes a share, and lowering combines their sums.
 bool sum_everything(Planner& planner, const Leaf& leaf, const Axes& axes) {
   if (!arrange(planner, indices(axes.summed) + indices(axes.private_loops)) ||
@@ -94,7 +87,7 @@ bool sum_everything(Planner& planner, const Leaf& leaf, const Axes& axes) {
     return false;
   }
   widen(planner, leaf, axes.summed.back());
-  overlap_loads(planner, leaf, axes.summed.back().index);
+  overlap_loads(planner, leaf, axes.summed.back().index, axes.summed.back());
   return true;
 }
 
@@ -115,7 +108,7 @@ bool sum_columns(Planner& planner, const Leaf& leaf, const Axes& axes, const ir:
   }
   widen(planner, leaf, axes.kept.back());
   if (!sums.inside.empty()) {
-    overlap_loads(planner, leaf, sums.inside.back());
+    overlap_loads(planner, leaf, sums.inside.back(), axes.kept.back());
   }
   return true;
 }
@@ -147,7 +140,7 @@ bool sum_rows(Planner& planner, const Leaf& leaf, const Axes& axes, const ir::Gp
   if (width > 1) {
     planner.attempt({"Vectorize", {along.index}});
   }
-  overlap_loads(planner, leaf, along.index);
+  overlap_loads(planner, leaf, along.index, along);
   return true;
 }
 

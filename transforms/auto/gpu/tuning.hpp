@@ -10,6 +10,9 @@ inline constexpr std::int64_t block_threads = 256;
 inline constexpr std::int64_t enough_blocks = 128;
 /// A loop this short stays inside one thread, unrolled.
 inline constexpr std::int64_t short_loop = 8;
+/// The loads that a thread begins before it needs the first.
+inline constexpr std::int64_t wide_loads = 4;
+inline constexpr std::int64_t narrow_loads = 8;
 
 // Element-wise work.
 
@@ -17,7 +20,8 @@ inline constexpr std::int64_t short_loop = 8;
 inline constexpr std::int64_t least_vectorised = std::int64_t{1} << 15;
 /// A body with more operations is not bound by memory.
 inline constexpr std::size_t light_body = 160;
-inline constexpr std::int64_t stencil_rows = 8;
+/// The rows of a stencil that one thread takes.
+inline constexpr std::int64_t thread_rows = 8;
 /// The side of a transposed tile: for elements of up to 4 bytes, and for wider ones.
 inline constexpr std::int64_t transposed_narrow = 64;
 inline constexpr std::int64_t transposed_wide = 32;
@@ -25,9 +29,6 @@ inline constexpr std::int64_t transposed_wide = 32;
 inline constexpr std::int64_t least_transposed = 16;
 
 // Reductions.
-
-/// The loads that a thread begins before it needs the first.
-inline constexpr std::int64_t loads_in_flight = 4;
 
 /// The vectors that a thread takes of one row, before another block takes over.
 inline constexpr std::int64_t row_vectors = 32;
