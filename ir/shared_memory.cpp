@@ -12,7 +12,8 @@ std::int64_t shared_bytes(const Container& container) {
   const std::vector<int>& order = container.layout.order;
   const std::size_t rank = container.shape.size();
   const std::size_t innermost = order.empty() ? rank - 1 : static_cast<std::size_t>(order.back());
-  std::int64_t size = bytes(container.type) * (container.storage == Storage::DoubleShared ? 2 : 1);
+  const std::int64_t copies = container.storage == Storage::DoubleShared ? 2 : 1;
+  std::int64_t size = copies * bytes(container.type);
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::int64_t extent = std::min(container.shape[axis].as_integer().value_or(0), ceiling);
     size = std::min(size * (extent + (axis == innermost ? container.layout.pad : 0)), ceiling);
