@@ -214,7 +214,9 @@ private:
       std::ranges::for_each(margins, [&](const Expr& margin) { versions.require(margin); });
     }
     for (auto counter = parts.counters.rbegin(); counter != parts.counters.rend(); ++counter) {
-      const bool counts_lanes = loop.schedule.width > 1 && counter == parts.counters.rbegin();
+      // Outside a phase, an array of the lanes' scalars would be one for the whole block.
+      const bool counts_lanes =
+          loop.schedule.width > 1 && counter == parts.counters.rbegin() && !coordinates_.empty();
       versions = counted(*counter, counts_lanes, versions, where);
     }
     return parts.rolled ? only(nest({*parts.rolled}, settled(versions, where), where)) : versions;

@@ -19,8 +19,7 @@ enum class Intrinsic : std::uint8_t {
   /// The body's checks record their fault, but do not leave.
   Record,
   /// The body adds products of scalars to a tile of 2 by 2, and stands for the tensor cores' sums
-  /// of
-  /// such products from across the warp.
+  /// of such products from across the warp.
   WarpProduct,
 };
 

@@ -29,7 +29,9 @@ void add_warp_products(const ir::Block& tile, const Values& values, Body& out) {
       const auto left = [&](const ir::Expr& sum) {
         return values.scalar(sum.op() == ir::Op::Sub ? -sum[1][0] : sum[1][0]);
       };
-      out.push_back({WarpProduct{sums, {left(upper), left(lower)}, values.scalar(upper[1][1])}});
+      if (upper[1].op() != ir::Op::Constant) { // real factors add 0 to an imaginary part
+        out.push_back({WarpProduct{sums, {left(upper), left(lower)}, values.scalar(upper[1][1])}});
+      }
     }
   }
 }

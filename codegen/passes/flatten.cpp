@@ -66,6 +66,7 @@ Expr snapshot(const Expr& value, Prologue& prologue) {
 }
 
 /// Gives a tasklet with several writes fixed indices and, if need be, one tasklet for each write.
+/// The parts of a complex number count as two, where the first could change the index.
 Block separate_writes(const Block& block, Names& names) {
   Block result{.locals = block.locals};
   for (const Node& node : block.nodes) {
@@ -79,7 +80,9 @@ Block separate_writes(const Block& block, Names& names) {
     for (Write& write : tasklet.writes) {
       std::vector<Expr> indices = write.target.operands();
       for (Expr& index : indices) {
-        index = tasklet.writes.size() > 1 ? snapshot(index, prologue) : index;
+        const bool may_change = tasklet.writes.size() > 1 || (is_complex(write.target.type()) &&
+                                                              mentions(index, write.target.name()));
+        index = may_change ? snapshot(index, prologue) : index;
       }
       write.target = write.target.with_operands(std::move(indices));
       write.value = one_by_one ? snapshot(write.value, prologue) : write.value;

@@ -106,6 +106,13 @@ TEST_CASE("order, temporaries and views survive compilation", "[gpu]") {
             R[0], R[1] = a, b)",
        {},
        {{"R", {4, 7}}}},
+      {"a store that changes its own index",
+       R"(
+        def f(Z: complex128[3]):
+            Z[int(Z[0].real)] = 1 + 2j
+            Z[int(Z[0].real) - 1] += 1 + 2j)",
+       {},
+       {{"Z", {{2, 4}, 0, 0}}}},
       {"a guard",
        R"(
         def f(A: float64[N]):

@@ -135,6 +135,21 @@ TEST_CASE("a block's threads stay in step through loops and branches on data", "
                  "Parallelize(r, on=block)\nParallelize(j, on=thread, threads=20)"});
 }
 
+TEST_CASE("a vector's lanes keep their own scalars, in a thread and around threads", "[gpu]") {
+  check_on_gpus(R"(
+      def f(A: float64[N, 5, 40]):
+          for r in map[0:N]:
+              for k in map[0:5]:
+                  s = r + k * 2.0
+                  for t in range(3):
+                      s *= s
+                      for j in map[0:40]:
+                          A[r, k, j] += s)",
+                with_lengths({2}),
+                {"Parallelize(r, k)\nVectorize(k, width=2)",
+                 "Parallelize(r, on=block)\nParallelize(j, on=thread)\nVectorize(k, width=2)"});
+}
+
 TEST_CASE("a long row of branches in a block is lowered quickly", "[gpu]") {
   std::string source = "def f(A: int8[N, 40], B: int8[N, 80]):\n  for r in map[0:N]:\n";
   for (int k = 0; k < 40; ++k) {

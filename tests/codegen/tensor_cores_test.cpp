@@ -40,6 +40,8 @@ TEST_CASE("sums of products in double precision run on tensor cores", "[gpu]") {
       product("float32", "int16", "float64", "C[i, j] += float64(A[i, k]) * float64(B[k, j])"),
       product("complex128", "complex128", "complex128", "C[i, j] += np.conj(A[i, k]) * B[k, j]"),
       product("float64", "complex128", "complex128", plain),
+      product("float64", "float64", "complex128",
+              "C[i, j] += complex128(A[i, k]) * complex128(B[k, j])"),
       product("complex128", "complex128", "float64",
               "C[i, j] += A[i, k].real * B[k, j].real - B[k, j].imag * A[i, k].imag"));
   INFO(program.source->text);

@@ -158,6 +158,7 @@ private:
       if (std::ranges::count(kept, outermost) != 0 || random_->chance(15) ||
           !on_threads(first_few(nest_of(outermost), 3))) {
         in_block(loop(outermost).body, kept);
+        refine(outermost);
       }
     }
   }
