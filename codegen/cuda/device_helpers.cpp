@@ -119,7 +119,7 @@ constexpr std::string_view product_in_warp =
 // column i. Its sums are those of the same rows, and of columns 2 * k and 2 * k + 1.
 {inline} void {name}(f64& s00, f64& s01, f64& s10, f64& s11, f64 upper, f64 lower, f64 right) {{
 #if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {{%0, %1, %2, %3}}, {{%4, %5}}, {{%6}}, {{%0, %1, %2, %3}};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {{%0, %1, %2, %3}}, {{%4, %5}}, {{%6}}, {{%0, %1, %2, %3}};"
       : "+d"(s00), "+d"(s01), "+d"(s10), "+d"(s11) : "d"(upper), "d"(lower), "d"(right));
 #else
   const int lane = threadIdx.x % 32;
