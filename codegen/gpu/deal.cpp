@@ -6,6 +6,7 @@
 #include "ir/analysis/prove.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::codegen::gpu {
 
@@ -145,9 +146,9 @@ private:
   Node as_phase(const Node& nest, const Context& context) {
     const std::vector<const Loop*> group = parallel_group(*nest.as<Loop>());
     std::int64_t threads = 1;
-    for (auto loop = group.rbegin(); loop != group.rend(); ++loop) {
-      const int count = (*loop)->schedule.threads;
-      coordinates_[(*loop)->index] = simplify(mod(floor_div(thread_, threads), count));
+    for (const Loop* loop : std::views::reverse(group)) {
+      const int count = loop->schedule.threads;
+      coordinates_[loop->index] = simplify(mod(floor_div(thread_, threads), count));
       threads *= count;
     }
     const Context inside = context.inside(phase(thread_, threads, {}, {}));

@@ -1,6 +1,7 @@
 #include "codegen/gpu/fixed_shapes.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::codegen::gpu {
 
@@ -109,8 +110,8 @@ private:
   }
 
   Expr largest(Expr extent) {
-    for (auto inner = symbols_.rbegin(); inner != symbols_.rend(); ++inner) {
-      const Bound most = range_of(extent, inner->first, inner->second).most;
+    for (const auto& [name, range] : std::views::reverse(symbols_)) {
+      const Bound most = range_of(extent, name, range).most;
       failed_ = failed_ || !most;
       extent = simplify(most.value_or(0));
     }

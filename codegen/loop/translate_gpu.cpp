@@ -21,6 +21,7 @@ void add_warp_products(const ir::Block& tile, const Values& values, Body& out) {
   };
   for (std::size_t part = 0; part < updates(0).size(); ++part) {
     std::vector<Value> sums;
+    sums.reserve(tile.nodes.size());
     for (std::size_t element = 0; element < tile.nodes.size(); ++element) {
       sums.push_back(values.scalar(updates(element)[part].target));
     }

@@ -4,6 +4,7 @@
 #include "transforms/auto/gpu/tuning.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::transforms::gpu {
 namespace {
@@ -61,14 +62,14 @@ struct Cut {
 /// Gives each thread about `chunk` iterations of these loops, the last ones first.
 Cut cut_sums(Planner& planner, const Loops& sums, std::int64_t chunk) {
   Cut cut;
-  for (auto sum = sums.rbegin(); sum != sums.rend(); ++sum) {
+  for (const ir::Loop& sum : std::views::reverse(sums)) {
     if (chunk <= 1) {
-      cut.outside.insert(cut.outside.begin(), sum->index);
+      cut.outside.insert(cut.outside.begin(), sum.index);
       continue;
     }
-    cut.outside.insert(cut.outside.begin(), tile_if_longer(planner, *sum, chunk));
-    cut.inside.insert(cut.inside.begin(), sum->index);
-    chunk /= std::max<std::int64_t>(length(*sum), 1);
+    cut.outside.insert(cut.outside.begin(), tile_if_longer(planner, sum, chunk));
+    cut.inside.insert(cut.inside.begin(), sum.index);
+    chunk /= std::max<std::int64_t>(length(sum), 1);
   }
   cut.outside = present(cut.outside);
   return cut;
