@@ -1,6 +1,7 @@
 #include "transforms/loops/bounds.hpp"
 
 #include "ir/analysis/prove.hpp"
+#include "ir/range.hpp"
 #include "ir/simplify.hpp"
 #include "transforms/arguments.hpp"
 
@@ -8,79 +9,13 @@ namespace weir::transforms {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 
-/// Both ends are included.
-struct Range {
-  Expr low;
-  Expr high;
-};
-
-Range united(const Range& a, const Range& b) {
-  return {ir::minimum(a.low, b.low), ir::maximum(a.high, b.high)};
-}
-
-Range scaled(const Range& range, const Expr& factor) {
-  const Expr a = range.low * factor;
-  const Expr b = range.high * factor;
-  if (const auto value = factor.as_integer()) {
-    return *value < 0 ? Range{b, a} : Range{a, b};
+Expr known(const std::optional<Expr>& bound, const Expr& expr, std::span<const ir::Loop> loops) {
+  if (!bound) {
+    refuse("the range of {} within the loop {} is not known", ir::to_string(expr),
+           loops.front().index);
   }
-  return united({a, a}, {b, b});
-}
-
-Range product(const Range& a, const Range& b) {
-  if (a.low == a.high) {
-    return scaled(b, a.low);
-  }
-  return b.low == b.high ? scaled(a, b.low) : united(scaled(a, b.low), scaled(a, b.high));
-}
-
-/// Interval arithmetic.
-Range range_of(const Expr& expr, const ir::Loop& loop) {
-  if (!ir::mentions(expr, loop.index)) {
-    return {expr, expr};
-  }
-  if (expr.op() == Op::Symbol) {
-    return {loop.begin, loop.end - 1};
-  }
-  if (expr.op() == Op::Select) {
-    return united(range_of(expr[1], loop), range_of(expr[2], loop));
-  }
-  const Range a = range_of(expr[0], loop);
-  const Range b = expr.operands().size() == 2 ? range_of(expr[1], loop) : a;
-  const bool divides = expr.operands().back().as_integer() > 0;
-  switch (expr.op()) {
-  case Op::Neg:
-    return {-a.high, -a.low};
-  case Op::Abs:
-    return {0, ir::maximum(-a.low, a.high)};
-  case Op::Sub:
-    return {a.low - b.high, a.high - b.low};
-  case Op::Mul:
-    return product(a, b);
-  case Op::Add:
-  case Op::Min:
-  case Op::Max:
-    return {expr.with_operands({a.low, b.low}), expr.with_operands({a.high, b.high})};
-  case Op::FloorDiv:
-    if (divides) {
-      return {ir::floor_div(a.low, b.low), ir::floor_div(a.high, b.low)};
-    }
-    break;
-  case Op::Mod:
-    return {ir::minimum(b.low + 1, 0), ir::maximum(b.high - 1, 0)};
-  default:
-    break;
-  }
-  refuse("the range of {} over the loop {} is not known", ir::to_string(expr), loop.index);
-}
-
-Expr extreme(Expr expr, std::span<const ir::Loop> loops, Expr Range::* end) {
-  for (std::size_t level = loops.size(); level-- > 0;) {
-    expr = ir::simplify(range_of(expr, loops[level]).*end);
-  }
-  return expr;
+  return *bound;
 }
 
 } // namespace
@@ -90,11 +25,11 @@ bool depends_on(const ir::Loop& loop, std::string_view name) {
 }
 
 Expr least(const Expr& expr, std::span<const ir::Loop> loops) {
-  return extreme(expr, loops, &Range::low);
+  return known(ir::range_of(expr, loops).least, expr, loops);
 }
 
 Expr greatest(const Expr& expr, std::span<const ir::Loop> loops) {
-  return extreme(expr, loops, &Range::high);
+  return known(ir::range_of(expr, loops).most, expr, loops);
 }
 
 ir::Loop starting_from(ir::Loop loop, const Expr& first) {
