@@ -3,6 +3,7 @@
 #include "codegen/gpu/placement.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/range.hpp"
 
 #include <algorithm>
 
@@ -11,10 +12,6 @@ namespace weir::codegen::gpu {
 using namespace ir;
 
 namespace {
-
-Expr count_of(const Loop& loop) {
-  return simplify(maximum(trip_count(loop), 0));
-}
 
 /// Neither is negative, and a GPU divides such numbers with far fewer instructions.
 Expr divided(Op op, const Expr& a, const Expr& b) {
@@ -112,20 +109,27 @@ Node as_blocks_of_threads(const Node& nest, const Context& context, Names& names
   return {std::move(blocks), nest.location()};
 }
 
+std::optional<Expr> most_trips(std::span<const Loop> loops) {
+  return range_of(trip_count(loops.back()), loops.first(loops.size() - 1)).most;
+}
+
 Expr iteration_count(std::span<const Loop> loops) {
   Expr product = 1;
-  for (const Loop& loop : loops) {
-    product = product * count_of(loop);
+  for (std::size_t depth = 1; depth <= loops.size(); ++depth) {
+    product = product * simplify(maximum(most_trips(loops.first(depth)).value(), 0));
   }
   return product;
 }
 
 Block in_iteration(const Expr& number, std::span<const Loop> loops, Block body, Names& names) {
   const Loop& loop = loops.back();
+  const Expr trips = most_trips(loops).value();
+  if (trips != trip_count(loop)) {
+    body = block_of(If{lt(symbol(loop.index), loop.end), body}, {});
+  }
   const auto with_index = [&](const Expr& trip) {
     return block_of(Let{loop.index, simplify(loop.begin + trip * loop.step), body}, {});
   };
-  const Expr trips = trip_count(loop);
   if (loops.size() == 1) {
     return with_index(number);
   }

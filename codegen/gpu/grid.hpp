@@ -9,7 +9,11 @@ namespace weir::codegen::gpu {
 /// through whole rows become one, which needs no division and keeps every vector aligned.
 ir::Node as_blocks_of_threads(const ir::Node& nest, const ir::Context& context, Names& names);
 
-/// The number of iterations of a rectangular nest.
+/// A trip count that the last loop of a nest never exceeds, if one can be found. Where its own
+/// varies, as in a triangle, every row is numbered as if it had this one, and the surplus idles.
+std::optional<ir::Expr> most_trips(std::span<const ir::Loop> loops);
+
+/// The number of iterations of a nest whose loops all have `most_trips`, idle ones included.
 ir::Expr iteration_count(std::span<const ir::Loop> loops);
 
 /// The body, with the indices that the nest has in its iteration of this number.

@@ -1,6 +1,7 @@
 #include "codegen/gpu/placement.hpp"
 
 #include "codegen/gpu/fixed_shapes.hpp"
+#include "codegen/gpu/grid.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
 #include "ir/shared_memory.hpp"
@@ -97,15 +98,13 @@ std::vector<Loop> grid_loops(const Loop& outermost, Placement placement) {
            (is_reduction_axis(outermost) || !is_reduction_axis(loop));
   };
   std::vector<Loop> group;
-  std::vector<std::string> indices;
   for (const Loop* loop : perfect_nest(outermost)) {
-    if (!group.empty() &&
-        (!joins(*loop) || mentions_any(loop->begin, indices) || mentions_any(loop->end, indices))) {
+    group.push_back(*loop);
+    if (group.size() > 1 && (!joins(*loop) || !most_trips(group))) {
+      group.pop_back();
       break;
     }
-    group.push_back(*loop);
     group.back().schedule.placement = placement;
-    indices.push_back(loop->index);
   }
   return group;
 }

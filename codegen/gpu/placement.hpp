@@ -12,12 +12,12 @@ inline constexpr int usual_threads = 256;
 inline constexpr std::int64_t private_bytes_unasked = 512;
 
 /// Afterwards no width is left to the target, no placement is Default, and a kernel is one of
-/// - a rectangular nest of Parallel loops, with only Sequential ones inside;
-/// - a rectangular nest of Block loops. Nests of Thread loops may stand anywhere inside it, but not
-///   inside each other, and each of those loops has its number of threads.
+/// - a nest of Parallel loops, with only Sequential ones inside;
+/// - a nest of Block loops. Nests of Thread loops may stand anywhere inside it, but not inside each
+///   other, and each of those loops has its number of threads.
 ///
-/// The shapes of a kernel's arrays are known outside it. A map for which they cannot be stays on
-/// the host.
+/// The shapes of a kernel's arrays are known outside it, and so are the `most_trips` of its nest. A
+/// map for which the shapes cannot be stays on the host.
 ir::Block place_kernels(const ir::Block& block, const ir::Context& context, Names& names);
 
 bool is_kernel(const ir::Node& node);

@@ -32,6 +32,35 @@ TEST_CASE("ranges may be triangular, shrink to nothing, or come from data", "[gp
                 with_lengths({0, 1, 19}));
 }
 
+TEST_CASE("a grid may be a triangle, a band or a simplex", "[gpu]") {
+  check_on_gpus(R"(
+      def f(A: int32[N, N], B: int64[N, N, N], R: float64[N, N, 70], y: int32[N], s: int64[1]):
+          for i, j in map[0:N, 0:i]:
+              A[i, j] += i - j
+          for i, j in map[0:N, max(i - N // 4, 0):min(i + N // 4 + 1, N)]:
+              A[i, j] *= 3
+          for i, j in map[0:N, 0:N // (i + 1)]:
+              A[i, j] += 1
+          for i, j, k in map[0:N, i:N:3, j:i:-2]:
+              B[i, j, k] += 1
+          for i, j in map[0:N, 0:i + 1]:
+              y[j] += A[i, j]
+          for i, j in map[0:N, i + 1:N - 2]:
+              s[0] += A[j, i]
+          for i, j in map[0:N, i:N]:
+              e = np.exp(R[i, j] - np.max(R[i, j]))
+              R[i, j] = e / np.sum(e))",
+                with_lengths({0, 1, 2, 23}));
+}
+
+TEST_CASE("a thread takes one element of a triangle, not a row") {
+  const GpuText text(R"(
+      def f(A: float64[N, N]):
+          for i, j in map[0:N, 0:i]:
+              A[i, j] = 0)");
+  CHECK(occurrences("for (", text.kernels) == 0);
+}
+
 TEST_CASE("each thread follows its own control flow", "[gpu]") {
   check_on_gpus(R"(
       def f(O: int32[N]):

@@ -191,10 +191,7 @@ private:
   }
 
   /// A block for each iteration, whose threads share each inner nest.
-  void give_blocks(Loops nest, const std::vector<Loops>& inner) {
-    while (!is_rectangular(nest)) {
-      nest.pop_back();
-    }
+  void give_blocks(const Loops& nest, const std::vector<Loops>& inner) {
     place_on_blocks(*planner_, indices(nest));
 
     Loops shared_out;

@@ -107,7 +107,9 @@ bool sum_columns(Planner& planner, const Leaf& leaf, const Axes& axes, const ir:
   if (sums.outside.empty()) {
     store_totals(planner, target, grid.back());
   }
-  widen(planner, leaf, axes.kept.back());
+  if (is_rectangular(leaf.loops)) { // or a thread's columns would each have a loop of their own
+    widen(planner, leaf, axes.kept.back());
+  }
   if (!sums.inside.empty()) {
     overlap_loads(planner, leaf, sums.inside.back(), axes.kept.back());
   }
