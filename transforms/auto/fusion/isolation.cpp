@@ -1,6 +1,7 @@
 #include "transforms/auto/fusion/isolation.hpp"
 
 #include "ir/traverse.hpp"
+#include "transforms/auto/nests/leaf.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/motion/handover.hpp"
 
@@ -119,6 +120,19 @@ void fold_accumulators(Planner& planner, const Kernel& kernel, std::size_t least
   }
 }
 
+/// Whether the loops together have so few iterations that no tiling of them repays a temporary.
+bool are_short(std::span<const ir::Cursor> loops) {
+  constexpr std::int64_t most = 16;
+  std::int64_t iterations = 1;
+  for (const ir::Cursor& loop : loops) {
+    iterations *= std::clamp<std::int64_t>(length(loop_at(loop)), 1, most + 1);
+    if (iterations > most) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// The loop to split so that the innermost imperfect level of the nest becomes perfect.
 std::optional<std::string> loop_to_split(const ir::Cursor& innermost) {
   const std::vector<ir::Cursor> maps = maps_from(innermost);
@@ -138,9 +152,12 @@ std::optional<std::string> loop_to_split(const ir::Cursor& innermost) {
       imperfect = level;
     }
     if (imperfect) {
-      // Locals that pass between the statements grow by every loop that is split.
+      // Locals that pass between the statements grow by every loop that is split, and by a sum's
+      // loop they outgrow the result: the forces between N bodies would take N * N.
+      const bool grows_in_vain =
+          !follows(target, maps[level]) && are_short(std::span(maps).first(*imperfect));
       if (!loop_at(maps[*imperfect]).body.locals.empty() &&
-          !has_result_over(maps[level], outputs)) {
+          (grows_in_vain || !has_result_over(maps[level], outputs))) {
         break;
       }
       chosen = loop.index;

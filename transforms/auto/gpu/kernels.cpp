@@ -163,10 +163,14 @@ private:
 
   void schedule_flat(const Loops& nest) {
     const Leaf leaf = leaf_of(program(), nest);
-    if (!loops_within(leaf.body()).empty()) {
-      give_threads(nest);
-    } else if (!schedule_reduction(*planner_, leaf, *gpu_)) {
+    const std::vector<const ir::Loop*> inner = loops_within(leaf.body());
+    if (std::ranges::all_of(inner, [](const ir::Loop* loop) { return is_short(*loop); }) &&
+        schedule_reduction(*planner_, leaf, *gpu_)) {
+      unroll_inner_maps(nest);
+    } else if (inner.empty()) {
       schedule_pointwise(*planner_, leaf, *gpu_);
+    } else {
+      give_threads(nest);
     }
   }
 
@@ -183,6 +187,10 @@ private:
   void give_threads(const Loops& nest) {
     const Loops order = by_locality(leaf_of(program(), nest), nest);
     place_on_grid(*planner_, indices(arrange(*planner_, indices(order)) ? order : nest));
+    unroll_inner_maps(nest);
+  }
+
+  void unroll_inner_maps(const Loops& nest) {
     for (const Loops& maps : map_nests(nest.back().body)) {
       if (loops_within(maps.back().body).empty()) {
         unroll_short(*planner_, maps);

@@ -4,6 +4,7 @@
 #include "ir/traverse.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
 #include "transforms/loops/bounds.hpp"
+#include "transforms/loops/nest.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -122,7 +123,7 @@ void widen(Planner& planner, const Leaf& leaf, const ir::Loop& loop) {
 }
 
 bool is_bound_by_memory(const Leaf& leaf, std::int64_t per_thread) {
-  return leaf.body_size() <= tuning::light_body &&
+  return leaf.body_size() <= tuning::light_body && loops_within(leaf.body()).empty() &&
          iterations(leaf.loops) >= per_thread * tuning::least_vectorised;
 }
 

@@ -1,6 +1,8 @@
 #include "transforms/auto/nests/streaming.hpp"
 
 #include "ir/traverse.hpp"
+#include "transforms/arguments.hpp"
+#include "transforms/loops/nest.hpp"
 
 #include <algorithm>
 
@@ -85,11 +87,36 @@ void tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& vect
   }
 }
 
+/// For a leaf among several tiny loops in one long sum, such as the x, y and z of the forces
+/// between bodies. Each lane takes a sum of its own, so that all lanes read the same records.
+void vectorise_around_sum(Planner& planner, const Leaf& leaf) {
+  const ir::Program program = planner.program();
+  const std::vector<ir::Cursor> around = loops_around(require_loop(program, leaf.loops[0].index));
+  if (around.size() < 2 || is_scheduled(around[around.size() - 2].node())) {
+    return;
+  }
+  const ir::Loop& sum = loop_at(around.back());
+  const ir::Loop& results = loop_at(around[around.size() - 2]);
+  const Leaf nest = leaf_at(program, sum.index);
+  if (!can_hold_lanes({.loops = {results, sum}}, 0) || is_tiny(sum) ||
+      !nest.reduces_over(sum.index) ||
+      !std::ranges::all_of(loops_within(sum.body),
+                           [](const ir::Loop* inner) { return is_tiny(*inner); })) {
+    return;
+  }
+  Schedule calls{{"Vectorize", {results.index}}};
+  for (const ir::Loop* inner : loops_within(sum.body)) {
+    calls.push_back({"Unroll", {inner->index}});
+  }
+  planner.attempt_all(calls);
+}
+
 } // namespace
 
 void schedule_streaming(Planner& planner, const Leaf& leaf) {
   const std::optional<std::size_t> best = best_vector_loop(leaf);
   if (!best) {
+    vectorise_around_sum(planner, leaf);
     return;
   }
   const ir::Loop& vector = leaf.loops[*best];
