@@ -61,6 +61,7 @@ struct Discrepancy {
   std::int64_t offset = 0;
   double absolute = 0; // the largest, which need not be at `offset`
   double relative = 0;
+  double with_slack = 0; // the largest relative one, with nothing taken off
 };
 
 /// Finds the element that differs most, once `slack` is taken off every difference.
@@ -78,9 +79,10 @@ Discrepancy compare(const ir::Array& actual, const ir::Array& expected, double s
       return {i, infinite, infinite};
     }
     const double absolute = std::abs(got.complex() - wanted.complex());
-    const double excess = absolute - slack;
-    const double relative = excess > 0 ? excess / (std::abs(wanted.complex()) + typical) : 0;
+    const double size = std::abs(wanted.complex()) + typical;
+    const double relative = absolute > slack ? (absolute - slack) / size : 0;
     worst.absolute = std::max(worst.absolute, absolute);
+    worst.with_slack = std::max(worst.with_slack, absolute / std::max(size, absolute));
     if (relative > worst.relative) {
       worst.offset = i;
       worst.relative = relative;
@@ -119,7 +121,7 @@ double check_outputs(const ir::Program& program, const Arguments& arguments,
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const ir::Array& expected = forward[i].array;
     Discrepancy error = compare(outputs[i].array, expected, noise);
-    largest = std::max(largest, error.relative);
+    largest = std::max(largest, error.with_slack);
     if (error.relative <= precision.tolerance) {
       continue;
     }

@@ -205,6 +205,16 @@ TEST_CASE("the check allows for reordered sums, and catches real errors") {
   CHECK_THROWS_WITH(check_with(1, 0, 10'000), says("n[0] is 10000"));
 }
 
+TEST_CASE("the check reports even a difference in the last digit") {
+  const ir::Program program = test::parse("def f(y: float64[1], x: float64[1]):\n    y[0] = x[0]");
+  const Arguments arguments =
+      complete_arguments(program, {{"x", test::array(Type::Float64, {1}, {1.0})}});
+  std::vector<Output> outputs = outputs_of(compile(program), arguments);
+  CHECK(check_outputs(program, arguments, outputs) == 0);
+  outputs[0].array.set(0, Scalar::of_real(1 + 0x1p-52));
+  CHECK(check_outputs(program, arguments, outputs) == 0x1p-53);
+}
+
 TEST_CASE("timing keeps a kernel's data from degenerating") {
   const auto calls_per_round = [](const std::string& statement) {
     const ir::Program program = test::parse("def f(x: float32[4]):\n    " + statement);
