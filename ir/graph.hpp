@@ -197,9 +197,10 @@ struct Check {
 /// analyses read, what Expand puts in its place, and what runs otherwise.
 ///
 /// Copy is one perfect nest that stores an element. Reduce is one that stores the start values,
-/// then one that updates them, with the reduced axes innermost. Neither has locals of its own.
+/// then one that updates them, with the reduced axes innermost. Dft has the form that dft.hpp
+/// gives. None has locals of its own.
 struct Library {
-  enum class Kind : std::uint8_t { Copy, Reduce };
+  enum class Kind : std::uint8_t { Copy, Reduce, Dft };
   Kind kind = Kind::Copy;
   Block definition{};
 };
