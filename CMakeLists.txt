@@ -44,6 +44,11 @@ if(openblas_FOUND)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
 
+pkg_check_modules(fftw QUIET IMPORTED_TARGET fftw3 fftw3f fftw3l)
+if(fftw_FOUND AND TARGET weir_fft)
+  add_subdirectory(bench/fft EXCLUDE_FROM_ALL)
+endif()
+
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
   add_subdirectory(bench/gpu EXCLUDE_FROM_ALL)

@@ -1,6 +1,5 @@
 #include "bench/measure.hpp"
 
-#include <cblas.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,30 +10,15 @@
 #include <sstream>
 #include <thread>
 
-extern "C" void omp_set_num_threads(int threads);
-
 namespace weir::bench {
 namespace {
 
-constexpr int rounds = 9;
-constexpr double seconds_per_turn = 0.02;
 /// Idle threads of either library spin for a while, and would take a core from the other's.
 constexpr std::chrono::milliseconds time_to_fall_asleep{80};
 
-double take_turn(const Contender& contender) {
-  omp_set_num_threads(contender.threads);
-  openblas_set_num_threads(contender.threads);
-  const double first = seconds_of(contender.run);
-  if (first > 5 * seconds_per_turn) {
-    return first;
-  }
-  const int calls = 1 + static_cast<int>(seconds_per_turn / seconds_of(contender.run));
-  return seconds_of([&] {
-           for (int call = 0; call < calls; ++call) {
-             contender.run();
-           }
-         }) /
-         calls;
+double median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return samples.at(samples.size() / 2);
 }
 
 } // namespace
@@ -45,22 +29,51 @@ double seconds_of(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::vector<double> race(const std::vector<Contender>& contenders) {
-  std::vector<std::array<double, rounds>> times(contenders.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < contenders.size(); ++i) {
-      times[i].at(round) = take_turn(contenders[i]);
-      if (contenders[i].threads > 1) {
+double take_turn(const Contender& contender, const Pace& pace) {
+  omp_set_num_threads(contender.threads);
+  const double first = seconds_of(contender.run);
+  if (first > 5 * pace.seconds_per_turn) {
+    return first;
+  }
+  const int calls = 1 + static_cast<int>(pace.seconds_per_turn / seconds_of(contender.run));
+  return seconds_of([&] {
+           for (int call = 0; call < calls; ++call) {
+             contender.run();
+           }
+         }) /
+         calls;
+}
+
+std::vector<double> medians_of(const std::vector<Turn>& turns, const Pace& pace) {
+  std::vector<std::vector<double>> times(turns.size());
+  double spent = 0;
+  // It stops only at an odd count, which has a middle.
+  for (int round = 0; round < pace.rounds && (round < 3 || round % 2 == 0 || spent < pace.patience);
+       ++round) {
+    spent += seconds_of([&] {
+      for (std::size_t i = 0; i < turns.size(); ++i) {
+        times[i].push_back(turns[i]());
+      }
+    });
+  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
+  return medians;
+}
+
+std::vector<double> race(const std::vector<Contender>& contenders, const Pace& pace) {
+  std::vector<Turn> turns;
+  turns.reserve(contenders.size());
+  for (const Contender& contender : contenders) {
+    turns.emplace_back([&] {
+      const double seconds = take_turn(contender, pace);
+      if (contender.threads > 1) {
         std::this_thread::sleep_for(time_to_fall_asleep);
       }
-    }
+      return seconds;
+    });
   }
-  std::vector<double> medians;
-  for (auto& samples : times) {
-    std::ranges::sort(samples);
-    medians.push_back(samples[rounds / 2]);
-  }
-  return medians;
+  return medians_of(turns, pace);
 }
 
 void on_threads(int threads, const std::function<void(int)>& work) {
@@ -71,7 +84,7 @@ void on_threads(int threads, const std::function<void(int)>& work) {
   work(0);
 }
 
-double peak_gflops(int threads) {
+double peak_gflops(int threads, const Pace& pace) {
   constexpr int passes = 4'000'000;
   constexpr int chains = 12;
   const auto multiply_add = [](int) {
@@ -89,7 +102,7 @@ double peak_gflops(int threads) {
     }
     [[maybe_unused]] const volatile Vector kept = std::accumulate(sums.begin(), sums.end(), factor);
   };
-  const double seconds = race({{[&] { on_threads(threads, multiply_add); }}}).front();
+  const double seconds = race({{[&] { on_threads(threads, multiply_add); }}}, pace).front();
   return 2e-9 * lanes * chains * passes * threads / seconds;
 }
 

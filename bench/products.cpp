@@ -52,6 +52,7 @@ struct Operands {
         expected(c) {}
 
   void run_blas() {
+    openblas_set_num_threads(omp_get_max_threads());
     const auto gemm = [&](auto function, auto one, auto zero) {
       function(CblasRowMajor, product.a_transposed ? CblasTrans : CblasNoTrans,
                product.b_transposed ? CblasTrans : CblasNoTrans, product.n, product.m, product.k,
