@@ -73,7 +73,7 @@ private:
     block = version_tiles(block);
     block = complete_tiles(block, context, machine);
     block = settle_placement(block);
-    block = predicate_branches(block, context, names_);
+    block = predicate_branches(block, context, machine, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, options_->checked, names_);
     block = stream_large_outputs(block, context, machine);
@@ -85,7 +85,7 @@ private:
   Block for_gpu(Block block, const Context& context, const Gpu& gpu) {
     block = unroll_for_registers(gpu::place_kernels(block, context, names_));
     block = complete_tiles(block, context, options_->machine);
-    block = predicate_branches(block, context, names_);
+    block = predicate_branches(block, context, options_->machine, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, options_->checked, names_);
     block = gpu::separate_host_code(block, names_);

@@ -1,5 +1,6 @@
 #include "codegen/cpp/statement_printer.hpp"
 
+#include "codegen/cpp/masked_moves.hpp"
 #include "codegen/cpp/value_text.hpp"
 
 #include <fmt/format.h>
@@ -16,6 +17,11 @@ void StatementPrinter::operator()(const Declare& statement) {
 
 void StatementPrinter::operator()(const Assign& statement) {
   line(fmt::format("{} = {};", text(statement.place), text(statement.value)));
+}
+
+void StatementPrinter::operator()(const MaskedStore& store) {
+  line(fmt::format("{}({}, {}, {});", masked_store(helpers_, store.place.type),
+                   address(store.place), text(store.value), text(store.mask)));
 }
 
 void StatementPrinter::operator()(const StackArray& array) {

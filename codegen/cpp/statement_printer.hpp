@@ -18,6 +18,7 @@ public:
 
   void operator()(const loop::Declare& statement);
   void operator()(const loop::Assign& statement);
+  void operator()(const loop::MaskedStore& store);
   void operator()(const loop::StackArray& array);
   void operator()(const loop::For& loop);
   void operator()(const loop::While& loop);

@@ -1,5 +1,7 @@
 #include "codegen/cpp/value_text.hpp"
 
+#include "codegen/cpp/masked_moves.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -92,6 +94,9 @@ public:
       return {value.type.lanes == 1
                   ? element(value)
                   : fmt::format("{}(&{})", helpers_->load(value.type), element(value))};
+    case Kind::MaskedLoad:
+      return {fmt::format("{}(&{}, {})", masked_load(*helpers_, value.type),
+                          element(value.operands[0]), print(value.operands[1]).text)};
     case Kind::Operation:
       return operation(value);
     case Kind::Convert:

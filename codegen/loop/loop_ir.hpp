@@ -24,12 +24,13 @@ struct Value {
     Constant,
     Variable,    // name
     Load,        // from the array `name`, at an offset; a vector's elements are adjacent
+    MaskedLoad,  // the lanes of a Load that a mask as wide has set, and zeros
     Operation,   // op; a Select's mask is as wide as its values, or a scalar
     Convert,     // as ir::cast, to anything but a bool
     Broadcast,   // one scalar to every lane
     Pack,        // one scalar for each lane
     Lane,        // lanes[0] of a vector
-    Shuffle,     // these lanes of two vectors laid end to end
+    Shuffle,     // these lanes of two vectors laid end to end; as many as the result has
     Any,         // whether a mask has a lane set
     ComplexPart, // part lanes[0] of the C library's `op` of (re, im) operands
   };
@@ -45,6 +46,9 @@ struct Value {
   bool fits = false;
 };
 
+/// In a Shuffle, stands for a lane whose value does not matter.
+inline constexpr int any_lane = -1;
+
 struct Statement;
 using Body = std::vector<Statement>;
 
@@ -59,6 +63,13 @@ struct Assign {
   Value value;
   /// For a vector: an int64 that says whether to bypass the caches.
   std::optional<Value> streams{};
+};
+
+/// Stores the lanes that a mask as wide has set. The other elements need not exist.
+struct MaskedStore {
+  Value place; // a Load
+  Value value;
+  Value mask;
 };
 
 /// Makes this thread's stores that bypassed the caches visible to the others.
@@ -197,9 +208,9 @@ struct WarpProduct {
 };
 
 struct Statement {
-  std::variant<Declare, Assign, Fence, Prefetch, StackArray, HeapArray, For, While, If, Labelled,
-               Goto, Fail, Atomic, Locked, Spawn, Launch, Fetch, SharedArray, Barrier, Exchange,
-               WideMove, WarpProduct>
+  std::variant<Declare, Assign, MaskedStore, Fence, Prefetch, StackArray, HeapArray, For, While, If,
+               Labelled, Goto, Fail, Atomic, Locked, Spawn, Launch, Fetch, SharedArray, Barrier,
+               Exchange, WideMove, WarpProduct>
       kind;
 };
 

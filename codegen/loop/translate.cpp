@@ -1,8 +1,9 @@
 #include "codegen/loop/translate.hpp"
 
+#include "codegen/loop/records.hpp"
+#include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
 #include "codegen/passes/streaming.hpp"
-#include "codegen/passes/strip_mine.hpp"
 
 #include <fmt/format.h>
 
@@ -58,6 +59,27 @@ ir::Block without_lane_divisions(const ir::Loop& loop) {
     return !divides ? part : part.op() == ir::Op::Mod ? part[0] : Expr(0);
   };
   return rewrite_expressions(loop.body, [&](const Expr& expr) { return rewrite(expr, settle); });
+}
+
+/// Whether a branch must be skipped if no lane takes it, since it names an element that no mask
+/// protects, or should be, since it is slow.
+bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
+  bool needs = false;
+  const auto inspect = [&](const Expr& part) {
+    const bool is_element = part.op() == ir::Op::Memlet && !part.operands().empty();
+    needs = needs || (is_element && !varying.in(part)) || part.op() == ir::Op::Pow ||
+            part.op() >= ir::Op::Sqrt;
+  };
+  for_each(branch, [&](const ir::Node& node) {
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, inspect);
+    }
+  });
+  return needs;
+}
+
+Value any(Value mask) {
+  return {Value::Kind::Any, {ir::Type::Bool}, {std::move(mask)}};
 }
 
 } // namespace
@@ -123,7 +145,7 @@ void Translator::translate(const ir::Block& block, Body& out) {
     if (!declare_with_values(born, node, out)) {
       for (const ir::Container* local : born) {
         if (local->shape.empty()) {
-          declare_scalar(*local, ir::constant(0, local->type), out);
+          declare_scalar(*local, ir::constant(0, local->type), values(), out);
         } else {
           declare_array(*local, out);
         }
@@ -148,16 +170,22 @@ bool Translator::declare_with_values(std::span<const ir::Container* const> local
   if (tasklet == nullptr || !std::ranges::equal(tasklet->writes, locals, assigns)) {
     return false;
   }
+  const Values known = values_for(values_of(tasklet->writes), out);
   for (std::size_t i = 0; i < locals.size(); ++i) {
-    declare_scalar(*locals[i], tasklet->writes[i].value, out);
+    declare_scalar(*locals[i], tasklet->writes[i].value, known, out);
   }
   return true;
 }
 
-void Translator::declare_scalar(const ir::Container& local, const Expr& value, Body& out) {
-  const bool varies = std::ranges::count(lanes_.varying, local.name) != 0;
+Values Translator::values_for(std::span<const Expr> reads, Body& out) {
+  return with_rows_loaded(values(), reads, out);
+}
+
+void Translator::declare_scalar(const ir::Container& local, const Expr& value, const Values& known,
+                                Body& out) {
+  const bool varies = lanes_.varying.has_scalar(local.name);
   Declare declaration{scope_.fresh(local.name),
-                      varies ? values().for_variable(value) : values().scalar(value)};
+                      varies ? known.for_variable(value) : known.scalar(value)};
   const Type type = declaration.value.type;
   scope_.bind(local.name, {.variable = {declaration.name, type.element}, .lanes = type.lanes});
   out.push_back({std::move(declaration)});
@@ -215,10 +243,12 @@ void Translator::translate(const ir::Node& node, Body& out) {
   const auto branch = [&](const ir::If& choice) {
     if (const auto known = choice.condition.as_integer()) {
       translate(*known != 0 ? choice.then : choice.otherwise, out);
-      return;
+    } else if (values().varies(choice.condition)) {
+      diverge(choice, out);
+    } else {
+      out.push_back(
+          {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
     }
-    out.push_back(
-        {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
   };
   const auto let = [&](const ir::Let& named) {
     if (const auto intrinsic = gpu::intrinsic_of(node)) {
@@ -243,8 +273,8 @@ void Translator::translate(const ir::Node& node, Body& out) {
     if (fails.as_integer() == 0) {
       return;
     }
-    Value condition = values().varies(fails)
-                          ? Value{Value::Kind::Any, {ir::Type::Bool}, {values().vector(fails)}}
+    Value condition = lanes_.active || values().varies(fails)
+                          ? any(values_for({&fails, 1}, out).where(fails))
                           : values().scalar(fails);
     out.push_back({If{std::move(condition), {{Fail{fault(test.message, node.location())}}}, {}}});
   };
@@ -300,12 +330,34 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
 
 void Translator::vectorise(const ir::Loop& loop, Body& out) {
   const int width = loop.schedule.width;
-  lanes_ = {width, varying_names(loop), mask_element(std::min(machine_->vector_bytes / width, 8))};
+  lanes_ = {width, Varying(loop), mask_element(std::min(machine_->vector_bytes / width, 8))};
   if (may_stream_) {
     lanes_.streams = variable(scope_.use(std::string(streaming_flag)).variable.name, {});
   }
-  translate(without_lane_divisions(loop), out);
+  translate(join_records(without_lane_divisions(loop), lanes_.varying), out);
   lanes_ = {};
+}
+
+/// Runs one side and then the other, each in the lanes that take it.
+void Translator::diverge(const ir::If& branch, Body& out) {
+  const Values known = values_for({&branch.condition, 1}, out);
+  const Value taken = known.copied(known.where(branch.condition), out);
+  under_mask(branch.then, taken, out);
+  if (!branch.otherwise.nodes.empty()) {
+    Value others = lanes_.active ? operation(ir::Op::BitXor, {*lanes_.active, taken})
+                                 : operation(ir::Op::Invert, {taken});
+    under_mask(branch.otherwise, known.copied(std::move(others), out), out);
+  }
+}
+
+void Translator::under_mask(const ir::Block& block, Value mask, Body& out) {
+  std::optional<Value> outer = std::exchange(lanes_.active, mask);
+  if (needs_a_lane(block, lanes_.varying)) {
+    out.push_back({If{any(std::move(mask)), nested(block), {}}});
+  } else {
+    translate(block, out);
+  }
+  lanes_.active = std::move(outer);
 }
 
 void Translator::spawn(const ir::Loop& loop, Body& out) {

@@ -30,6 +30,8 @@ private:
   void translate(const ir::Node& node, Body& out);
   void translate(const ir::Loop& loop, Body& out);
   void vectorise(const ir::Loop& loop, Body& out);
+  void diverge(const ir::If& branch, Body& out);
+  void under_mask(const ir::Block& block, Value mask, Body& out);
   void spawn(const ir::Loop& loop, Body& out);
   /// Closes a function that was opened as spawned, and gives it what it uses of its caller's.
   void capture(Function& function, const ir::Block& body);
@@ -40,11 +42,14 @@ private:
 
   bool declare_with_values(std::span<const ir::Container* const> locals, const ir::Node& first_use,
                            Body& out);
-  void declare_scalar(const ir::Container& local, const ir::Expr& value, Body& out);
+  void declare_scalar(const ir::Container& local, const ir::Expr& value, const Values& known,
+                      Body& out);
   void declare_array(const ir::Container& local, Body& out);
   void declare_on_heap(const ir::Container& array, std::optional<int> slot, Body& out);
   int fault(std::string message, const ir::Location& where);
   Values values() { return {scope_, lanes_}; }
+  /// Loads what it takes to make vectors of these expressions.
+  Values values_for(std::span<const ir::Expr> reads, Body& out);
 
   Module* module_;
   const ir::Machine* machine_;

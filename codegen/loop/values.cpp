@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 namespace weir::codegen::loop {
 
@@ -70,11 +69,23 @@ Expr reduce_strength(const Expr& expr) {
   }
 }
 
-bool is_complex_part(const Expr& expr) {
-  return expr.op() == Op::Real || expr.op() == Op::Imag;
+Value zero(ir::Type element) {
+  return literal(ir::Scalar::of_real(0, element));
+}
+
+Value choice(Value condition, Value then, Value otherwise) {
+  std::vector<Value> operands;
+  operands.push_back(std::move(condition));
+  operands.push_back(std::move(then));
+  operands.push_back(std::move(otherwise));
+  return operation(Op::Select, std::move(operands));
 }
 
 } // namespace
+
+bool is_complex_part(const Expr& expr) {
+  return expr.op() == Op::Real || expr.op() == Op::Imag;
+}
 
 ir::Type mask_element(int bytes) {
   const int position = std::countr_zero(static_cast<unsigned>(bytes));
@@ -110,19 +121,15 @@ Value lane_of(Value vector, int lane) {
 }
 
 Value shuffle(Value first, Value second, std::vector<int> lanes) {
-  const Type type = first.type;
+  const Type type{first.type.element, static_cast<int>(lanes.size())};
   Value value = made_of(Kind::Shuffle, type, std::move(first));
   value.operands.push_back(std::move(second));
   value.lanes = std::move(lanes);
   return value;
 }
 
-bool Values::varies(const Expr& expr) const {
-  return mentions_any(expr, lanes_->varying);
-}
-
 Expr Values::in_lane(const Expr& expr, int lane) const {
-  return varies(expr) ? simplify(substitute(expr, {{lanes_->varying.front(), lane}})) : expr;
+  return varies(expr) ? simplify(substitute(expr, {{lanes_->varying.index(), lane}})) : expr;
 }
 
 Value Values::scalar(const Expr& expr, int lane) const {
@@ -243,7 +250,12 @@ Value Values::packed(const Expr& expr) const {
   const bool is_bool = expr.type() == ir::Type::Bool;
   Value value{Kind::Pack, {is_bool ? lanes_->mask : expr.type(), lanes_->count}};
   for (int lane = 0; lane < lanes_->count; ++lane) {
-    value.operands.push_back(convert(value.type.element, scalar(expr, lane)));
+    Value element = convert(value.type.element, scalar(expr, lane));
+    if (lanes_->active && !expr.is_pure()) {
+      element =
+          choice(lane_of(*lanes_->active, lane), std::move(element), zero(value.type.element));
+    }
+    value.operands.push_back(std::move(element));
   }
   return is_bool ? unary(Op::Neg, std::move(value)) : value;
 }
@@ -257,7 +269,7 @@ Value Values::vector(const Expr& original) const {
     return packed(expr);
   }
   if (expr.op() == Op::Memlet) {
-    return load(expr);
+    return elements(expr);
   }
   if (expr.op() == Op::Cast) {
     return cast_vector(expr);
@@ -301,69 +313,99 @@ Value Values::for_array(const Expr& expr) const {
   return vector(expr.type() == ir::Type::Bool ? cast(ir::Type::Int8, expr) : expr);
 }
 
-Spread Values::spread(const Expr& memlet) const {
-  const Expr& offset = memlet[0];
-  const auto stride = mentions_any(offset, std::span(lanes_->varying).subspan(1))
-                          ? std::nullopt
-                          : stride_of(offset, lanes_->varying.front());
-  const std::int64_t step = stride ? stride->as_integer().value_or(0) : 0;
-  if (step == 1 || step == -1) {
-    return step == 1 ? Spread::Adjacent : Spread::Reversed;
+Value Values::where(const Expr& condition) const {
+  Value mask = for_variable(condition);
+  return lanes_->active ? binary(Op::BitAnd, *lanes_->active, std::move(mask)) : mask;
+}
+
+Value Values::copied(Value value, Body& out) const {
+  const Value& inner = value.kind == Kind::Broadcast ? value.operands[0] : value;
+  if (inner.kind == Kind::Constant) {
+    return value;
   }
+  Value copy = variable(scope_->fresh("v"), value.type);
+  out.push_back({Declare{copy.name, std::move(value), true}});
+  return copy;
+}
+
+Value Values::named(Value value, Body& out) const {
+  return value.kind == Kind::Variable ? value : copied(std::move(value), out);
+}
+
+std::optional<std::int64_t> Values::stride(const Expr& memlet) const {
+  return lanes_->varying.stride(memlet[0]);
+}
+
+bool Values::is_first_of_pair(const Expr& memlet) const {
+  const ir::Linear form = linear(memlet[0]);
   const auto is_even = [](const auto& term) { return term.second % 2 == 0; };
-  const bool is_paired = step == 2 && scope_->use(memlet.name()).holds_pairs &&
-                         std::ranges::all_of(linear(offset).terms, is_even);
-  return is_paired ? Spread::Paired : Spread::Scattered;
+  return scope_->use(memlet.name()).holds_pairs && form.offset % 2 == 0 &&
+         std::ranges::all_of(form.terms, is_even);
 }
 
-bool Values::is_odd(const Expr& memlet) {
-  return linear(memlet[0]).offset % 2 != 0;
-}
-
-Value Values::adjacent(const Expr& memlet, std::int64_t shift) const {
-  Value value = scalar(memlet.with_operands({memlet[0] + shift}));
-  value.type = {memlet.type() == ir::Type::Bool ? ir::Type::Int8 : memlet.type(), lanes_->count};
+Value Values::row(const Expr& memlet, int lane, int length) const {
+  Value value = scalar(memlet, lane);
+  if (length > 1) {
+    value.type = {memlet.type() == ir::Type::Bool ? ir::Type::Int8 : memlet.type(), length};
+  }
   return value;
 }
 
-Value Values::reversed(Value vector) const {
-  std::vector<int> order(lanes_->count);
-  std::iota(order.rbegin(), order.rend(), 0);
-  Value other = vector;
-  return shuffle(std::move(vector), std::move(other), std::move(order));
+Value Values::mask_for(const Value& row, std::vector<int> deciders) const {
+  const ir::Type element = mask_element(ir::bytes(row.type.element));
+  Value mask = convert(element, lanes_->active.value_or(Value{}));
+  return deciders.empty() ? mask
+                          : shuffle(std::move(mask), broadcast(zero(element)), std::move(deciders));
 }
 
-Value Values::load(const Expr& memlet) const {
+Value Values::load(Value row, std::vector<int> deciders) const {
+  if (!lanes_->active) {
+    return row;
+  }
+  Value mask = mask_for(row, std::move(deciders));
+  const Type type = row.type;
+  Value value = made_of(Kind::MaskedLoad, type, std::move(row));
+  value.operands.push_back(std::move(mask));
+  return value;
+}
+
+Statement Values::store(Value row, Value value, std::vector<int> deciders, bool may_stream) const {
+  if (!lanes_->active) {
+    constexpr int narrowest_stream = 16;
+    const bool streams = may_stream && row.type.bytes() >= narrowest_stream;
+    return {Assign{std::move(row), std::move(value), streams ? lanes_->streams : std::nullopt}};
+  }
+  if (row.type.lanes == 1) {
+    return {If{lane_of(*lanes_->active, deciders.front()),
+               {{Assign{std::move(row), std::move(value)}}},
+               {}}};
+  }
+  Value mask = mask_for(row, std::move(deciders));
+  return {MaskedStore{std::move(row), std::move(value), std::move(mask)}};
+}
+
+Statement Values::assign(const Expr& target, Value vector) const {
+  Value place = elements(target);
+  if (lanes_->active) {
+    vector = choice(mask_for(place, {}), std::move(vector), place);
+  }
+  return {Assign{std::move(place), std::move(vector)}};
+}
+
+Value Values::elements(const Expr& memlet) const {
   if (memlet.operands().empty()) {
     const Binding& binding = scope_->use(memlet.name());
     return variable(binding.variable.name, {binding.variable.type, binding.lanes});
   }
-  const int count = lanes_->count;
-  std::optional<Value> value;
-  switch (spread(memlet)) {
-  case Spread::Adjacent:
-    value = adjacent(memlet);
-    break;
-  case Spread::Reversed:
-    value = reversed(adjacent(memlet, 1 - count));
-    break;
-  case Spread::Paired: {
-    const int phase = is_odd(memlet) ? 1 : 0;
-    std::vector<int> picks(count);
-    std::ranges::generate(picks, [next = phase - 2]() mutable { return next += 2; });
-    value = shuffle(adjacent(memlet, -phase), adjacent(memlet, count - phase), std::move(picks));
-    break;
-  }
-  case Spread::Scattered:
-    break;
-  }
-  if (!value) {
+  const auto loaded = loaded_.find(memlet);
+  if (loaded == loaded_.end() && stride(memlet) != 1) {
     return packed(memlet);
   }
+  Value value = loaded != loaded_.end() ? loaded->second : load(row(memlet, 0, lanes_->count), {});
   if (memlet.type() != ir::Type::Bool) {
-    return *std::move(value);
+    return value;
   }
-  return binary(Op::Ne, *std::move(value), vector(ir::constant(0, ir::Type::Int8)));
+  return binary(Op::Ne, std::move(value), broadcast(zero(ir::Type::Int8)));
 }
 
 } // namespace weir::codegen::loop

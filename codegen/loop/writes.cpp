@@ -1,5 +1,6 @@
 #include "codegen/loop/writes.hpp"
 
+#include "codegen/loop/rows.hpp"
 #include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/split_complex.hpp"
 
@@ -27,44 +28,59 @@ public:
 
   void write(const ir::Tasklet& tasklet) {
     const std::vector<ir::Write> writes = without_shuffles(tasklet.writes);
+    values_ = with_rows_loaded(values_, values_of(writes), *out_);
     const bool must_keep = writes.size() > 1 && (lanes_->count > 1 || reads_its_targets(writes));
+    const bool changes_scalars = std::ranges::any_of(
+        writes, [](const ir::Write& write) { return write.target.operands().empty(); });
     std::vector<Value> results;
     for (const ir::Write& write : writes) {
       Value result = value_of(write);
-      const bool is_kept = ir::is_complex(write.value.type());
+      const bool is_kept = ir::is_complex(write.value.type()) ||
+                           (result.kind == Value::Kind::Variable && !changes_scalars);
       results.push_back(must_keep && !is_kept ? keep(std::move(result)) : std::move(result));
     }
+    std::vector<Store> stores;
     for (std::size_t i = 0; i < writes.size(); ++i) {
       const ir::Write& write = writes[i];
       if (write.target.name() == prefetch_sink) {
         out_->push_back({Prefetch{std::move(results[i])}});
       } else if (write.wcr) {
         update(write, *write.wcr, std::move(results[i]));
-      } else if (i + 1 < writes.size() && is_pair(write.target, writes[i + 1].target)) {
-        store_pair(write.target, results[i], results[i + 1]);
-        ++i;
+      } else if (!takes_a_vector(write.target)) {
+        out_->push_back({Assign{values_.scalar(write.target), std::move(results[i])}});
+      } else if (write.target.operands().empty()) {
+        out_->push_back(values_.assign(write.target, std::move(results[i])));
       } else {
-        store(write.target, std::move(results[i]));
+        stores.push_back({write.target, std::move(results[i])});
       }
     }
+    store_vectors(values_, std::move(stores), *out_);
   }
 
 private:
+  /// Under a mask, any one lane may be the one to store an element that all of them name.
+  bool takes_a_vector(const Expr& target) const { return lanes_->active || values_.varies(target); }
+
+  std::vector<ir::Write> without_shuffles(std::vector<ir::Write> writes) const {
+    for (std::size_t i = 0; !lanes_->active && i + 1 < writes.size(); ++i) {
+      if (is_pair(writes[i].target, writes[i + 1].target)) {
+        keep_paired(writes[i], writes[i + 1]);
+      }
+    }
+    return writes;
+  }
+
   /// Where both elements of each pair get the same treatment, as in a complex sum, there is no need
   /// to part them: the two writes become one for each half of the pairs.
-  std::vector<ir::Write> without_shuffles(const std::vector<ir::Write>& writes) const {
-    if (writes.size() != 2 || writes[0].wcr || !is_pair(writes[0].target, writes[1].target)) {
-      return writes;
-    }
-    const Expr lane = ir::symbol(lanes_->varying.front());
+  void keep_paired(ir::Write& even, ir::Write& odd) const {
+    const Expr lane = ir::symbol(lanes_->varying.index());
     bool reads_pairs = true;
     const auto shifted = [&](const Expr& expr, const Expr& shift) {
       const std::function<Expr(const Expr&)> move = [&](const Expr& part) {
         if (!values_.varies(part)) {
           return part;
         }
-        if (part.op() == Op::Memlet && !part.operands().empty() &&
-            values_.spread(part) == Spread::Paired && !Values::is_odd(part)) {
+        if (part.op() == Op::Memlet && !part.operands().empty() && values_.stride(part) == 2) {
           return part.with_operands({simplify(part[0] + shift)});
         }
         reads_pairs = reads_pairs && part.op() >= Op::Cast;
@@ -74,15 +90,14 @@ private:
       };
       return move(expr);
     };
-    const ir::Write& even = writes[0];
-    if (shifted(even.value, 1) != simplify(writes[1].value) || !reads_pairs ||
-        Values::is_odd(even.target)) {
-      return writes;
+    if (shifted(even.value, 1) != simplify(odd.value) || !reads_pairs) {
+      return;
     }
     const auto half = [&](const Expr& shift) {
       return ir::Write{shifted(even.target, shift), shifted(even.value, shift)};
     };
-    return {half(-lane), half(lanes_->count - lane)};
+    odd = half(lanes_->count - lane);
+    even = half(-lane);
   }
 
   /// A complex number travels as a pack of its two parts. They are kept apart, since a GPU has no
@@ -94,7 +109,7 @@ private:
               {parts.re.type(), 2},
               {keep(values_.scalar(parts.re)), keep(values_.scalar(parts.im))}};
     }
-    if (!values_.varies(write.target)) {
+    if (!takes_a_vector(write.target)) {
       return values_.scalar(write.value);
     }
     return write.target.operands().empty() ? values_.for_variable(write.value)
@@ -105,57 +120,11 @@ private:
     return {apply(Op::Real, {number}), apply(Op::Imag, {number})};
   }
 
-  Value keep(Value value) {
-    const Value& inner = value.kind == Value::Kind::Broadcast ? value.operands[0] : value;
-    if (inner.kind == Value::Kind::Constant) {
-      return value;
-    }
-    Value kept = variable(scope_->fresh("v"), value.type);
-    out_->push_back({Declare{kept.name, std::move(value), true}});
-    return kept;
-  }
-
-  void assign(Value place, Value value) {
-    constexpr int narrowest_stream = 16;
-    const bool can_stream =
-        place.kind == Value::Kind::Load && place.type.bytes() >= narrowest_stream;
-    out_->push_back(
-        {Assign{std::move(place), std::move(value), can_stream ? lanes_->streams : std::nullopt}});
-  }
-
-  void store(const Expr& target, Value value) {
-    if (!values_.varies(target)) {
-      assign(values_.scalar(target), std::move(value));
-    } else if (target.operands().empty()) {
-      assign(values_.vector(target), std::move(value));
-    } else if (values_.spread(target) == Spread::Adjacent) {
-      assign(values_.adjacent(target), std::move(value));
-    } else if (values_.spread(target) == Spread::Reversed) {
-      assign(values_.adjacent(target, 1 - lanes_->count), values_.reversed(keep(std::move(value))));
-    } else {
-      const Value kept = keep(std::move(value));
-      for (int lane = 0; lane < lanes_->count; ++lane) {
-        assign(values_.scalar(target, lane), lane_of(kept, lane));
-      }
-    }
-  }
+  Value keep(Value value) { return values_.copied(std::move(value), *out_); }
 
   bool is_pair(const Expr& first, const Expr& second) const {
-    return first.name() == second.name() && !first.operands().empty() && values_.varies(first) &&
-           values_.spread(first) == Spread::Paired &&
-           linear(second[0] - first[0] - 1).terms.empty() &&
-           linear(second[0] - first[0] - 1).offset == 0;
-  }
-
-  void store_pair(const Expr& first, const Value& even, const Value& odd) {
-    const int count = lanes_->count;
-    for (const int start : {0, count}) {
-      std::vector<int> picks;
-      for (int element = start; element < start + count; ++element) {
-        picks.push_back(element / 2 + element % 2 * count);
-      }
-      assign(values_.adjacent(first, start), shuffle(even, odd, std::move(picks)));
-    }
+    return values_.varies(first) && first.name() == second.name() && !first.operands().empty() &&
+           values_.stride(first) == 2 && simplify(second[0] - first[0]) == 1;
   }
 
   /// A symbol for a variable that holds the value.
@@ -203,6 +172,12 @@ private:
 };
 
 } // namespace
+
+std::vector<Expr> values_of(std::span<const ir::Write> writes) {
+  std::vector<Expr> values;
+  std::ranges::transform(writes, std::back_inserter(values), &ir::Write::value);
+  return values;
+}
 
 void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes, Body& out) {
   Writer(scope, lanes, out).write(tasklet);

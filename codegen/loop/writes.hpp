@@ -5,6 +5,8 @@
 
 namespace weir::codegen::loop {
 
+std::vector<ir::Expr> values_of(std::span<const ir::Write> writes);
+
 /// Scalars that the tasklet writes must be bound already.
 void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes, Body& out);
 

@@ -1,5 +1,8 @@
 #include "codegen/passes/expose_effects.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace weir::codegen {
 
 using namespace ir;
@@ -36,11 +39,19 @@ public:
     return may_stray ? guarded_read(rebuilt, guard) : rebuilt;
   }
 
+  /// Adds the guarded reads that are waiting for more of their kind.
+  void flush() {
+    if (!reads_.writes.empty()) {
+      prologue_->add(If{guard_, block_of(std::exchange(reads_, {}), prologue_->where())});
+    }
+  }
+
 private:
   Expr check_index(const Expr& original, const Expr& value, const Expr& guard) {
     if (!keep_checks_) {
       return value;
     }
+    flush();
     const Expr index = value.is_pure() ? value : prologue_->share(value, "index");
     const Expr inside = in_range(index, original[1]);
     prologue_->add(
@@ -50,14 +61,21 @@ private:
   }
 
   Expr guarded_read(const Expr& read, const Expr& guard) {
+    const auto is_needed = [&](const Write& write) { return mentions(read, write.target.name()); };
+    if (guard != guard_ || std::ranges::any_of(reads_.writes, is_needed)) {
+      flush();
+    }
     const Expr value = prologue_->variable(read.type(), read.name());
-    prologue_->add(If{guard, block_of(assignment(value, read), prologue_->where())});
+    guard_ = guard;
+    reads_.writes.push_back({value, read});
     return value;
   }
 
   const Context* context_;
   bool keep_checks_;
   Prologue* prologue_;
+  Expr guard_;
+  Tasklet reads_;
 };
 
 } // namespace
@@ -72,6 +90,7 @@ Block expose_effects(const Block& block, const Context& context, bool keep_check
     Exposer exposer(context, keep_checks, prologue);
     const Node outer = map_expressions(
         node, [&](const Expr& expr) { return exposer.expose(expr, boolean(true)); });
+    exposer.flush();
     const Node whole = map_blocks(outer, [&](const Block& inner, std::size_t which) {
       return expose_effects(inner, context.inside(node, which), keep_checks, names);
     });

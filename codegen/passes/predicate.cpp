@@ -1,7 +1,8 @@
 #include "codegen/passes/predicate.hpp"
 
-#include "codegen/passes/strip_mine.hpp"
+#include "codegen/passes/varying.hpp"
 #include "ir/analysis/dependence.hpp"
+#include "ir/analysis/partition.hpp"
 
 #include <algorithm>
 
@@ -42,8 +43,8 @@ Block masked(const Block& branch, const Expr& taken) {
   });
 }
 
-Block flatten_branches(const Block& block, const Context& context,
-                       std::span<const std::string> varying, Names& names) {
+Block flatten_branches(const Block& block, const Context& context, const Varying& varying,
+                       Names& names) {
   Block result{.locals = block.locals};
   for (const Node& original : block.nodes) {
     const Node node = map_blocks(original, [&](const Block& inner, std::size_t which) {
@@ -55,7 +56,7 @@ Block flatten_branches(const Block& block, const Context& context,
                                  [](const Container& c) { return c.shape.empty(); }) &&
              can_run_anyway(*side, context.declaring(side->locals));
     };
-    if (branch == nullptr || !mentions_any(branch->condition, varying) ||
+    if (branch == nullptr || !varying.in(branch->condition) ||
         !std::ranges::all_of(blocks(node), can_flatten)) {
       result.nodes.push_back(node);
       continue;
@@ -74,10 +75,14 @@ bool runs_at_once(const Loop& loop) {
   return loop.schedule.width != 1 || is_concurrent(loop.schedule.placement);
 }
 
-bool is_branching_vector_loop(const Node& node) {
-  const auto* loop = node.as<Loop>();
-  return loop != nullptr && loop->schedule.width != 1 &&
-         any_node(loop->body, [](const Node& inner) { return inner.as<If>() != nullptr; });
+bool wants_selects(const Loop& loop, const Machine& machine) {
+  if (loop.schedule.width == 1) {
+    return false;
+  }
+  bool updates = false;
+  for_each_write(loop.body, [&](const Write& write) { updates = updates || write.wcr; });
+  return (machine.gpu || updates || !is_one_vector(loop)) &&
+         any_node(loop.body, [](const Node& inner) { return inner.as<If>() != nullptr; });
 }
 
 /// The new writes must not make iterations that run at once depend on each other.
@@ -99,13 +104,17 @@ bool is_still_independent(const Node& node, const Context& context) {
 
 } // namespace
 
-Block predicate_branches(const Block& block, const Context& context, Names& names) {
+Block predicate_branches(const Block& block, const Context& context, const Machine& machine,
+                         Names& names) {
+  const auto is_branching_vector_loop = [&](const Node& node) {
+    return node.as<Loop>() != nullptr && wants_selects(*node.as<Loop>(), machine);
+  };
   const ContextRule in_vector_loops = [&](const Node& node, const Context& here) {
     if (!is_branching_vector_loop(node)) {
       return std::vector{rewrite_children(node, here, in_vector_loops)};
     }
     return std::vector{map_blocks(node, [&](const Block& body, std::size_t) {
-      return flatten_branches(body, here.inside(node), varying_names(*node.as<Loop>()), names);
+      return flatten_branches(body, here.inside(node), Varying(*node.as<Loop>()), names);
     })};
   };
   const ContextRule by_nest = [&](const Node& node, const Context& here) {

@@ -1,5 +1,7 @@
 #include "codegen/passes/settle_schedules.hpp"
 
+#include "ir/analysis/partition.hpp"
+
 #include <algorithm>
 
 namespace weir::codegen {
@@ -38,6 +40,13 @@ bool joins_by_default(const Loop& loop) {
          sole_loop(loop.body) != nullptr && indexes_every_update;
 }
 
+/// One vector cannot be divided among threads.
+bool starts_parallel_nest(const Loop& loop) {
+  const bool by_default = loop.is_map && loop.schedule.placement == Placement::Default &&
+                          !any_loop(loop.body, is_parallel);
+  return (is_parallel(loop.schedule) || by_default) && !is_one_vector(loop);
+}
+
 Block parallel_nest(const Node& node) {
   const Loop& outermost = *node.as<Loop>();
   std::vector<Loop> group;
@@ -46,8 +55,8 @@ Block parallel_nest(const Node& node) {
     const bool wanted =
         is_parallel(outermost.schedule) ? is_parallel(loop->schedule) : joins_by_default(*loop);
     if (!group.empty() &&
-        (!wanted || is_vector(group.back().schedule) || mentions_any(loop->begin, indices) ||
-         mentions_any(loop->end, indices))) {
+        (!wanted || is_one_vector(*loop) || is_vector(group.back().schedule) ||
+         mentions_any(loop->begin, indices) || mentions_any(loop->end, indices))) {
       break;
     }
     group.push_back(*loop);
@@ -177,9 +186,7 @@ Block settle_placement(const Block& block) {
     if (loop == nullptr) {
       result.nodes.push_back(map_blocks(
           node, [](const Block& inner, std::size_t) { return settle_placement(inner); }));
-    } else if (is_parallel(loop->schedule) ||
-               (loop->is_map && loop->schedule.placement == Placement::Default &&
-                !any_loop(loop->body, is_parallel))) {
+    } else if (starts_parallel_nest(*loop)) {
       append(result, parallel_nest(node));
     } else {
       Loop sequential = *loop;

@@ -1,5 +1,7 @@
 #include "codegen/passes/strip_mine.hpp"
 
+#include "codegen/passes/varying.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -9,11 +11,25 @@ using namespace ir;
 
 namespace {
 
-bool contains(std::span<const std::string> names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
+bool differs_in_every_lane(const Expr& target, const Varying& varying) {
+  return std::ranges::any_of(
+      target.operands(), [&](const Expr& index) { return varying.stride(index).value_or(0) != 0; });
 }
 
-bool has_one_path(const Loop& loop, std::span<const std::string> varying) {
+/// A reduction cannot, since its accumulators would have to leave the registers.
+bool can_run_masked(const Node& branch, const Varying& varying) {
+  const auto reduces = [&](const Write& write) {
+    return write.wcr && !varying.has_scalar(write.target.name()) &&
+           !differs_in_every_lane(write.target, varying);
+  };
+  return !any_node({{branch}}, [&](const Node& node) {
+    const auto* tasklet = node.as<Tasklet>();
+    return tasklet != nullptr ? std::ranges::any_of(tasklet->writes, reduces)
+                              : node.as<If>() == nullptr && node.as<Check>() == nullptr;
+  });
+}
+
+bool keeps_lanes_together(const Loop& loop, const Varying& varying) {
   const auto has_array = [](const Block* block) {
     return std::ranges::any_of(block->locals, [](const Container& c) { return !c.shape.empty(); });
   };
@@ -21,17 +37,10 @@ bool has_one_path(const Loop& loop, std::span<const std::string> varying) {
     if (node.as<Tasklet>() != nullptr || node.as<Check>() != nullptr) {
       return false;
     }
+    const bool diverges =
+        std::ranges::any_of(expressions(node), [&](const Expr& expr) { return varying.in(expr); });
     return std::ranges::any_of(blocks(node), has_array) ||
-           std::ranges::any_of(expressions(node),
-                               [&](const Expr& expr) { return mentions_any(expr, varying); });
-  });
-}
-
-bool differs_in_every_lane(const Expr& target, std::span<const std::string> varying) {
-  return std::ranges::any_of(target.operands(), [&](const Expr& index) {
-    const auto stride = stride_of(index, varying.front());
-    return stride && stride->as_integer().value_or(0) != 0 &&
-           !mentions_any(index, varying.subspan(1));
+           (diverges && !can_run_masked(node, varying));
   });
 }
 
@@ -55,20 +64,22 @@ ComplexLayout accumulator_layout(const Write& write, const Context& context) {
 
 /// The loop's reductions, or nothing if it cannot run in vectors.
 std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Context& context) {
-  const std::vector<std::string> varying = varying_names(loop);
+  const Varying varying(loop);
   std::vector<std::string> inner = declared_names(loop.body);
   inner.push_back(loop.index);
+  std::ranges::sort(inner);
 
-  bool is_possible = has_one_path(loop, varying);
+  bool is_possible = keeps_lanes_together(loop, varying);
   std::vector<Reduction> reductions;
   for_each_write(loop.body, [&](const Write& write) {
     const Expr& target = write.target;
     is_possible = is_possible && !is_contended(write);
-    if (contains(inner, target.name()) || differs_in_every_lane(target, varying)) {
+    if (std::ranges::binary_search(inner, target.name()) ||
+        differs_in_every_lane(target, varying)) {
       return;
     }
     if (!write.wcr) {
-      is_possible = is_possible && mentions_any(target, varying); // a scatter
+      is_possible = is_possible && varying.in(target); // a scatter
     } else if (const auto identity = write.wcr->identity();
                !identity || mentions_any(target, inner) ||
                !std::ranges::all_of(target.operands(), &Expr::is_pure)) {
@@ -211,22 +222,6 @@ private:
 };
 
 } // namespace
-
-std::vector<std::string> varying_names(const Loop& loop) {
-  const std::vector<std::string> declared = declared_names(loop.body);
-  std::vector<std::string> varying{loop.index};
-  for (std::size_t known = 0; known != varying.size();) {
-    known = varying.size();
-    for_each_write(loop.body, [&](const Write& write) {
-      const std::string& name = write.target.name();
-      if (contains(declared, name) && !contains(varying, name) &&
-          mentions_any(write.value, varying)) {
-        varying.push_back(name);
-      }
-    });
-  }
-  return varying;
-}
 
 Block strip_mine(const Block& block, const Context& context, Names& names) {
   return rewrite_nodes(block, [&](const Node& node) {

@@ -13,10 +13,8 @@ namespace weir::codegen {
 ///         lane]
 ///                                       ...  # fold the lanes into s, then the last N % 4 elements
 ///
-/// A loop stays scalar if its lanes would take different paths, or could meet in an update.
+/// Lanes may part at a branch around tasklets, checks and other branches, which then runs under a
+/// mask. A loop stays scalar if they would part otherwise, or could meet in an update.
 ir::Block strip_mine(const ir::Block& block, const ir::Context& context, Names& names);
-
-/// The index of a vector loop, and the scalars of its body that differ between lanes.
-std::vector<std::string> varying_names(const ir::Loop& loop);
 
 } // namespace weir::codegen

@@ -59,23 +59,39 @@ public:
   SteadyRange(const Context& context, const Node& node)
       : loop_(node.as<Loop>()), body_(context.inside(node)), begin_(loop_->begin),
         end_(loop_->end) {
-    visit(body_, loop_->body);
+    visit(body_, loop_->body, false);
   }
 
   const Expr& begin() const { return begin_; }
   const Expr& end() const { return end_; }
 
 private:
-  void visit(const Context& context, const Block& block) {
+  void visit(const Context& context, const Block& block, bool is_masked) {
     for (const Node& node : block.nodes) {
-      if (node.as<Loop>() == nullptr) {
+      const auto* loop = node.as<Loop>();
+      if (loop == nullptr) {
         for (const Expr& expr : expressions(node)) {
-          visit(context, expr, node.as<Let>() != nullptr);
+          if (is_masked) {
+            visit_indices(context, expr);
+          } else {
+            visit(context, expr, node.as<Let>() != nullptr);
+          }
         }
       }
       std::size_t which = 0;
       for (const Block* inner : blocks(node)) {
-        visit(context.inside(node, which++), *inner);
+        visit(context.inside(node, which++), *inner,
+              is_masked || (loop != nullptr && is_one_vector(*loop)));
+      }
+    }
+  }
+
+  void visit_indices(const Context& context, const Expr& expr) {
+    if (expr.op() == Op::Memlet) {
+      visit(context, expr, true);
+    } else if (!expr.is_pure()) {
+      for (const Expr& operand : expr.operands()) {
+        visit_indices(context, operand);
       }
     }
   }
@@ -177,7 +193,7 @@ bool stays_whole(const Context& context, const Node& node) {
     return mentions(access.memlet, loop.index) &&
            access.context.container(access.container()).storage == Storage::Register;
   };
-  return loop.schedule.unroll == LoopSchedule::whole ||
+  return loop.schedule.unroll == LoopSchedule::whole || is_one_vector(loop) ||
          (most && loop.schedule.placement == Placement::Thread) || (most && *most <= short_loop) ||
          (most && std::ranges::any_of(accesses(context, std::span(&node, 1)), indexes_register));
 }
@@ -223,6 +239,9 @@ private:
   std::vector<Node> split(const Context& context, const Node& node) {
     const Loop& loop = *node.as<Loop>();
     const SteadyRange steady(context, node);
+    if (steady.begin() == loop.begin && steady.end() == loop.end) {
+      return {node};
+    }
     const Expr first = simplify(context, steady.begin());
     const Expr last = simplify(context, steady.end());
     const bool has_head = !prove(context, le(first, loop.begin));
@@ -268,6 +287,10 @@ private:
 };
 
 } // namespace
+
+bool is_one_vector(const Loop& loop) {
+  return loop.schedule.width > 1 && trip_count(loop).as_integer() == loop.schedule.width;
+}
 
 Block split_wraps(const Context& context, const Block& block) {
   Splitter splitter(context.program(), block);

@@ -10,9 +10,13 @@
 
 namespace weir::ir {
 
+/// Whether it is a vector loop with as many iterations as lanes.
+bool is_one_vector(const Loop& loop);
+
 /// Splits each vectorised or innermost loop into at most three that keep its schedule, so no node
 /// is copied more than twice. A short loop of constant extent stays whole, and counts as part of
-/// the loop around it. `context` is that of the block's nodes.
+/// the loop around it; but the guards in a loop of one vector are left to masks. `context` is that
+/// of the block's nodes.
 Block split_wraps(const Context& context, const Block& block);
 
 } // namespace weir::ir
