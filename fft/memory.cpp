@@ -1,7 +1,7 @@
 #include "fft/memory.hpp"
 
 #include "runtime/cache.hpp"
-#include "runtime/host.hpp"
+#include "runtime/toolchain.hpp"
 
 #include <fmt/format.h>
 
@@ -24,20 +24,14 @@ Winners& winners() {
   return *all;
 }
 
-int threads_of(const Options& options) {
-  if (options.threads > 0) {
-    return options.threads;
-  }
-  return reinterpret_cast<int (*)()>(runtime::host_symbol("omp_get_max_threads"))();
-}
-
 /// It leaves out Weir's build, so that tuning outlives an upgrade and serves every binary.
 std::string key_of(const Problem& problem, const Options& options) {
   const ir::Machine& machine = options.machine;
+  const int threads = options.threads > 0 ? options.threads : runtime::thread_count();
   return fmt::format("fft schedule\n{}\n{} {} {} {} {} {} {}\n{} threads", to_string(problem),
                      driver::info_of(options.target).name, machine.arch, machine.vector_bytes,
                      machine.l1_bytes, machine.l2_bytes, machine.l3_bytes,
-                     machine.gpu ? machine.gpu->arch : "", threads_of(options));
+                     machine.gpu ? machine.gpu->arch : "", threads);
 }
 
 std::optional<Schedule> find_on_disk(const std::string& key) {

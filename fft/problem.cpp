@@ -2,10 +2,9 @@
 
 #include "driver/overlap.hpp"
 #include "fft/problem_text.hpp"
+#include "fft/refuse.hpp"
 #include "fft/sides.hpp"
-#include "ir/diagnostic.hpp"
-
-#include <fmt/format.h>
+#include "ir/limits.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,13 +13,6 @@ namespace weir::fft {
 namespace {
 
 namespace dft = transforms::dft;
-
-constexpr std::size_t most_dimensions = 32;
-
-template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-  throw ir::InputError(fmt::format(message, std::forward<Arguments>(arguments)...));
-}
 
 bool any_kind(const Problem& problem, bool (*test)(Kind)) {
   return std::ranges::any_of(problem.dimensions, [&](const Dimension& dimension) {
@@ -125,8 +117,8 @@ void validate(const Problem& problem) {
   if (!ir::is_float(problem.precision)) {
     refuse("a transform computes in float32 or float64, not {}", ir::name(problem.precision));
   }
-  if (problem.dimensions.size() > most_dimensions) {
-    refuse("the rank is {}, and the limit is {}", problem.dimensions.size(), most_dimensions);
+  if (problem.dimensions.size() > ir::limits::rank) {
+    refuse("the rank is {}, and the limit is {}", problem.dimensions.size(), ir::limits::rank);
   }
   for (std::size_t axis = 0; axis < problem.dimensions.size(); ++axis) {
     check_length(problem.dimensions[axis], axis);
