@@ -50,23 +50,16 @@ private:
   std::map<std::string, std::int64_t> symbols_;
 };
 
-/// An element as `array[base + offset]`.
-struct Place {
-  Expr base;
-  std::int64_t offset;
-
-  explicit Place(const Expr& memlet)
-      : base(to_expr({linear(memlet[0]).terms})), offset(linear(memlet[0]).offset) {}
-};
-
 /// Accesses to one array at one base, between which nothing else can touch their elements.
 struct Group {
   struct Use {
     bool is_read_first;
     bool is_written;
+    /// The memlets that name the element, after the positions of their tasklets.
+    std::vector<std::pair<std::size_t, Expr>> memlets{};
   };
 
-  Expr model; // one of its memlets
+  Expr base;
   std::size_t first;
   std::size_t last;
   std::map<std::int64_t, Use> uses{};
@@ -75,7 +68,8 @@ struct Group {
 class Run {
 public:
   Run(std::vector<Node> tasklets, const std::set<std::string>& own)
-      : nodes_(std::move(tasklets)), own_(&own), before_(nodes_.size()), after_(nodes_.size()) {
+      : nodes_(std::move(tasklets)), own_(&own), before_(nodes_.size()), after_(nodes_.size()),
+        redirected_(nodes_.size()) {
     for_each_write({nodes_}, [&](const Write& write) {
       for_each(write.target, [&](const Expr& part) {
         const bool is_target = part == write.target || write.target.op() == Op::Complex;
@@ -91,19 +85,29 @@ public:
 
   Block widened(const Alignments& alignments, Names& names) {
     for (const Group& group : groups_) {
-      cut(group, alignments.of(Place(group.model).base), names);
+      cut(group, alignments.of(group.base[0]), names);
     }
     Block result{.locals = parts_};
     for (std::size_t position = 0; position < nodes_.size(); ++position) {
       append(result, before_[position]);
-      result.nodes.push_back(nodes_[position]);
+      result.nodes.push_back(redirected(position));
       append(result, after_[position]);
     }
     return result;
   }
 
 private:
-  using Key = std::pair<std::string, Expr>;
+  Node redirected(std::size_t position) const {
+    const std::map<Expr, Expr>& parts = redirected_[position];
+    const auto redirect = [&](const Expr& part) {
+      const auto found = part.op() == Op::Memlet ? parts.find(part) : parts.end();
+      return found == parts.end() ? part : found->second;
+    };
+    return parts.empty() ? nodes_[position]
+                         : map_expressions(nodes_[position], [&](const Expr& expr) {
+                             return rewrite(expr, redirect);
+                           });
+  }
 
   /// The node's accesses to global arrays, its reads first, and whether each is a write.
   std::vector<std::pair<Expr, bool>> accesses_of(const Node& node) const {
@@ -118,45 +122,50 @@ private:
     }
     std::erase_if(found, [&](const auto& access) {
       const Expr& part = access.first;
-      return part.op() != Op::Memlet || part.operands().empty() || own_->contains(part.name()) ||
-             updated_.contains(part.name());
+      return !is_element(part) || own_->contains(part.name()) || updated_.contains(part.name());
     });
     return found;
   }
 
   void gather(std::size_t position) {
     const auto accesses = accesses_of(nodes_[position]);
+    std::map<std::string, std::set<Expr>> bases;
     for (const auto& [memlet, is_write] : accesses) {
-      const Key key{memlet.name(), Place(memlet).base};
-      if (written_.contains(key.first)) {
+      bases[memlet.name()].insert(field_of(memlet).base);
+    }
+    for (const auto& [memlet, is_write] : accesses) {
+      const Field field = field_of(memlet);
+      const bool is_changed = written_.contains(memlet.name());
+      if (is_changed) {
         // Another base may reach the same elements, and so ends a group.
-        const bool is_alone = std::ranges::all_of(accesses, [&](const auto& other) {
-          return other.first.name() != key.first || Place(other.first).base == key.second;
-        });
+        const bool is_alone = bases.at(memlet.name()).size() == 1;
         std::erase_if(open_, [&](const auto& entry) {
-          return entry.first.first == key.first && (entry.first != key || !is_alone);
+          return entry.first.name() == field.base.name() &&
+                 (entry.first != field.base || !is_alone);
         });
         if (!is_alone) {
           continue;
         }
       }
-      if (!key.second.is_pure()) {
+      if (!field.base[0].is_pure()) {
         continue;
       }
-      if (open_.try_emplace(key, groups_.size()).second) {
-        groups_.push_back({memlet, written_.contains(key.first) ? position : 0, position});
+      if (open_.try_emplace(field.base, groups_.size()).second) {
+        groups_.push_back({field.base, is_changed ? position : 0, position});
       }
-      Group& group = groups_[open_.at(key)];
+      Group& group = groups_[open_.at(field.base)];
       group.last = position;
-      group.uses.try_emplace(Place(memlet).offset, Group::Use{!is_write, false})
-          .first->second.is_written |= is_write;
+      Group::Use& use =
+          group.uses.try_emplace(field.offset, Group::Use{!is_write, false}).first->second;
+      use.is_written |= is_write;
+      use.memlets.emplace_back(position, memlet);
     }
   }
 
   /// Into the widest aligned pieces whose elements are all written, or all only read.
   void cut(const Group& group, std::int64_t alignment, Names& names) {
     const std::int64_t widest =
-        std::min<std::int64_t>(alignment, Gpu::vector_bytes / bytes(group.model.type()));
+        std::min<std::int64_t>(alignment, Gpu::vector_bytes / bytes(group.base.type()));
     for (auto use = group.uses.begin(); use != group.uses.end();) {
       const std::int64_t first = use->first;
       std::int64_t count = 0;
@@ -177,32 +186,22 @@ private:
     }
   }
 
-  void join(const Group& group, std::int64_t first, std::int64_t count, Group::Use use,
+  void join(const Group& group, std::int64_t first, std::int64_t count, const Group::Use& use,
             Names& names) {
-    const Expr& model = group.model;
-    const Expr base = Place(model).base;
-    parts_.push_back({.name = names.fresh(model.name() + "_part"),
-                      .type = model.type(),
+    const Expr& base = group.base;
+    parts_.push_back({.name = names.fresh(base.name() + "_part"),
+                      .type = base.type(),
                       .shape = {count},
                       .storage = Storage::Register});
     const auto in_part = [&](std::int64_t i) {
-      return memlet(parts_.back().name, model.type(), {i});
+      return memlet(parts_.back().name, base.type(), {i});
     };
-    const auto redirect = [&](const Expr& part) {
-      if (part.op() != Op::Memlet || part.name() != model.name()) {
-        return part;
+    for (std::int64_t i = 0; i < count; ++i) {
+      for (const auto& [position, element] : group.uses.at(first + i).memlets) {
+        redirected_[position].emplace(element, in_part(i));
       }
-      const Place place(part);
-      const bool is_inside =
-          place.base == base && place.offset >= first && place.offset < first + count;
-      return is_inside ? in_part(place.offset - first) : part;
-    };
-    for (std::size_t position = group.first; position <= group.last; ++position) {
-      nodes_[position] = map_expressions(nodes_[position], [&](const Expr& expr) {
-        return mentions(expr, model.name()) ? rewrite(expr, redirect) : expr;
-      });
     }
-    const Expr start = model.with_operands({simplify(base + first)});
+    const Expr start = base.with_operands({simplify(base[0] + first)});
     if (use.is_read_first) {
       const Block copy = block_of(assignment(in_part(0), start), {});
       before_[group.first].nodes.push_back(intrinsic(Intrinsic::WideLoad, 0, copy, {}));
@@ -218,10 +217,12 @@ private:
   std::set<std::string> written_;
   std::set<std::string> updated_;
   std::vector<Group> groups_;
-  std::map<Key, std::size_t> open_;
+  std::map<Expr, std::size_t> open_;
   std::vector<Container> parts_;
   std::vector<Block> before_;
   std::vector<Block> after_;
+  /// For each tasklet, the elements of parts that stand in for its memlets.
+  std::vector<std::map<Expr, Expr>> redirected_;
 };
 
 class Widener {

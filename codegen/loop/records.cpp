@@ -1,10 +1,8 @@
 #include "codegen/loop/records.hpp"
 
-#include "ir/simplify.hpp"
-#include "ir/traverse.hpp"
+#include "codegen/passes/support.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace weir::codegen::loop {
 
@@ -91,12 +89,6 @@ bool has_fixed_targets(const Tasklet& tasklet) {
 }
 
 } // namespace
-
-Field field_of(const Expr& memlet) {
-  Linear form = linear(memlet[0]);
-  const std::int64_t offset = std::exchange(form.offset, 0);
-  return {memlet.with_operands({to_expr(form)}), offset};
-}
 
 Block join_records(const Block& block, const Varying& varying) {
   Block result{.locals = block.locals};

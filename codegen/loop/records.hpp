@@ -1,17 +1,10 @@
-// Finds the records of a flattened vector loop: elements whose offsets differ by constants.
+// Brings together the fields of a record in a flattened vector loop: the elements whose offsets
+// differ by constants.
 #pragma once
 
 #include "codegen/passes/varying.hpp"
 
 namespace weir::codegen::loop {
-
-/// A memlet as one whose offset has no constant term, and that term.
-struct Field {
-  ir::Expr base;
-  std::int64_t offset;
-};
-
-Field field_of(const ir::Expr& memlet);
 
 /// Joins neighbouring tasklets that use one record, where the second needs nothing from the first,
 /// so that its fields can be moved together:

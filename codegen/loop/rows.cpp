@@ -1,6 +1,5 @@
 #include "codegen/loop/rows.hpp"
 
-#include "codegen/loop/records.hpp"
 #include "codegen/loop/shuffles.hpp"
 
 #include <algorithm>
@@ -197,7 +196,8 @@ private:
     return pieces;
   }
 
-  /// Whether shared rows take no more moves and shuffles than rows of each lane's own.
+  /// Whether shared rows take fewer moves and shuffles than rows of each lane's own. A tie goes to
+  /// a transposition of more than one stage, whose shuffles are the cheaper.
   bool pays(std::span<const Row> rows, const Assembly& assembly, const Record& record) const {
     std::int64_t saving = -std::ssize(rows);
     for (const std::vector<Place>& places : assembly) {
@@ -206,7 +206,7 @@ private:
     for (const Piece& piece : pieces_of(record)) {
       saving += lanes_ + piece.length * std::countr_zero(static_cast<unsigned>(piece.length));
     }
-    return !rows.empty() && saving >= 0;
+    return !rows.empty() && saving >= (record.size() > 2 ? 1 : 0);
   }
 
   Value place(int lane, std::int64_t offset, int length) const {

@@ -66,8 +66,7 @@ ir::Block without_lane_divisions(const ir::Loop& loop) {
 bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
   bool needs = false;
   const auto inspect = [&](const Expr& part) {
-    const bool is_element = part.op() == ir::Op::Memlet && !part.operands().empty();
-    needs = needs || (is_element && !varying.in(part)) || part.op() == ir::Op::Pow ||
+    needs = needs || (is_element(part) && !varying.in(part)) || part.op() == ir::Op::Pow ||
             part.op() >= ir::Op::Sqrt;
   };
   for_each(branch, [&](const ir::Node& node) {

@@ -265,7 +265,8 @@ Value Values::vector(const Expr& original) const {
   if (!varies(expr)) {
     return broadcast(scalar(expr));
   }
-  if (expr.op() == Op::Symbol || is_complex_part(expr)) {
+  const bool is_table = expr.is_pure() && expr.names() == ir::filter_of(lanes_->varying.index());
+  if (is_table || is_complex_part(expr)) {
     return packed(expr);
   }
   if (expr.op() == Op::Memlet) {

@@ -35,8 +35,9 @@ public:
     std::vector<Value> results;
     for (const ir::Write& write : writes) {
       Value result = value_of(write);
+      const bool may_change = changes_scalars && !is_element(write.value);
       const bool is_kept = ir::is_complex(write.value.type()) ||
-                           (result.kind == Value::Kind::Variable && !changes_scalars);
+                           (result.kind == Value::Kind::Variable && !may_change);
       results.push_back(must_keep && !is_kept ? keep(std::move(result)) : std::move(result));
     }
     std::vector<Store> stores;
@@ -80,7 +81,7 @@ private:
         if (!values_.varies(part)) {
           return part;
         }
-        if (part.op() == Op::Memlet && !part.operands().empty() && values_.stride(part) == 2) {
+        if (is_element(part) && values_.stride(part) == 2) {
           return part.with_operands({simplify(part[0] + shift)});
         }
         reads_pairs = reads_pairs && part.op() >= Op::Cast;
@@ -123,7 +124,7 @@ private:
   Value keep(Value value) { return values_.copied(std::move(value), *out_); }
 
   bool is_pair(const Expr& first, const Expr& second) const {
-    return values_.varies(first) && first.name() == second.name() && !first.operands().empty() &&
+    return values_.varies(first) && first.name() == second.name() && is_element(first) &&
            values_.stride(first) == 2 && simplify(second[0] - first[0]) == 1;
   }
 

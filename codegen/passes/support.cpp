@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::codegen {
 
@@ -151,6 +152,16 @@ bool fits_in(const Container& container, std::int64_t bytes) {
     size *= static_cast<double>(extent.value().integer());
   }
   return size <= static_cast<double>(bytes);
+}
+
+bool is_element(const Expr& expr) {
+  return expr.op() == Op::Memlet && !expr.operands().empty();
+}
+
+Field field_of(const Expr& memlet) {
+  Linear form = linear(memlet[0]);
+  const std::int64_t offset = std::exchange(form.offset, 0);
+  return {memlet.with_operands({to_expr(form)}), offset};
 }
 
 bool is_in_a_panel(const Expr& memlet) {

@@ -67,6 +67,17 @@ bool is_contended(const ir::Write& write);
 /// Whether the container has a constant shape, and its elements take no more than this.
 bool fits_in(const ir::Container& container, std::int64_t bytes);
 
+/// Whether it is a memlet of an array, not of a scalar.
+bool is_element(const ir::Expr& expr);
+
+/// A flattened memlet as one whose offset has no constant term, and that term.
+struct Field {
+  ir::Expr base;
+  std::int64_t offset;
+};
+
+Field field_of(const ir::Expr& memlet);
+
 /// Whether the memlet has the form that packing gives, with a first index that counts tiles.
 bool is_in_a_panel(const ir::Expr& memlet);
 /// Whether the memlet certainly lies within its container there.
