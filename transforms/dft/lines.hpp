@@ -51,6 +51,8 @@ struct Lines {
   /// Whether the elements of a line lie closer together in memory than the lines do.
   bool reads_rows = true;
   bool writes_rows = true;
+  /// Whether real and imaginary parts alternate in memory, where the ends are complex.
+  bool is_interleaved = true;
   /// False inside a map, whose iterations have the threads already.
   bool may_thread = true;
 };

@@ -1,0 +1,269 @@
+#include "transforms/dft/estimate.hpp"
+
+#include "transforms/dft/cooley_tukey.hpp"
+#include "transforms/dft/dense.hpp"
+#include "transforms/dft/four_step.hpp"
+#include "transforms/dft/numbers.hpp"
+#include "transforms/dft/pipeline.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <ranges>
+
+namespace weir::transforms::dft {
+namespace {
+
+/// A length with no larger prime factor takes no detour, which would lose some accuracy.
+constexpr std::int64_t largest_direct_prime = 89;
+
+struct Core {
+  Detour detour;
+  std::int64_t length;
+};
+
+bool has_factors_up_to(std::int64_t n, std::int64_t largest) {
+  return n == 1 || prime_factors(n).back() <= largest;
+}
+
+/// The complex transforms to which one of n can turn, the usual one first.
+std::vector<Core> cores_of(std::int64_t n) {
+  if (has_factors_up_to(n, largest_usual_radix)) {
+    return {{Detour::None, n}};
+  }
+  std::vector<std::int64_t> padded;
+  for (const std::int64_t odd : {1, 3, 5, 7, 9, 15}) {
+    const auto least = static_cast<std::uint64_t>(ceil_div(2 * n - 1, odd));
+    padded.push_back(odd * static_cast<std::int64_t>(std::bit_ceil(least)));
+  }
+  std::ranges::sort(padded);
+  std::vector<Core> cores;
+  if (has_factors_up_to(n, largest_direct_prime)) {
+    cores.push_back({Detour::None, n});
+  }
+  if (prime_factors(n).size() == 1 && has_factors_up_to(n - 1, largest_usual_radix)) {
+    cores.push_back({Detour::Rader, n - 1});
+  }
+  cores.push_back({Detour::Bluestein, padded[0]});
+  cores.push_back({Detour::Bluestein, padded[1]});
+  if (cores.front().detour != Detour::None && has_factors_up_to(n, longest_dense)) {
+    cores.push_back({Detour::None, n});
+  }
+  return cores;
+}
+
+/// Costs are in vector instructions for each point, roughly.
+class Model {
+public:
+  Model(const Lines& lines, const ir::Machine& machine)
+      : lines_(&lines), machine_(&machine), lanes_(machine.vector_bytes / bytes(lines.precision)),
+        batch_(lines.batch.empty() ? 1 : lines.batch.back().extent.as_integer().value_or(1 << 20)) {
+    for (const Span& span : lines.batch) {
+      total_lines_ *= static_cast<double>(span.extent.as_integer().value_or(1));
+    }
+  }
+
+  /// The cheapest recipes for this core, in order, with these largest codelets.
+  std::vector<Recipe> ranked(const Core& core, std::span<const std::int64_t> largest) const {
+    std::multimap<double, Recipe> all;
+    for (const std::int64_t rows : divisors(core.length)) {
+      for (const std::int64_t radix : largest) {
+        if (rows < core.length || rows == 1) {
+          Recipe recipe = with_rows(core, rows, radix);
+          const double price = cost(recipe);
+          all.emplace(price, std::move(recipe));
+        }
+      }
+    }
+    std::vector<Recipe> recipes;
+    for (auto& [cost, recipe] : all) {
+      if (std::ranges::count(recipes, recipe) == 0 && cost < 2 * all.begin()->first) {
+        recipes.push_back(std::move(recipe));
+      }
+    }
+    return recipes;
+  }
+
+private:
+  static constexpr double shuffles = 2;
+  static constexpr double transposition = 6;
+  static constexpr double round_trip = 3;
+  static constexpr double product_cost = 4;
+
+  Recipe with_rows(const Core& core, std::int64_t rows, std::int64_t largest) const {
+    Recipe recipe{core.detour, rows == 1 ? Radices{} : radices_of(rows, largest),
+                  radices_of(core.length / rows, largest), static_cast<int>(lanes_)};
+    const bool is_strided = rows > 1 || !lines_->reads_rows || !lines_->writes_rows;
+    if (is_strided && data_bytes(core.length) > static_cast<double>(machine_->l2_bytes)) {
+      // Longer runs of memory, while a tile still fits in half the cache.
+      const std::int64_t tile_bytes = std::max(rows, core.length / rows) * point_bytes();
+      recipe.vectors = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
+          std::clamp<std::int64_t>(machine_->l2_bytes / 4 / tile_bytes, 1, 4))));
+    }
+    return recipe;
+  }
+
+  std::int64_t point_bytes() const { return 2 * std::int64_t{machine_->vector_bytes}; }
+
+  double data_bytes(std::int64_t n) const {
+    return total_lines_ * static_cast<double>(n) * 2 * bytes(lines_->precision);
+  }
+
+  double butterfly(std::int64_t radix) const {
+    const auto size = static_cast<double>(radix);
+    if (radix > largest_usual_radix && radix % 2 == 1) {
+      return size + 2 * round_trip;
+    }
+    double arithmetic = 0;
+    for (const std::int64_t prime : prime_factors(radix)) {
+      arithmetic += prime == 2 ? 2.4 : static_cast<double>(prime) + 1;
+    }
+    const double spills = std::max(0.0, 2 * size / machine_->vector_registers - 0.75);
+    return arithmetic + 3 * spills + 4 / size;
+  }
+
+  double passes(const Radices& radices) const {
+    double total = -product_cost;
+    for (const std::int64_t radix : radices) {
+      total += butterfly(radix) + round_trip + product_cost * (1 - 1 / static_cast<double>(radix));
+    }
+    const auto tile_bytes = static_cast<double>(product(radices) * point_bytes());
+    const auto beyond = [&](std::int64_t cache) {
+      return std::max(0.0, std::log2(2 * tile_bytes / static_cast<double>(cache)));
+    };
+    return total + 2 * beyond(machine_->l1_bytes) + 8 * beyond(machine_->l2_bytes);
+  }
+
+  /// How much of the work goes to lanes that hold nothing.
+  double waste(std::int64_t count) const {
+    return static_cast<double>(round_up(count, lanes_)) /
+           static_cast<double>(std::max<std::int64_t>(count, 1));
+  }
+
+  double cost(const Recipe& recipe) const {
+    const std::int64_t n = product(recipe.columns) * product(recipe.radices);
+    if (recipe.columns.empty()) {
+      const double copy = is_one_codelet(recipe.radices) ? 0 : round_trip;
+      const auto end = [&](bool is_rows) { return is_rows ? transposition + copy : shuffles; };
+      return waste(std::max<std::int64_t>(batch_, 1)) *
+             (passes(recipe.radices) + end(lines_->reads_rows) + end(lines_->writes_rows));
+    }
+    const auto end = [&](bool is_rows) {
+      return is_rows ? shuffles : 4.0 * static_cast<double>(lanes_);
+    };
+    const double turn = transposition + product_cost * (has_every_twiddle(n) ? 1 : 2) +
+                        (is_one_codelet(recipe.columns) ? 0 : round_trip);
+    const std::int64_t rows = product(recipe.columns);
+    return waste(n / rows) *
+               (passes(recipe.columns) + end(lines_->reads_rows) + turn * waste(rows)) +
+           waste(rows) * (passes(recipe.radices) + end(lines_->writes_rows));
+  }
+
+  const Lines* lines_;
+  const ir::Machine* machine_;
+  std::int64_t lanes_;
+  std::int64_t batch_;
+  double total_lines_ = 1;
+};
+
+/// One kernel if a line fits in shared memory, with enough lines to a block to fill it. Otherwise
+/// two, on a matrix as square as can be.
+Recipe for_gpu(const Lines& lines, const Core& core, std::int64_t largest) {
+  constexpr std::int64_t points_in_a_block = 2048;
+  constexpr std::int64_t coalesced_bytes = 128;
+  const std::int64_t element_bytes = 2 * std::int64_t{bytes(lines.precision)};
+  const auto buffers = std::ssize(lines.sequels) + (core.detour == Detour::None ? 1 : 2) +
+                       (lines.transform.kind > Kind::Backward ? 1 : 0);
+  const auto fitting = [&](std::int64_t n, std::int64_t count, std::int64_t wanted) {
+    const std::int64_t room = ir::Gpu::shared_bytes / ((n + n / 4 + 1) * element_bytes * count);
+    return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::min(room, wanted))));
+  };
+  const std::int64_t n = core.length;
+  const bool is_strided = !lines.reads_rows || !lines.writes_rows;
+  const std::int64_t wanted = std::clamp<std::int64_t>(
+      points_in_a_block / n, is_strided ? coalesced_bytes / element_bytes : 1, 256);
+  const std::vector<std::int64_t> factors = divisors(n);
+  if (const int lanes = fitting(n, buffers, wanted); lanes > 0 || factors.size() <= 2) {
+    // Threads that take whole rows would not read neighbouring elements.
+    const std::int64_t radix = !is_strided && n > 4 && n <= largest ? n / 2 : largest;
+    return {core.detour, {}, radices_of(n, radix), std::max(lanes, 1), 1, true};
+  }
+  const std::int64_t rows = factors[factors.size() / 2];
+  const int lanes = std::max(fitting(rows, 1, coalesced_bytes / element_bytes), 1);
+  return {core.detour, radices_of(rows, largest), radices_of(n / rows, largest), lanes, 1, true};
+}
+
+/// The same factors in other orders, vectors and widths.
+std::vector<Recipe> variations(const Recipe& recipe) {
+  std::vector<Recipe> all;
+  const auto vary = [&](const std::function<void(Recipe&)>& change) {
+    change(all.emplace_back(recipe));
+  };
+  vary([](Recipe& r) {
+    std::ranges::reverse(r.radices);
+    std::ranges::reverse(r.columns);
+  });
+  if (recipe.vectors > 1) {
+    vary([](Recipe& r) { r.vectors *= 2; });
+    vary([](Recipe& r) { r.vectors /= 2; });
+  }
+  if (recipe.for_gpu) {
+    vary([](Recipe& r) { r.lanes = std::max(r.lanes / 2, 1); });
+  }
+  return all;
+}
+
+} // namespace
+
+Radices radices_of(std::int64_t n, std::int64_t largest) {
+  std::vector<std::int64_t> primes = prime_factors(n);
+  const auto first_alone = std::ranges::upper_bound(primes, largest);
+  const Radices alone(first_alone, primes.end());
+  primes.erase(first_alone, primes.end());
+
+  Radices radices;
+  for (std::size_t count = 1; !primes.empty(); ++count) {
+    radices.assign(count, 1);
+    for (const std::int64_t prime : std::views::reverse(primes)) {
+      *std::ranges::min_element(radices) *= prime;
+    }
+    if (std::ranges::max(radices) <= largest) {
+      break;
+    }
+  }
+  std::ranges::sort(radices);
+  radices.insert(radices.end(), alone.begin(), alone.end());
+  return n == 1 ? Radices{1} : radices;
+}
+
+Recipe estimate(const Lines& lines, const ir::Machine& machine) {
+  const Core core = cores_of(complex_length(lines.transform)).front();
+  const std::array largest{largest_usual_radix};
+  return machine.gpu ? for_gpu(lines, core, largest_usual_radix)
+                     : Model(lines, machine).ranked(core, largest).front();
+}
+
+std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, std::size_t most) {
+  std::vector<std::vector<Recipe>> families{{estimate(lines, machine)}};
+  families.push_back(variations(families[0][0]));
+  for (const Core& core : cores_of(complex_length(lines.transform))) {
+    if (machine.gpu) {
+      families.push_back(
+          {for_gpu(lines, core, 8), for_gpu(lines, core, 16), for_gpu(lines, core, 4)});
+    } else {
+      families.push_back(
+          Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}));
+    }
+  }
+  std::vector<Recipe> all;
+  for (std::size_t rank = 0; rank < most; ++rank) {
+    for (const std::vector<Recipe>& family : families) {
+      if (rank < family.size() && all.size() < most && std::ranges::count(all, family[rank]) == 0) {
+        all.push_back(family[rank]);
+      }
+    }
+  }
+  return all;
+}
+
+} // namespace weir::transforms::dft
