@@ -79,7 +79,7 @@ private:
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = add_prefetches(block, context, machine);
-    return strip_mine(block, context, names_);
+    return strip_mine(block, context, machine, names_);
   }
 
   Block for_gpu(Block block, const Context& context, const Gpu& gpu) {

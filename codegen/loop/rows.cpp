@@ -271,7 +271,7 @@ private:
     }
   }
 
-  void store_by_lane(const Piece& piece, std::vector<Value> fields) const {
+  void store_by_lane(const Piece& piece, const std::vector<Value>& fields) const {
     const std::vector<Value> rows = piece.length == 1 ? fields : to_records(fields, keep_);
     for (int lane = 0; lane < lanes_; ++lane) {
       out_->push_back(values_->store(place(lane, piece.offset, piece.length),

@@ -349,10 +349,10 @@ void Translator::diverge(const ir::If& branch, Body& out) {
   }
 }
 
-void Translator::under_mask(const ir::Block& block, Value mask, Body& out) {
+void Translator::under_mask(const ir::Block& block, const Value& mask, Body& out) {
   std::optional<Value> outer = std::exchange(lanes_.active, mask);
   if (needs_a_lane(block, lanes_.varying)) {
-    out.push_back({If{any(std::move(mask)), nested(block), {}}});
+    out.push_back({If{any(mask), nested(block), {}}});
   } else {
     translate(block, out);
   }

@@ -31,7 +31,7 @@ private:
   void translate(const ir::Loop& loop, Body& out);
   void vectorise(const ir::Loop& loop, Body& out);
   void diverge(const ir::If& branch, Body& out);
-  void under_mask(const ir::Block& block, Value mask, Body& out);
+  void under_mask(const ir::Block& block, const Value& mask, Body& out);
   void spawn(const ir::Loop& loop, Body& out);
   /// Closes a function that was opened as spawned, and gives it what it uses of its caller's.
   void capture(Function& function, const ir::Block& body);

@@ -1,6 +1,7 @@
 #include "codegen/passes/strip_mine.hpp"
 
 #include "codegen/passes/varying.hpp"
+#include "ir/analysis/partition.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -29,7 +30,23 @@ bool can_run_masked(const Node& branch, const Varying& varying) {
   });
 }
 
-bool keeps_lanes_together(const Loop& loop, const Varying& varying) {
+bool has_indices_from_data(const Node& node, const Varying& varying) {
+  bool found = false;
+  for_each_memlet({{node}}, [&](const Expr& memlet) {
+    found = found || std::ranges::any_of(memlet.operands(), [&](const Expr& index) {
+              return !index.is_pure() && varying.in(index);
+            });
+  });
+  return found;
+}
+
+bool keeps_lanes_together(const Loop& loop, const Varying& varying, const Machine& machine) {
+  // Without AVX-512's mask registers, testing each lane of a gather is slower than a scalar loop.
+  const bool masks_gathers = machine.vector_bytes == 64 || is_one_vector(loop);
+  const auto can_diverge = [&](const Node& node) {
+    return can_run_masked(node, varying) &&
+           (masks_gathers || !has_indices_from_data(node, varying));
+  };
   const auto has_array = [](const Block* block) {
     return std::ranges::any_of(block->locals, [](const Container& c) { return !c.shape.empty(); });
   };
@@ -39,8 +56,7 @@ bool keeps_lanes_together(const Loop& loop, const Varying& varying) {
     }
     const bool diverges =
         std::ranges::any_of(expressions(node), [&](const Expr& expr) { return varying.in(expr); });
-    return std::ranges::any_of(blocks(node), has_array) ||
-           (diverges && !can_run_masked(node, varying));
+    return std::ranges::any_of(blocks(node), has_array) || (diverges && !can_diverge(node));
   });
 }
 
@@ -63,13 +79,14 @@ ComplexLayout accumulator_layout(const Write& write, const Context& context) {
 }
 
 /// The loop's reductions, or nothing if it cannot run in vectors.
-std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Context& context) {
+std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Context& context,
+                                                   const Machine& machine) {
   const Varying varying(loop);
   std::vector<std::string> inner = declared_names(loop.body);
   inner.push_back(loop.index);
   std::ranges::sort(inner);
 
-  bool is_possible = keeps_lanes_together(loop, varying);
+  bool is_possible = keeps_lanes_together(loop, varying, machine);
   std::vector<Reduction> reductions;
   for_each_write(loop.body, [&](const Write& write) {
     const Expr& target = write.target;
@@ -93,10 +110,12 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Conte
 
 class Miner {
 public:
-  Miner(Loop loop, const Location& where, const Context& context, Names& names)
+  Miner(Loop loop, const Location& where, const Context& context, const Machine& machine,
+        Names& names)
       : loop_(std::move(loop)), where_(where), names_(&names), lane_(symbol(names.fresh("lane"))),
         vector_(symbol(names.fresh("vector"))) {
-    const auto reductions = loop_.schedule.width > 1 ? plan_vectors(loop_, context) : std::nullopt;
+    const auto reductions =
+        loop_.schedule.width > 1 ? plan_vectors(loop_, context, machine) : std::nullopt;
     width_ = reductions ? loop_.schedule.width : 1;
     reductions_ = reductions.value_or(std::vector<Reduction>{});
     trips_ = simplify(maximum(trip_count(loop_), 0));
@@ -223,13 +242,13 @@ private:
 
 } // namespace
 
-Block strip_mine(const Block& block, const Context& context, Names& names) {
+Block strip_mine(const Block& block, const Context& context, const Machine& machine, Names& names) {
   return rewrite_nodes(block, [&](const Node& node) {
     const auto* loop = node.as<Loop>();
     if (loop == nullptr || (loop->schedule.width == 1 && loop->schedule.unroll == 1)) {
       return std::vector{node};
     }
-    return Miner(*loop, node.location(), context, names).mine().nodes;
+    return Miner(*loop, node.location(), context, machine, names).mine().nodes;
   });
 }
 

@@ -15,6 +15,7 @@ namespace weir::codegen {
 ///
 /// Lanes may part at a branch around tasklets, checks and other branches, which then runs under a
 /// mask. A loop stays scalar if they would part otherwise, or could meet in an update.
-ir::Block strip_mine(const ir::Block& block, const ir::Context& context, Names& names);
+ir::Block strip_mine(const ir::Block& block, const ir::Context& context, const ir::Machine& machine,
+                     Names& names);
 
 } // namespace weir::codegen

@@ -75,7 +75,9 @@ void check_fenced(const ir::Program& program, std::string_view schedule, const i
       run_fenced(kernel, actual, at_end);
       INFO(program.source->text << "\nN = " << length << " on " << machine.arch << ", with "
                                 << machine.vector_bytes << "-byte vectors");
-      CHECK(difference(actual, expected) == "");
+      const std::string fault = difference(actual, expected);
+      INFO(fault);
+      CHECK(fault.empty());
     }
   }
 }
@@ -163,6 +165,7 @@ TEST_CASE("data may choose the lanes that gather, scatter, update and check") {
             elif i % 8 == 3:
                 eighths[i // 8] = x[i])");
   CHECK_THAT(body_of(program, "Vectorize(i)"), says("store_where_f32x8(&y["));
+  CHECK_THAT(body_of(program, "Vectorize(i)", 32), !says("store_where"));
   check_fenced(program, "Vectorize(i)", machine);
 }
 
@@ -172,7 +175,7 @@ TEST_CASE("only a lane that reaches a check can fail it") {
         for i in map[0:N]:
             if p[i] != 9:
                 y[i] = x[p[i]])");
-  const driver::Kernel kernel = compiled(program, "Vectorize(i)");
+  const driver::Kernel kernel = compiled(program, "Vectorize(i, width=4)", eager_machine(64));
   CHECK(call(kernel, program, {{"x", {5, 6}}, {"p", {1, 9, 0, 9}}})["y"] == Numbers{6, 0, 5, 0});
   CHECK_THROWS_WITH(call(kernel, program, {{"x", {5, 6}}, {"p", {1, 9, 2, 9}}}),
                     says("out of range"));
@@ -190,6 +193,12 @@ TEST_CASE("records of any length go to vectors and back") {
                                                                     {"uint8", 1, 3, "3"}}));
   const int lanes = machine.vector_bytes / bytes;
   check_fenced(records(type, fields, pitch, lanes), "Vectorize(lane)", machine, {1, 21, 64});
+}
+
+TEST_CASE("vectors narrower than the target's move records too") {
+  const int lanes = GENERATE(2, 4, 8);
+  check_fenced(records("float32", 7, "N + 7", lanes), "Vectorize(lane)", eager_machine(64),
+               {1, 19});
 }
 
 TEST_CASE("a transposition of 8 by 8 takes 24 shuffles") {
