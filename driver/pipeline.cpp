@@ -1,8 +1,10 @@
 #include "driver/pipeline.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/format/json.hpp"
 #include "ir/validate.hpp"
 #include "runtime/compile.hpp"
+#include "transforms/fourier/deriving.hpp"
 
 #include <fmt/format.h>
 
@@ -25,29 +27,44 @@ codegen::Options codegen_options(const Options& options, const std::string& name
   return {options.machine, name, options.checked};
 }
 
-Kernel compile_for_cpu(const ir::Program& program, const Options& options) {
+/// Scheduled, and with fast transforms in place of the Dft nodes that the schedule has left.
+ir::Program ready_to_lower(const ir::Program& program, const Options& options) {
+  return transforms::fourier::derive_all(schedule(program, options).program, options.machine);
+}
+
+Engine cpu_engine_for(const ir::Program& program, const Options& options) {
   const auto generate_hosted = [&] {
     return runtime::Generated{
-        codegen::generate_hosted_cpp(schedule(program, options).program, codegen_options(options))};
+        codegen::generate_hosted_cpp(ready_to_lower(program, options), codegen_options(options))};
   };
-  const runtime::Compiled compiled =
-      runtime::compile_cached(cache_key(program, options), options.machine, generate_hosted);
-  return {program, native_engine(compiled.module)};
+  return native_engine(
+      runtime::compile_cached(cache_key(program, options), options.machine, generate_hosted)
+          .module);
 }
 
 /// The device's code is the note of the host's, so that the cache holds both or neither.
-Kernel compile_for_gpu(const ir::Program& program, const Options& options, const ir::Gpu& gpu) {
-  const std::shared_ptr<Device> device = open_device(options.target, gpu);
+Engine gpu_engine_for(const ir::Program& program, const Options& options,
+                      const std::shared_ptr<Device>& device) {
   const auto generate_hosted = [&] {
     const codegen::HostedGpuCode code =
-        codegen::generate_hosted_gpu(schedule(program, options).program, codegen_options(options));
+        codegen::generate_hosted_gpu(ready_to_lower(program, options), codegen_options(options));
     return runtime::Generated{code.host, device->compile(code.device)};
   };
-  const std::string key = fmt::format("{} {} {}\n{}", info_of(options.target).name, gpu.arch,
-                                      device->compiler(), cache_key(program, options));
+  const std::string key =
+      fmt::format("{} {} {}\n{}", info_of(options.target).name, options.machine.gpu.value().arch,
+                  device->compiler(), cache_key(program, options));
   const runtime::Compiled compiled = runtime::compile_cached(key, options.machine, generate_hosted);
-  return {program, gpu_engine(program, options.checked, compiled.module, device, compiled.note),
-          device};
+  return gpu_engine(program, options.checked, compiled.module, device, compiled.note);
+}
+
+std::shared_ptr<Device> device_for(const Options& options) {
+  if (options.target == Target::Interpreter) {
+    return nullptr;
+  }
+  const std::optional<ir::Gpu>& gpu = options.machine.gpu;
+  ir::ensure(gpu.has_value() == info_of(options.target).platform.has_value(),
+             "the machine has a GPU just where the target has");
+  return gpu ? open_device(options.target, *gpu) : nullptr;
 }
 
 } // namespace
@@ -73,17 +90,20 @@ transforms::Scheduled schedule(const ir::Program& program, const Options& option
 codegen::Code generate(const ir::Program& program, const Options& options,
                        const std::string& name) {
   const auto generator = options.machine.gpu ? codegen::generate_gpu : codegen::generate_cpp;
-  return generator(schedule(program, options).program, codegen_options(options, name));
+  return generator(ready_to_lower(program, options), codegen_options(options, name));
 }
 
 Kernel compile(const ir::Program& program, const Options& options) {
-  if (options.target == Target::Interpreter) {
-    return {program, interpreting_engine(schedule(program, options).program)};
-  }
-  const std::optional<ir::Gpu>& gpu = options.machine.gpu;
-  ir::ensure(gpu.has_value() == info_of(options.target).platform.has_value(),
-             "the machine has a GPU just where the target has");
-  return gpu ? compile_for_gpu(program, options, *gpu) : compile_for_cpu(program, options);
+  const std::shared_ptr<Device> device = device_for(options);
+  const EngineBuilder build = [options, device](const ir::Program& fixed) {
+    if (options.target == Target::Interpreter) {
+      return interpreting_engine(schedule(fixed, options).program);
+    }
+    return device ? gpu_engine_for(fixed, options, device) : cpu_engine_for(fixed, options);
+  };
+  const std::vector<ir::Expr> open = ir::length_symbols(program);
+  return {program, open.empty() ? build(program) : specialising_engine(program, open, build),
+          device};
 }
 
 } // namespace weir::driver

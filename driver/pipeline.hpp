@@ -23,11 +23,13 @@ transforms::Schedule automatic_schedule();
 /// Applies the options' schedule, and validates what comes of it.
 transforms::Scheduled schedule(const ir::Program& program, const Options& options);
 
-/// Stand-alone code for the target's platform, exported under `name` if that is given.
+/// Stand-alone code for the target's platform, exported under `name` if that is given. The
+/// lengths of transforms must be constants.
 codegen::Code generate(const ir::Program& program, const Options& options,
                        const std::string& name = {});
 
-/// A kernel found in the disk cache is neither scheduled nor generated again.
+/// A kernel found in the disk cache is neither scheduled nor generated again. Where the lengths of
+/// transforms are open, the first call with new ones does this work, and reports its errors.
 Kernel compile(const ir::Program& program, const Options& options = {});
 
 } // namespace weir::driver

@@ -40,4 +40,9 @@ Engine gpu_engine(const ir::Program& program, bool checked, const runtime::Modul
 
 Engine interpreting_engine(ir::Program program, ir::MapOrder order = ir::MapOrder::Forward);
 
+using EngineBuilder = std::function<Engine(const ir::Program&)>;
+/// Builds an engine for each set of values that calls give these sizes and scalar parameters, at
+/// the first such call, from the program with those values in place.
+Engine specialising_engine(ir::Program program, std::vector<ir::Expr> symbols, EngineBuilder build);
+
 } // namespace weir::driver

@@ -2,12 +2,15 @@
 // names are looked up once. All arithmetic is `evaluate` of scalar.hpp.
 #include "ir/interpreter.hpp"
 
+#include "ir/reference_dft.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <ranges>
 
 namespace weir::ir {
 namespace {
@@ -354,7 +357,46 @@ private:
   }
 
   Action action(const Library& library, const Location& /*where*/) {
-    return sequence(library.definition);
+    const std::optional<Dft> dft = as_dft(library);
+    if (!dft) {
+      return sequence(library.definition);
+    }
+    const Action sums = sequence(library.definition); // also brings the indices into scope
+    Action lines = transform_line(*dft);
+    for (const auto& [index, extent] : std::views::reverse(dft->batch)) {
+      lines = [&cell = symbols_[index], end = value(extent), body = std::move(lines)] {
+        for (std::int64_t at = 0, count = end().integer(); at < count; ++at) {
+          cell = Scalar::of_integer(at);
+          body();
+        }
+        return Leaving{};
+      };
+    }
+    return [length = value(dft->length), lines, sums] {
+      return length().integer() > 0 ? lines() : sums();
+    };
+  }
+
+  /// With the maps running backwards it rounds as it goes, which shows how much rounding matters.
+  Action transform_line(const Dft& dft) {
+    const auto precision =
+        order_ == MapOrder::Backward ? std::optional(real_type(dft.target.type())) : std::nullopt;
+    return [&j = symbols_[dft.source_index], &k = symbols_[dft.target_index],
+            &array = array_of(dft.target), at = offset(dft.target), element = value(dft.source),
+            count = value(input_length(dft.kind, dft.length)), length = value(dft.length),
+            kind = dft.kind, precision] {
+      Line line(count().integer());
+      for (std::int64_t position = 0; position < std::ssize(line); ++position) {
+        j = Scalar::of_integer(position);
+        line[position] = element().complex();
+      }
+      line = reference_dft(kind, length().integer(), line, precision);
+      for (std::int64_t position = 0; position < std::ssize(line); ++position) {
+        k = Scalar::of_integer(position);
+        array.set(at(), Scalar::of_complex(line[position]));
+      }
+      return Leaving{};
+    };
   }
 
   // A map never moves its values, so closures may refer to them.

@@ -1,6 +1,7 @@
 #include "ir/traverse.hpp"
 
 #include "ir/simplify.hpp"
+#include "ir/specialise.hpp"
 
 #include <fmt/format.h>
 
@@ -346,27 +347,7 @@ Program fix_sizes(const Program& program, const std::map<std::string, std::int64
     }
     values.emplace(name, value);
   }
-  const ExprRule rule = substituting(values);
-  for (Parameter& parameter : result.parameters) {
-    rewrite_shape(parameter.container, rule);
-  }
-  for (auto* containers : {&result.results, &result.constants}) {
-    for (Container& container : *containers) {
-      rewrite_shape(container, rule);
-    }
-  }
-  for (Requirement& requirement : result.requirements) {
-    requirement.condition = rule(requirement.condition);
-    if (requirement.condition.as_integer() == 0) {
-      throw InputError(requirement.location, requirement.message);
-    }
-  }
-  std::erase_if(result.requirements, [](const Requirement& requirement) {
-    return requirement.condition.as_integer() == 1;
-  });
-  result.setup = substitute(result.setup, values);
-  result.body = substitute(result.body, values);
-  return result;
+  return specialise(result, values);
 }
 
 } // namespace weir::ir

@@ -1,5 +1,6 @@
 #include "ir/validate.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/expr_text.hpp"
 #include "ir/gpu_rules.hpp"
 #include "ir/shared_memory.hpp"
@@ -107,6 +108,12 @@ const Write* write_of_nest(const Node& node) {
 }
 
 void check_form(const Library& library, const Location& where) {
+  if (library.kind == Library::Kind::Dft) {
+    demand(as_dft(library).has_value(), where,
+           "a Dft is a nest of maps that zeroes its target, then one that adds the terms of the "
+           "transforms of another container");
+    return;
+  }
   const std::vector<Node>& nodes = library.definition.nodes;
   const Write* first = nodes.empty() ? nullptr : write_of_nest(nodes.front());
   const bool stores = library.definition.locals.empty() && first != nullptr && !first->wcr;

@@ -1,8 +1,13 @@
 #include "transforms/step.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/gpu_rules.hpp"
+#include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/optimiser.hpp"
+#include "transforms/steps/dft.hpp"
+#include "transforms/steps/expand.hpp"
+#include "transforms/steps/remove_dead_stores.hpp"
 
 #include <fmt/ranges.h>
 
@@ -75,11 +80,40 @@ void require_gpu_rules(const ir::Program& program) {
   }
 }
 
+std::vector<ir::Node> dft_nodes(const ir::Program& program) {
+  std::vector<ir::Node> nodes;
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    if (ir::is_dft(node)) {
+      nodes.push_back(node);
+    }
+  });
+  return nodes;
+}
+
+/// A step may move a transform, and redirect its ends. As maps it would take quadratic time.
+void require_whole_transforms(const Step& step, const ir::Program& before,
+                              const ir::Program& after) {
+  const std::vector<ir::Node> old_nodes = dft_nodes(before);
+  if (old_nodes.empty()) {
+    return;
+  }
+  const std::vector<ir::Node> nodes = dft_nodes(after);
+  const bool may_remove = step.name == derive_dft.name || step.name == expand.name ||
+                          step.name == remove_dead_stores.name;
+  if ((nodes.size() < old_nodes.size() && !may_remove) ||
+      !std::ranges::all_of(nodes,
+                           [](const ir::Node& node) { return ir::as_dft(node).has_value(); })) {
+    refuse("it would take a Dft node apart; first apply Dft to it, or Expand for its plain sums");
+  }
+}
+
 } // namespace
 
 ir::Program apply(const ir::Program& program, const Call& call) {
   try {
-    ir::Program result = apply_step(step_named(call.step), program, call);
+    const Step& step = step_named(call.step);
+    ir::Program result = apply_step(step, program, call);
+    require_whole_transforms(step, program, result);
     require_gpu_rules(result);
     result.scheduled = true;
     return result;

@@ -2,6 +2,7 @@
 #include "transforms/step.hpp"
 #include "transforms/steps/complex_layout.hpp"
 #include "transforms/steps/compute_at.hpp"
+#include "transforms/steps/dft.hpp"
 #include "transforms/steps/double_buffer.hpp"
 #include "transforms/steps/expand.hpp"
 #include "transforms/steps/fold_accumulator.hpp"
@@ -37,6 +38,7 @@ std::span<const Step> steps() {
       compute_at,
       precompute,
       expand,
+      derive_dft,
       shrink,
       remove_copy,
       remove_dead_stores,

@@ -22,8 +22,8 @@ Library make_library() {
   for (const char* name : {"numpy", "math", "cmath", "weir", "builtins"}) {
     library.add(name, Member{name});
   }
-  for (const auto add :
-       {add_types, add_elementwise, add_math, add_creation, add_reductions, add_builtins}) {
+  for (const auto add : {add_types, add_elementwise, add_math, add_creation, add_reductions,
+                         add_fft, add_builtins}) {
     add(library);
   }
   return library;

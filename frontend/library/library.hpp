@@ -64,6 +64,7 @@ void add_elementwise(Library& library);
 void add_math(Library& library);
 void add_creation(Library& library);
 void add_reductions(Library& library);
+void add_fft(Library& library);
 void add_builtins(Library& library);
 
 } // namespace weir::frontend

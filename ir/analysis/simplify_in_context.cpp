@@ -1,6 +1,7 @@
 // The `simplify` functions of prove.hpp.
 #include "ir/analysis/facts.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/dft.hpp"
 #include "ir/traverse.hpp"
 
 #include <algorithm>
@@ -236,6 +237,10 @@ private:
       return;
     }
     if (does_nothing(node)) {
+      return;
+    }
+    if (is_dft(node)) { // its form is its meaning
+      result_.nodes.push_back(node);
       return;
     }
     const Node tidy = map_blocks(node, [&](const Block& block, std::size_t which) {

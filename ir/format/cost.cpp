@@ -1,5 +1,6 @@
 #include "ir/format/cost.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 
@@ -59,16 +60,19 @@ Count repeated(const Count& each, const Loop& loop) {
 }
 
 /// What one run of a node adds by itself, leaving out its blocks.
-using Weight = std::function<std::int64_t(const Node&)>;
+using Weight = std::function<Expr(const Node&)>;
 
 Count total(const Node& node, const Weight& weight) {
+  if (as_dft(node)) {
+    return {weight(node)}; // its definition is not what runs
+  }
   Count inside;
   for (const Block* block : blocks(node)) {
     for (const Node& child : block->nodes) {
       inside = inside + total(child, weight);
     }
   }
-  Count own{Expr(weight(node))};
+  Count own{weight(node)};
   if (node.as<While>() != nullptr) {
     return is_zero(own) && is_zero(inside) ? own : unknown;
   }
@@ -107,7 +111,42 @@ std::int64_t operations_in(const Expr& expr) {
   return count;
 }
 
-std::int64_t own_operations(const Node& node) {
+/// As is usual, 5 n log2 n for a complex transform and half of that for a real one.
+Expr nominal_operations(const Dft& dft) {
+  const Expr digits = apply(Op::Log2, {cast(Type::Float64, maximum(dft.length, 1))});
+  Expr count = 5 * dft.length * cast(Type::Int64, apply(Op::Ceil, {digits}));
+  if (dft.source.type() != dft.target.type()) {
+    count = floor_div(count, 2);
+  }
+  for (const Dft::Axis& axis : dft.batch) {
+    count = count * axis.extent;
+  }
+  return simplify(count);
+}
+
+/// The node, with each transform's sums replaced by what it costs in memory: it loads each element
+/// of its source once, and stores each of its target.
+Node with_transforms_as_moves(const Node& node) {
+  const auto rule = [](const Node& each) -> std::vector<Node> {
+    const std::optional<Dft> dft = as_dft(each);
+    if (!dft) {
+      return {each};
+    }
+    const Container loaded{"(loaded)", dft->source.type()};
+    const Node load(Tasklet{{{memlet(loaded.name, loaded.type, {}), dft->source}}}, {});
+    std::vector<Dft::Axis> axes = dft->batch;
+    axes.push_back({dft->source_index, input_length(dft->kind, dft->length)});
+    Block moves = nest(axes, {{load}, {loaded}}, each.location());
+    moves.nodes.push_back(each.as<Library>()->definition.nodes.front());
+    return {Node(Library{Library::Kind::Dft, std::move(moves)}, each.location())};
+  };
+  return any_node({{node}}, is_dft) ? rewrite_nodes({{node}}, rule).nodes.front() : node;
+}
+
+Expr own_operations(const Node& node) {
+  if (const std::optional<Dft> dft = as_dft(node)) {
+    return nominal_operations(*dft);
+  }
   std::int64_t count = 0;
   if (const auto* tasklet = node.as<Tasklet>()) {
     for (const Write& write : tasklet->writes) {
@@ -162,10 +201,11 @@ std::vector<Traffic> traffic(const Context& context, const Node& node) {
     return a.kind == b.kind && wcr_of(a) == wcr_of(b);
   };
   std::vector<Traffic> result;
-  for (const std::vector<Access>& group : classes(accesses(context, {&node, 1}), same)) {
+  const Node moves = with_transforms_as_moves(node);
+  for (const std::vector<Access>& group : classes(accesses(context, {&moves, 1}), same)) {
     const Access& first = group.front();
     result.push_back({first.container(), first.kind, wcr_of(first), footprint(context, group),
-                      volume(node, group)});
+                      volume(moves, group)});
   }
   return result;
 }

@@ -121,7 +121,7 @@ private:
     const Stubs stubs = stubs_of_scope(scope.context, node);
     std::size_t vertex = 0;
     if (const auto* library = node.as<Library>()) {
-      vertex = add_reader(Kind::Library, name_in(library_names, library->kind), stubs, scope);
+      vertex = add_reader(Kind::Library, label_of(*library), stubs, scope);
     } else if (is_dataflow(node)) {
       vertex = add_map(node, stubs, scope);
     } else {

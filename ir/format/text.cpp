@@ -253,8 +253,8 @@ private:
   }
 
   void show(const Library& library, const Node& node, const Context& context) {
-    suite(fmt::format("with {}:", name_in(library_names, library.kind)), library.definition,
-          context.inside(node), describe_(context, node));
+    suite(fmt::format("with {}:", label_of(library)), library.definition, context.inside(node),
+          describe_(context, node));
   }
 
   Describe describe_;

@@ -1,5 +1,6 @@
 #include "ir/format/view.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/traverse.hpp"
 
 #include <fmt/format.h>
@@ -43,6 +44,14 @@ std::string_view kind_name(const Node& node) {
   constexpr std::array<std::string_view, std::variant_size_v<Node::Kind>> names{
       "tasklet", "for", "if", "while", "let", "region", "exit", "check", "library"};
   return node.as<Loop>() != nullptr && is_dataflow(node) ? "map" : names.at(node.kind().index());
+}
+
+std::string label_of(const Library& library) {
+  constexpr std::array<std::string_view, 4> kinds{"forward", "backward", "real_forward",
+                                                  "real_backward"};
+  const std::optional<Dft> dft = as_dft(library);
+  return dft ? fmt::format("Dft({}, {})", name_in(kinds, dft->kind), to_string(dft->length))
+             : std::string(name_in(library_names, library.kind));
 }
 
 std::string range_text(const Loop& loop) {

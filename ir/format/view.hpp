@@ -19,6 +19,9 @@ std::vector<const Node*> joined_loops(const Node& loop);
 /// "tasklet", "map", "for", "if" and so on.
 std::string_view kind_name(const Node& node);
 
+/// "Copy", or "Dft(forward, N)".
+std::string label_of(const Library& library);
+
 /// "begin:end" or "begin:end:step".
 std::string range_text(const Loop& loop);
 
@@ -29,7 +32,7 @@ inline constexpr std::array<std::string_view, 6> storage_names{
     "automatic", "heap", "stack", "register", "shared", "double_shared"};
 inline constexpr std::array<std::string_view, 5> placement_names{"default", "sequential",
                                                                  "parallel", "block", "thread"};
-inline constexpr std::array<std::string_view, 2> library_names{"Copy", "Reduce"};
+inline constexpr std::array<std::string_view, 3> library_names{"Copy", "Reduce", "Dft"};
 
 template <class Enum, std::size_t count>
 std::string_view name_in(const std::array<std::string_view, count>& names, Enum value) {

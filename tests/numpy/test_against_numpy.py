@@ -99,7 +99,7 @@ class AgainstNumPy(CommandTest):
                 with self.subTest(label):
                     self.check_equal(self.load(name), value, label)
 
-    def check_expressions(self, expressions, **arguments):
+    def check_expressions(self, expressions, ways=WAYS, **arguments):
         """One kernel returns all those that NumPy accepts."""
         accepted = []
         for expression in expressions:
@@ -110,7 +110,8 @@ class AgainstNumPy(CommandTest):
                 pass
         source = f"def kernel({', '.join(arguments)}):\n    return ({', '.join(accepted)},)\n"
         self.write("kernel.py", source)
-        self.check_kernel("kernel.py", python_namespace(source)["kernel"], arguments, accepted)
+        kernel = python_namespace(source)["kernel"]
+        self.check_kernel("kernel.py", kernel, arguments, accepted, ways)
 
     def test_every_operation_on_every_type(self):
         expressions = [f"a {symbol} b" for symbol in OPERATORS.split()]
@@ -150,8 +151,16 @@ class AgainstNumPy(CommandTest):
         for size, k in [(0, 1), (7, 3)]:
             self.check_expressions(expressions[size % 3 :: 2], a=np.arange(size), k=k)
 
+    def check_cases(self, file, arguments, ways):
+        path = Path(__file__).with_name("kernels") / file
+        for name, function in python_namespace(path.read_text()).items():
+            if name.startswith("case_"):
+                with self.subTest(name):
+                    wanted = inspect.signature(function).parameters
+                    given = {key: arguments[key] for key in wanted}
+                    self.check_kernel(path, function, given, ways=ways)
+
     def test_programs(self):
-        path = Path(__file__).with_name("kernels") / "programs.py"
         random = np.random.default_rng(0)
         arguments = {
             "x": random.uniform(-1, 1, 7),
@@ -164,12 +173,39 @@ class AgainstNumPy(CommandTest):
             "n": 5,
             "s": 0.25,
         }
-        for name, function in python_namespace(path.read_text()).items():
-            if name.startswith("case_"):
-                with self.subTest(name):
-                    wanted = inspect.signature(function).parameters
-                    given = {key: arguments[key] for key in wanted}
-                    self.check_kernel(path, function, given, ways=WAYS + UNSCHEDULED)
+        self.check_cases("programs.py", arguments, WAYS + UNSCHEDULED)
+
+    def test_fft_arguments(self):
+        lines = ["a", "a, 7", "a, n=3, axis=0", "a.T[::-1], axis=1, norm='ortho'", "a[1, 0], 1"]
+        planes = ["a", "a, (4, 2)", "a, s=(-1, 5), axes=(2, 0), norm='forward'"]
+        volumes = ["a, norm='backward'", "a, axes=(1,)", "a, s=(2, 6)"]
+        expressions = [
+            f"np.fft.{name}{suffix}({arguments})"
+            for name in ["fft", "ifft", "rfft", "irfft"]
+            for suffix, forms in [("", lines), ("2", planes), ("n", volumes)]
+            for arguments in forms
+        ]
+        for dtype in map(np.dtype, "?bLfdFD"):
+            a = np.nan_to_num(samples(dtype, 4, 30), posinf=1).reshape(2, 3, 5)
+            a = a % 4 if dtype.kind in "iu" else a
+            with self.subTest(dtype.name):
+                self.check_expressions(expressions, [("interp", "none")], a=a)
+
+    def test_fft_helpers(self):
+        expressions = [f"np.fft.{r}fftfreq({x})" for r in ["", "r"] for x in ["1", "k", "6, d=0.1"]]
+        shifts = itertools.product(["", "i"], ["a", "a, axes=0", "a[1], (0,)"])
+        expressions += [f"np.fft.{i}fftshift({x})" for i, x in shifts]
+        self.check_expressions(expressions, a=np.arange(12).reshape(3, 4), k=5)
+
+    def test_fft_programs(self):
+        random = np.random.default_rng(0)
+        arguments = {
+            "x": random.uniform(-1, 1, 4),
+            "A": random.uniform(-1, 1, (4, 6)),
+            "Z": samples(np.dtype(complex), 0, 24).reshape(4, 6) / 4,
+            "n": 5,
+        }
+        self.check_cases("fourier.py", arguments, [*WAYS, ("cpu", "none")])
 
 
 if __name__ == "__main__":

@@ -52,6 +52,9 @@ public:
 
   RandomKernel kernel() {
     statements(random_.between(1, 3));
+    if (random_.chance(10)) {
+      transform();
+    }
     if (random_.chance(15)) {
       const Type type = scope_.any_type();
       line("return " + (random_.chance(50) ? values_.exact(type) : values_.whole(type, axes(1))));
@@ -200,6 +203,34 @@ private:
     const bool wraps = is_integer(type);
     line(fmt::format("weir.reduce(lambda a, b: a + b + {}, {}, {}, axis={}, identity={})",
                      wraps ? "a * b" : "1", input, target.text, axis, wraps ? 0 : -1));
+  }
+
+  /// A transform or a convolution of a fixed length, which pads or cuts its input. It is shifted
+  /// away from zero, where rounding would be all that there is to compare.
+  void transform() {
+    const Type real = random_.pick({Type::Float32, Type::Float64});
+    const bool is_real = random_.chance(40);
+    const int length = random_.pick({1, 2, 3, 4, 6, 8, 15, 16});
+    const auto call = [&](const char* direction, const std::string& input) {
+      return fmt::format("np.fft.{}{}fft({}, {})", direction, is_real ? "r" : "", input, length);
+    };
+    const auto line_of_batch = [&](const Axes& batch) {
+      Axes shape = batch;
+      shape.push_back({scope_.any_size()});
+      std::string value = call("", values_.whole(is_real ? real : complex_type(real), shape));
+      if (random_.chance(50)) {
+        value = call("i", concat({value, " * ", values_.exact(real)}));
+      }
+      const Place target =
+          scope_.place(storing, batch, complex_type(real), Variable::Kind::Approximate);
+      write(target, storing,
+            fmt::format("{}[..., {}] + 0.375", value, random_.between(0, length / 2)));
+    };
+    if (random_.chance(30)) {
+      loop(any_nest(1), random_.chance(70), [&] { line_of_batch({}); });
+    } else {
+      line_of_batch(axes(1, true));
+    }
   }
 
   Type number_type() {

@@ -1,6 +1,7 @@
 #include "tests/random/trial.hpp"
 
 #include "driver/pipeline.hpp"
+#include "ir/dft.hpp"
 #include "ir/format/json.hpp"
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
@@ -37,8 +38,11 @@ Outputs interpreted(const ir::Program& program, const ir::Environment& inputs,
   return outputs_of(inputs, [&](ir::Environment& each) { interpret(program, each, order); });
 }
 
-/// Leaves out the functions and quotients, whose results only approximate arrays take.
+/// Leaves out the functions, quotients and transforms, whose results only approximate arrays take.
 ir::Program without_functions(ir::Program program) {
+  program.body = rewrite_nodes(program.body, [](const ir::Node& node) {
+    return std::vector{is_dft(node) ? node.as<ir::Library>()->definition.nodes.front() : node};
+  });
   program.body = rewrite_expressions(program.body, [](const ir::Expr& whole) {
     return rewrite(whole, [](const ir::Expr& part) {
       const bool rounds = part.op() >= ir::Op::Sqrt || part.op() == ir::Op::Div ||

@@ -38,9 +38,9 @@ CALLER = """
 
 
 class Files(CommandTest):
-    def build(self, kernel):
+    def build(self, kernel, *options):
         source = f"k.{EXTENSION}"
-        self.weir("compile", kernel, "--arch", ARCH, "-o", source)
+        self.weir("compile", kernel, *options, "--arch", ARCH, "-o", source)
         self.execute(COMPILER, *OPTIONS.split(), "-c", source)
 
     def test_every_example(self):
@@ -48,7 +48,8 @@ class Files(CommandTest):
         self.assertTrue(examples)
         for example in examples:
             with self.subTest(example.name):
-                self.build(example)
+                has_lengths = "np.fft" in example.read_text(encoding="utf-8")
+                self.build(example, *(["-D", "N=256"] if has_lengths else []))
 
     def test_assorted_constructs(self):
         self.write("k.py", ASSORTED)

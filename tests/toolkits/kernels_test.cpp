@@ -1,6 +1,7 @@
 // NVRTC and hiprtc compile the optimiser's kernels, and find registers enough for them.
 #include "driver/pipeline.hpp"
 #include "driver/source.hpp"
+#include "ir/dft.hpp"
 #include "runtime/files.hpp"
 #include "runtime/gpu/compiler.hpp"
 #include "tests/support/catch.hpp"
@@ -55,7 +56,10 @@ std::vector<driver::Source> tuned_programs() {
                                        example("dft.py", batch),
                                        driver::source_of({"bound by memory", bound_by_memory})};
   for (const std::filesystem::path& file : examples()) {
-    programs.push_back(driver::load_source(file));
+    driver::Source& source = programs.emplace_back(driver::load_source(file));
+    for (const ir::Expr& length : ir::length_symbols(build_graph(source))) {
+      source.sizes.emplace(length.name(), 256);
+    }
   }
   return programs;
 }

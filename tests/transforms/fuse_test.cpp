@@ -6,7 +6,7 @@ namespace {
 
 transforms::Scheduled fused(const ir::Program& program) {
   transforms::Planner planner(program);
-  transforms::fuse(planner);
+  transforms::fuse(planner, {});
   return planner.result();
 }
 

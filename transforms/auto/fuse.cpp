@@ -3,8 +3,13 @@
 #include "transforms/auto/fusion/grouping.hpp"
 #include "transforms/auto/fusion/isolation.hpp"
 #include "transforms/auto/fusion/temporaries.hpp"
+#include "transforms/fourier/deriving.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/steps/dft.hpp"
 #include "transforms/steps/expand.hpp"
+
+#include <algorithm>
+#include <ranges>
 
 namespace weir::transforms {
 namespace {
@@ -18,10 +23,40 @@ void make_maps(Planner& planner, const HandMade& hand_made) {
   }
 }
 
+std::vector<std::string> dft_targets(const ir::Program& program) {
+  std::vector<std::string> targets;
+  std::ranges::transform(fourier::dft_nodes(program), std::back_inserter(targets),
+                         fourier::target_of);
+  return targets;
+}
+
+/// The last comes first, so that the ones before it can write where it does.
+void derive_transforms(Planner& planner, HandMade& hand_made, const ir::Machine& machine) {
+  const std::vector<std::string> targets = dft_targets(planner.program());
+  for (const std::string& target : std::views::reverse(targets)) {
+    if (const std::optional<Call> call = estimated_dft(planner.program(), target, machine)) {
+      planner.attempt(*call);
+    }
+  }
+  if (!targets.empty()) {
+    hand_made.add_scheduled_maps(planner.program());
+  }
+}
+
+/// A transform whose length is still open waits for the driver.
+void expand_other_libraries(Planner& planner) {
+  const std::vector<std::string> waiting = dft_targets(planner.program());
+  for (const Call& call : expand.candidates(planner.program())) {
+    if (std::ranges::count(waiting, std::get<std::string>(call.arguments[0])) == 0) {
+      planner.attempt(call);
+    }
+  }
+}
+
 } // namespace
 
-void fuse(Planner& planner) {
-  const HandMade hand_made(planner.program());
+void fuse(Planner& planner, const ir::Machine& machine) {
+  HandMade hand_made(planner.program());
   drop_dead_stores(planner, hand_made);
   remove_copies(planner, hand_made);
   sink_temporaries(planner, hand_made); // scratch space that is private carries no dependence
@@ -29,9 +64,8 @@ void fuse(Planner& planner) {
 
   fuse_reductions(planner, hand_made);
   inline_temporaries(planner, hand_made);
-  for (const Call& call : expand.candidates(planner.program())) {
-    planner.attempt(call);
-  }
+  derive_transforms(planner, hand_made, machine);
+  expand_other_libraries(planner);
 
   isolate_reductions(planner, hand_made);
   group_nests(planner, hand_made);

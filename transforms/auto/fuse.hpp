@@ -6,10 +6,11 @@
 namespace weir::transforms {
 
 /// Removes the temporaries and copies that it can, makes maps of independent loops, and fuses nests
-/// that share data. It leaves no library node in the body. Each contraction, and each reduction
-/// down columns, ends as a perfect nest of maps whose tasklets only update.
+/// that share data. It derives the transforms, for this machine, and leaves no library node in the
+/// body but a Dft whose length is not a constant. Each contraction, and each reduction down
+/// columns, ends as a perfect nest of maps whose tasklets only update.
 ///
 /// Nests and temporaries that carry a hand-made schedule stay as they are.
-void fuse(Planner& planner);
+void fuse(Planner& planner, const ir::Machine& machine);
 
 } // namespace weir::transforms

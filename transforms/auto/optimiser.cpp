@@ -30,7 +30,7 @@ bool schedule_contraction(Planner& planner, const std::string& innermost,
 
 Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
   Planner planner(program);
-  fuse(planner);
+  fuse(planner, machine);
 
   // Contractions come first, since they add and remove other nests.
   for (const std::string& loop : unscheduled_leaves(planner.program())) {

@@ -52,4 +52,14 @@ HandMade::HandMade(const ir::Program& program) {
   }
 }
 
+void HandMade::add_scheduled_maps(const ir::Program& program) {
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    const auto* loop = node.as<ir::Loop>();
+    if (loop != nullptr && loop->is_map && !pinned_.contains(loop->index) &&
+        ir::any_node({{node}}, is_scheduled)) {
+      std::ranges::move(ir::declared_names({{node}}), std::inserter(pinned_, pinned_.end()));
+    }
+  });
+}
+
 } // namespace weir::transforms

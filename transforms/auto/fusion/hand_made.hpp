@@ -11,6 +11,9 @@ class HandMade {
 public:
   explicit HandMade(const ir::Program& program);
 
+  /// Also keeps the maps that now have a schedule or hold one, with all that they declare.
+  void add_scheduled_maps(const ir::Program& program);
+
   /// Whether such a nest declares or uses the name, or it is a temporary with a chosen layout.
   bool has(std::string_view name) const {
     return pinned_.contains(name) || outputs_.contains(name);

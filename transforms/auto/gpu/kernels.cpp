@@ -1,5 +1,6 @@
 #include "transforms/auto/gpu/kernels.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/fusion/isolation.hpp"
@@ -35,6 +36,9 @@ Loops perfect_maps(const ir::Loop& outermost) {
 std::vector<Loops> map_nests(const ir::Block& block) {
   std::vector<Loops> nests;
   for (const ir::Node& node : block.nodes) {
+    if (ir::is_dft(node)) {
+      continue;
+    }
     if (const auto* loop = node.as<ir::Loop>(); loop != nullptr && loop->is_map) {
       nests.push_back(perfect_maps(*loop));
       continue;

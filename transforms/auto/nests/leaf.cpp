@@ -1,5 +1,6 @@
 #include "transforms/auto/nests/leaf.hpp"
 
+#include "ir/dft.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
@@ -17,7 +18,7 @@ bool is_innermost(const ir::Loop* loop) {
 void collect_leaves(const ir::Block& block, std::vector<std::string>& leaves) {
   for (const ir::Node& node : block.nodes) {
     const auto* loop = node.as<ir::Loop>();
-    if (is_scheduled(node) ||
+    if (is_scheduled(node) || ir::is_dft(node) ||
         (loop != nullptr && loop->is_map && ir::any_node(loop->body, is_scheduled))) {
       continue;
     }

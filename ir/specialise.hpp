@@ -1,0 +1,12 @@
+// A program for particular values of its sizes and scalar parameters.
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace weir::ir {
+
+/// Puts constants in place of these symbols. The signature still has them, and ignores them. Throws
+/// InputError if they break a requirement.
+Program specialise(const Program& program, const Substitution& values);
+
+} // namespace weir::ir

@@ -1,0 +1,107 @@
+#include "transforms/fourier/deriving.hpp"
+
+#include "ir/traverse.hpp"
+#include "ir/validate.hpp"
+#include "transforms/dft/derive.hpp"
+#include "transforms/fourier/fusion.hpp"
+#include "transforms/motion/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir::transforms::fourier {
+namespace {
+
+/// How the user can fix the symbols in a length.
+std::string remedy(const ir::Program& program, const ir::Expr& length) {
+  std::string options;
+  for (const ir::Expr& input : ir::length_symbols(program)) {
+    if (!ir::mentions(length, input.name())) {
+      continue;
+    }
+    if (std::ranges::count(program.sizes, input.name()) == 0) {
+      return fmt::format("make the parameter {0} a size, and give -D {0}=...", input.name());
+    }
+    options += fmt::format(" -D {}=...", input.name());
+  }
+  return options.empty() ? "it may depend only on sizes" : "give" + options;
+}
+
+std::int64_t require_length(const ir::Cursor& node) {
+  const ir::Expr length = ir::as_dft(node.node()).value().length;
+  if (!length.as_integer()) {
+    throw Refusal(
+        node.node().location(),
+        fmt::format("the length of a transform must be fixed when compiling, but is {}; {}",
+                    ir::to_string(length), remedy(node.program(), length)));
+  }
+  return *length.as_integer();
+}
+
+/// The last comes first, so that the ones before it can write where it does.
+ir::Program derive_body(ir::Program program, const ir::Machine& machine) {
+  const Choose estimate = [&](const dft::Lines& lines) { return dft::estimate(lines, machine); };
+  for (auto nodes = dft_nodes(program); !nodes.empty(); nodes = dft_nodes(program)) {
+    program = derive(nodes.back(), target_of(nodes.back()), estimate);
+  }
+  return program;
+}
+
+/// The setup plays the part of a body, with the real one aside where its names stay taken.
+ir::Program derive_setup(ir::Program program, const ir::Machine& machine) {
+  const ir::Block body = program.body;
+  std::swap(program.setup, program.body);
+  program = derive_body(std::move(program), machine);
+  const auto& [nodes, locals] = program.setup;
+  ir::Block setup{{nodes.begin() + std::ssize(body.nodes), nodes.end()},
+                  {locals.begin() + std::ssize(body.locals), locals.end()}};
+  ir::append(setup, program.body);
+  program.setup = std::move(setup);
+  program.body = body;
+  return program;
+}
+
+} // namespace
+
+std::vector<ir::Cursor> dft_nodes(const ir::Program& program) {
+  if (!ir::any_node(program.body, ir::is_dft)) {
+    return {};
+  }
+  std::vector<ir::Cursor> nodes = ir::all_nodes(program);
+  std::erase_if(nodes, [](const ir::Cursor& cursor) { return !ir::as_dft(cursor.node()); });
+  return nodes;
+}
+
+std::string target_of(const ir::Cursor& node) {
+  return ir::as_dft(node.node()).value().target.name();
+}
+
+dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine) {
+  if (require_length(node) < 1) {
+    return {.radices = {1}};
+  }
+  const Fusion fusion = fuse_around(node);
+  return dft::estimate(lines_of(fusion.formulas, fusion.place()), machine);
+}
+
+ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choose& choose) {
+  if (require_length(node) < 1) { // in a branch, where a check has failed first
+    return node.replace(node.node().as<ir::Library>()->definition.nodes);
+  }
+  Fusion fusion = fuse_around(node);
+  const dft::Lines lines = lines_of(fusion.formulas, fusion.place());
+  ir::Block loops = dft::derive(fusion.program, lines, choose(lines), stem, node.node().location());
+  return splice({fusion.place()}, std::move(loops));
+}
+
+ir::Program derive_all(ir::Program program, const ir::Machine& machine) {
+  if (!ir::any_node(program.body, ir::is_dft) && !ir::any_node(program.setup, ir::is_dft)) {
+    return program;
+  }
+  program = derive_setup(derive_body(std::move(program), machine), machine);
+  ir::validate(program);
+  return program;
+}
+
+} // namespace weir::transforms::fourier

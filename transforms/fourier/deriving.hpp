@@ -1,0 +1,27 @@
+// From the Dft nodes of a program to scheduled loops.
+#pragma once
+
+#include "ir/cursor.hpp"
+#include "transforms/dft/recipe.hpp"
+
+namespace weir::transforms::fourier {
+
+/// Those of the body, in order.
+std::vector<ir::Cursor> dft_nodes(const ir::Program& program);
+
+/// The container that a Dft node writes.
+std::string target_of(const ir::Cursor& node);
+
+// Each of these refuses a length that is not a constant.
+
+/// The estimated recipe for the node, with all that would be fused with it.
+dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine);
+
+using Choose = std::function<dft::Recipe(const dft::Lines&)>;
+/// Fuses the node with the work around it, and puts loops in their place.
+ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choose& choose);
+
+/// Derives every node of the body and of the setup, by the estimated recipes.
+ir::Program derive_all(ir::Program program, const ir::Machine& machine);
+
+} // namespace weir::transforms::fourier
