@@ -25,7 +25,7 @@ pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
 include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
-foreach(folder ir frontend transforms codegen runtime driver api tools)
+foreach(folder ir frontend transforms codegen runtime driver fft api tools)
   add_subdirectory(${folder})
 endforeach()
 

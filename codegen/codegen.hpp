@@ -38,6 +38,11 @@ Code generate_cpp(const ir::Program& program, const Options& options);
 /// alone.
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options);
 
+/// A C++ file that exports an array of pointers to these programs, under `options.name`. They must
+/// have the same parameters, and no sizes, tables, threads, checks or heap, so that each is a plain
+/// function of its stand-alone signature.
+std::string generate_routines(std::span<const ir::Program> programs, const Options& options);
+
 // For the GPU of `options.machine`, which must have one.
 
 /// Stand-alone CUDA or HIP with its host code, and its C header.

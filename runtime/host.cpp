@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -107,6 +108,9 @@ OpenMp find_openmp() {
   throw ir::InputError("no OpenMP runtime was found: install libgomp or libomp");
 }
 
+/// Written only in the child of a fork, while that has one thread.
+bool has_forked = false;
+
 void* support_symbol(const char* name) {
   static const std::array libraries{::dlopen("libm.so.6", RTLD_LAZY),
                                     ::dlopen("libmvec.so.1", RTLD_LAZY),
@@ -154,8 +158,22 @@ std::string loader_error() {
 }
 
 const OpenMp& openmp() {
-  static const OpenMp runtime = find_openmp();
+  static const OpenMp runtime = [] {
+    OpenMp found = find_openmp();
+    // The threads of a team do not survive a fork, and libgomp would wait for them for ever.
+    static const auto set_threads =
+        reinterpret_cast<void (*)(int)>(::dlsym(found.handle, "omp_set_num_threads"));
+    ::pthread_atfork(nullptr, nullptr, [] {
+      has_forked = true;
+      set_threads(1);
+    });
+    return found;
+  }();
   return runtime;
+}
+
+bool is_forked() {
+  return has_forked;
 }
 
 void* host_symbol(const std::string& name) {

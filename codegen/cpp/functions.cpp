@@ -115,4 +115,29 @@ std::string functions_text(const Module& module, Threading threading) {
   return printer.file(threading);
 }
 
+std::string routines_text(std::span<const Function> routines, const std::string& name) {
+  const Module empty;
+  Printer printer(empty);
+  std::string entries;
+  for (const Function& routine : routines) {
+    printer.function(routine);
+    entries += fmt::format("  weir::Routine<weir::{}>::call,\n", routine.name);
+  }
+  return printer.file(Threading::Pragma) + fmt::format(R"(
+namespace weir {{
+template <auto> struct Routine;
+template <class... Arguments, void (*function)(Workspace&, Arguments...)> struct Routine<function> {{
+  static void call(Arguments... arguments) {{
+    Workspace unused{{}};
+    function(unused, arguments...);
+  }}
+}};
+}} // namespace weir
+
+extern "C" decltype(&weir::Routine<weir::{}>::call) const {}[] = {{
+{}}};
+)",
+                                                       routines.front().name, name, entries);
+}
+
 } // namespace weir::codegen::cpp

@@ -14,4 +14,7 @@ enum class Threading : std::uint8_t {
 /// `finish`, to call before and after each of them, and `release`. A workspace starts as zeros.
 std::string functions_text(const loop::Module& module, Threading threading);
 
+/// Functions that never use their workspace, and an exported array that calls each without one.
+std::string routines_text(std::span<const loop::Function> routines, const std::string& name);
+
 } // namespace weir::codegen::cpp

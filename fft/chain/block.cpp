@@ -1,0 +1,189 @@
+#include "fft/chain/block.hpp"
+
+#include "transforms/dft/numbers.hpp"
+#include "transforms/dft/rules/real.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir::fft::chain {
+
+using Trait = dft::Stage::Trait;
+
+namespace {
+
+/// Short lines go through a stage together, up to this many bytes, to share the cost of the calls.
+constexpr std::int64_t block_bytes = 8 << 10;
+/// So many strided lines are fetched together, if their rows stay within this size.
+constexpr std::int64_t strided_lines = 8;
+constexpr std::int64_t strided_block_bytes = 256 << 10;
+
+template <class Real>
+void carry_reals(Real* user, const Strides& far, Real* rows, const Strides& near,
+                 std::int64_t lines, std::int64_t points, bool is_in) {
+  const auto move = [&](std::int64_t line, std::int64_t point) {
+    Real& there = user[line * far.line + point * far.point];
+    Real& here = rows[line * near.line + point * near.point];
+    (is_in ? here : there) = is_in ? there : here;
+  };
+  const bool by_line = lines == 1 || std::abs(far.point) < std::abs(far.line);
+  for (std::int64_t outer = 0; outer < (by_line ? lines : points); ++outer) {
+    for (std::int64_t inner = 0; inner < (by_line ? points : lines); ++inner) {
+      by_line ? move(outer, inner) : move(inner, outer);
+    }
+  }
+}
+
+std::size_t member_of(const dft::Stage* stage) {
+  return std::ranges::find(dft::stages(), stage) - dft::stages().begin();
+}
+
+std::vector<std::int64_t> integers_of(const dft::Link& link) {
+  std::vector<std::int64_t> integers(Fields);
+  integers[Count] = link.factors;
+  integers[N] = link.n;
+  integers[M] = link.m;
+  integers[Sign] = link.sign;
+  if (link.has(Trait::Permutes)) {
+    const std::int64_t generator = dft::generator(link.n);
+    for (std::int64_t j = 0, power = 1; j < link.m; ++j, power = power * generator % link.n) {
+      integers.push_back(power);
+    }
+  }
+  return integers;
+}
+
+/// A pipeline without the stages that move nothing. One link takes the scale as its weight.
+dft::Pipeline links_of(const Sweep& sweep, const dft::Recipe& recipe) {
+  dft::Pipeline links = pipeline_of(sweep.transform, recipe);
+  std::erase_if(links, dft::is_packing);
+  std::ranges::find_if(links.rbegin(), links.rend(), [](const dft::Link& link) {
+    return link.stage == nullptr || link.has(Trait::Permutes);
+  })->weight = sweep.scale;
+  return links;
+}
+
+} // namespace
+
+Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe) : size_(kit.size) {
+  const dft::Pipeline links = links_of(sweep, recipe);
+  const auto [kind, n, orthogonal] = sweep.transform;
+  const auto ferry = [&](const End& end, const dft::Link& link, std::int64_t points, bool is_real) {
+    const Strides strides{end.strides.back(), points == 1 ? (is_real ? 1 : 2) : end.point_stride};
+    const bool fits = is_real                 ? strides.point == 1
+                      : link.stage == nullptr ? is_direct(recipe, strides)
+                                              : strides.point == 2;
+    return Ferry{strides, points, is_real, end.is_split || !fits};
+  };
+  in_ = ferry(sweep.from, links.front(), dft::input_length(kind, n), dft::reads_reals(kind));
+  out_ = ferry(sweep.to, links.back(), dft::output_length(kind, n), dft::writes_reals(kind));
+
+  const std::size_t waits = links.size() - 1 + (in_.is_needed ? 1 : 0) + (out_.is_needed ? 1 : 0);
+  pitch_ = in_.points * (in_.is_real ? 1 : 2);
+  for (const dft::Link& link : links) {
+    pitch_ = std::max(pitch_, link.outputs * (link.has(Trait::WritesReals) ? 1 : 2));
+  }
+  pitch_ = dft::round_up(pitch_, 2 * kit.lanes) + kit.lanes;
+  lines_ = recipe.columns.empty() ? kit.lanes * (waits == 0 ? recipe.vectors : 1)
+           : in_.is_needed || out_.is_needed
+               ? std::clamp<std::int64_t>(strided_block_bytes / (pitch_ * size_), 1, strided_lines)
+           : waits > 0 ? std::max<std::int64_t>(block_bytes / (pitch_ * size_), 1)
+                       : 1;
+  for (std::size_t which = 0; which < std::min<std::size_t>(waits, 2); ++which) {
+    rows_.at(which) = rooms_.lines.take(lines_ * pitch_ * size_);
+  }
+  side_ = rooms_.lines.take(recipe.detour == dft::Detour::Rader ? 4 * lines_ * size_ : 0);
+
+  const Rooms common = rooms_;
+  const auto strides = [&](const Ferry& end, bool is_outermost) {
+    return is_outermost && !end.is_needed
+               ? Strides{end.strides.line, end.is_real ? 2 : end.strides.point}
+               : Strides{pitch_, 2};
+  };
+  for (const dft::Link& link : links) {
+    const Strides from = strides(in_, &link == &links.front());
+    const Strides to = strides(out_, &link == &links.back());
+    if (link.stage != nullptr) {
+      steps_.push_back(stage(kit, link, from, to));
+      continue;
+    }
+    Rooms own = common; // each core needs its room only while it runs
+    steps_.push_back(core(kit, {recipe, link.sign, link.weight, from, to}, own));
+    rooms_ = own;
+  }
+}
+
+Step Block::stage(const Kit& kit, const dft::Link& link, const Strides& in,
+                  const Strides& out) const {
+  const std::int64_t plane = dft::round_up(link.factors, kit.lanes);
+  const auto call = std::make_shared<Call>(kit, Family::Stage, member_of(link.stage), 2 * plane);
+  call->integers() = integers_of(link);
+  call->set({{InStep, in.line}, {OutStep, out.line}, {Second, FirstTable + plane}});
+  call->set_real(RealScale, link.weight);
+  if (link.factors > 0) {
+    fill_table(kit, link, *call);
+  }
+  return [call, side = side_](const std::byte* from, std::byte* to, std::int64_t lines,
+                              const Crew& crew) { (*call)(from, to, crew.lines + side, lines); };
+}
+
+/// The routine gives interleaved numbers, and the stage wants planes.
+void Block::fill_table(const Kit& kit, const dft::Link& link, Call& call) const {
+  const Buffer numbers(2 * link.factors * size_);
+  Call factors(kit, Family::Factors, member_of(link.stage));
+  factors.integers() = call.integers();
+  factors(nullptr, numbers.data(), nullptr, 0);
+  if (link.has(Trait::Convolves)) {
+    // The transform just before it is the one that its table needs, but for the scale.
+    const Buffer lines(rooms_.lines.bytes());
+    const Buffer tiles(rooms_.tiles.bytes());
+    steps_.back()(numbers.data(), numbers.data(), 1, {lines.data(), tiles.data(), 0, 1});
+  }
+  const double divisor = link.has(Trait::Convolves) ? static_cast<double>(link.factors) : 1;
+  const std::int64_t plane = call.integers()[Second] - FirstTable;
+  for (std::int64_t k = 0; k < link.factors; ++k) {
+    const ir::Scalar z =
+        ir::Scalar::load(complex_type(kit.precision), numbers.data() + 2 * k * size_);
+    call.set_number(FirstTable + k, plane, z.complex() / divisor);
+  }
+}
+
+void Block::carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines,
+                  bool is_in) const {
+  const Strides near{pitch_, ferry.is_real ? 1 : 2};
+  for (std::int64_t part = 0; part < near.point; ++part) {
+    std::byte* far = part == 1 && user.imag != nullptr ? user.imag : user.real + part * size_;
+    const auto as = [&]<class Real>(Real) {
+      carry_reals(reinterpret_cast<Real*>(far), ferry.strides, reinterpret_cast<Real*>(rows) + part,
+                  near, lines, ferry.points, is_in);
+    };
+    size_ == sizeof(float) ? as(float{}) : as(double{});
+  }
+}
+
+void Block::run(Parts in, Parts out, std::int64_t lines, const Crew& crew) const {
+  if (steps_.size() == 1 && !in_.is_needed && !out_.is_needed) {
+    steps_.front()(in.real, out.real, lines, crew);
+    return;
+  }
+  for (std::int64_t first = 0; first < lines; first += lines_) {
+    const std::int64_t count = std::min(lines - first, lines_);
+    const Parts from = in + first * in_.strides.line * size_;
+    const Parts to = out + first * out_.strides.line * size_;
+    std::size_t turn = 0;
+    const auto next_rows = [&] { return crew.lines + rows_[turn++ % 2]; };
+    std::byte* data = in_.is_needed ? next_rows() : from.real;
+    if (in_.is_needed) {
+      carry(in_, from, data, count, true);
+    }
+    for (const Step& step : steps_) {
+      std::byte* next = &step == &steps_.back() && !out_.is_needed ? to.real : next_rows();
+      step(std::exchange(data, next), next, count, crew);
+    }
+    if (out_.is_needed) {
+      carry(out_, to, data, count, false);
+    }
+  }
+}
+
+} // namespace weir::fft::chain

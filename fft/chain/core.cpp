@@ -1,0 +1,218 @@
+#include "fft/chain/core.hpp"
+
+#include "fft/team.hpp"
+#include "transforms/dft/numbers.hpp"
+
+#include <bit>
+
+namespace weir::fft::chain {
+
+using dft::ceil_div;
+using dft::round_up;
+
+namespace {
+
+int shift_of(const dft::Recipe& recipe) {
+  return std::countr_zero(static_cast<unsigned>(recipe.vectors));
+}
+
+/// A backward transform is the conjugate of the forward one of the conjugate.
+std::complex<double> scales(int sign, double scale) {
+  return {scale, -sign * scale};
+}
+
+/// Each lane takes a line. Rows are transposed on their way in or out.
+class Across {
+public:
+  Across(const Kit& kit, const CoreProblem& problem, Rooms& rooms)
+      : reads_rows_(problem.in.line != 2), writes_rows_(problem.out.line != 2),
+        in_line_(problem.in.line * kit.size), out_line_(problem.out.line * kit.size),
+        rows_in_(kit, Family::RowsIn, 0), rows_out_(kit, Family::RowsOut, 0) {
+    const std::int64_t n = dft::product(problem.recipe.radices);
+    const int shift = reads_rows_ || writes_rows_ ? 0 : shift_of(problem.recipe);
+    tile_lines_ = kit.lanes << shift;
+    const Port in{problem.in.point, scales(problem.sign, 1)};
+    const Port out{problem.out.point, scales(problem.sign, problem.scale)};
+    const Port tile{2 * kit.lanes};
+    rows_in_.set({{N, n}, {InStep, problem.in.line}});
+    rows_in_.set_number(RealScale, 1, *in.scales);
+    rows_out_.set({{N, n}, {OutStep, problem.out.line}});
+    rows_out_.set_number(RealScale, 1, *out.scales);
+
+    const std::int64_t tile_bytes = n * tile.stride * kit.size;
+    signal_ = rooms.tiles.take(reads_rows_ ? tile_bytes : 0);
+    // After a first pass, the signal's room is free.
+    const bool reuses = reads_rows_ && problem.recipe.radices.size() > 1;
+    spectrum_ = reuses ? signal_ : rooms.tiles.take(writes_rows_ ? tile_bytes : 0);
+    passes_ = Passes(kit, problem.recipe.radices, shift, Roots(n), reads_rows_ ? tile : in,
+                     writes_rows_ ? tile : out, rooms.tiles);
+  }
+
+  void run(const std::byte* in, std::byte* out, std::int64_t lines, const Crew& crew) const {
+    std::byte* signal = crew.tiles + signal_;
+    std::byte* spectrum = crew.tiles + spectrum_;
+    for (std::int64_t line = 0; line < lines; line += tile_lines_) {
+      const std::int64_t active = std::min(lines - line, tile_lines_);
+      const std::byte* from = in + line * in_line_;
+      std::byte* to = out + line * out_line_;
+      if (reads_rows_) {
+        rows_in_(from, signal, nullptr, active);
+      }
+      passes_.run(reads_rows_ ? signal : from, writes_rows_ ? spectrum : to, crew.tiles, active);
+      if (writes_rows_) {
+        rows_out_(spectrum, to, nullptr, active);
+      }
+    }
+  }
+
+private:
+  bool reads_rows_;
+  bool writes_rows_;
+  std::int64_t in_line_;
+  std::int64_t out_line_;
+  std::int64_t tile_lines_;
+  std::int64_t signal_;
+  std::int64_t spectrum_;
+  Call rows_in_;
+  Call rows_out_;
+  Passes passes_;
+};
+
+/// The four-step rule, with the lanes along each line in turn.
+class Along {
+public:
+  Along(const Kit& kit, const CoreProblem& problem, Rooms& rooms)
+      : rows_(dft::product(problem.recipe.columns)), columns_(dft::product(problem.recipe.radices)),
+        has_head_(problem.recipe.columns.size() == 1 && rows_ <= dft::largest_usual_radix),
+        lanes_(kit.lanes), size_(kit.size), shift_(has_head_ ? 0 : shift_of(problem.recipe)),
+        point_(2 * lanes_ << shift_), tile_reals_((round_up(columns_, lanes_) + 1) * point_),
+        in_line_(problem.in.line * size_), out_line_(problem.out.line * size_),
+        matrix_(rooms.lines.take(ceil_div(rows_, lanes_ << shift_) * tile_reals_ * size_)) {
+    const Roots roots(rows_ * columns_);
+    const Port in{2 * columns_, scales(problem.sign, 1)};
+    Room second_half = rooms.tiles;
+    if (has_head_) {
+      plan_head(kit, roots, in);
+    } else {
+      spectrum_ = rooms.tiles.take(round_up(rows_, lanes_) * point_ * size_);
+      down_ = Passes(kit, problem.recipe.columns, shift_, roots, in, {point_}, rooms.tiles);
+      plan_turn(kit, roots);
+    }
+    across_ = Passes(kit, problem.recipe.radices, shift_, roots, {point_},
+                     {2 * rows_, scales(problem.sign, problem.scale)}, second_half);
+    rooms.tiles.take(std::max<std::int64_t>(second_half.bytes() - rooms.tiles.bytes(), 0));
+  }
+
+  void run(const std::byte* in, std::byte* out, std::int64_t lines, const Crew& crew) const {
+    std::byte* matrix = crew.lines + matrix_;
+    for (std::int64_t line = 0; line < lines; ++line, in += in_line_, out += out_line_) {
+      if (has_head_) {
+        into_matrix_(in, matrix, nullptr, columns_);
+      } else {
+        for_tiles(columns_, crew, [&](std::int64_t first, std::int64_t active, std::byte* own) {
+          down_.run(in + 2 * first * size_, own + spectrum_, own, active);
+          turn(own + spectrum_, matrix, first, active);
+        });
+      }
+      for_tiles(rows_, crew, [&](std::int64_t first, std::int64_t active, std::byte* own) {
+        across_.run(matrix + first / (point_ / 2) * tile_reals_ * size_, out + 2 * first * size_,
+                    own, active);
+      });
+    }
+  }
+
+private:
+  void plan_head(const Kit& kit, const Roots& roots, const Port& in) {
+    const std::int64_t vectors = ceil_div(columns_, lanes_);
+    into_matrix_ = Call(kit, Family::Head, rows_ - 1, vectors * (rows_ - 1) * 2 * lanes_);
+    into_matrix_.set({{Count, vectors}, {InStride, in.stride}, {OutStride, tile_reals_}});
+    into_matrix_.set_number(RealScale, 1, *in.scales);
+    for (std::int64_t entry = 0; entry < vectors * (rows_ - 1); ++entry) {
+      set_lanes(kit, roots, entry, entry % (rows_ - 1) + 1, entry / (rows_ - 1) * lanes_);
+    }
+  }
+
+  /// The twiddles of the lanes come first, and then those of each vector.
+  void plan_turn(const Kit& kit, const Roots& roots) {
+    const std::int64_t rows = round_up(rows_, lanes_);
+    const std::int64_t vectors = ceil_div(columns_, lanes_);
+    into_matrix_ = Call(kit, Family::Turn, 0, 2 * rows * (lanes_ + vectors));
+    into_matrix_.set({{Count, rows / lanes_},
+                      {Shift, shift_},
+                      {InStride, point_},
+                      {OutStep, point_},
+                      {OutStride, tile_reals_}});
+    for (std::int64_t k = 0; k < rows_; ++k) {
+      set_lanes(kit, roots, k, k, 0);
+    }
+    for (std::int64_t vector = 0; vector < vectors; ++vector) {
+      for (std::int64_t k = 0; k < rows_; ++k) {
+        into_matrix_.set_number(coarse(vector) + 2 * k, 1, roots(k * vector * lanes_));
+      }
+    }
+  }
+
+  void set_lanes(const Kit& kit, const Roots& roots, std::int64_t entry, std::int64_t k,
+                 std::int64_t first) {
+    for (std::int64_t lane = 0; lane < lanes_; ++lane) {
+      into_matrix_.set_number(FirstTable + entry * 2 * lanes_ + lane, lanes_,
+                              roots(k * (first + kit.lines[lane])));
+    }
+  }
+
+  std::int64_t coarse(std::int64_t vector) const {
+    return FirstTable + 2 * round_up(rows_, lanes_) * (lanes_ + vector);
+  }
+
+  void turn(const std::byte* spectrum, std::byte* matrix, std::int64_t first,
+            std::int64_t active) const {
+    for (std::int64_t done = 0; done < active; done += lanes_) {
+      into_matrix_(spectrum + 2 * done * size_, matrix + (first + done) * point_ * size_,
+                   into_matrix_.reals(coarse((first + done) / lanes_)), lanes_);
+    }
+  }
+
+  template <class Work>
+  void for_tiles(std::int64_t count, const Crew& crew, const Work& work) const {
+    const std::int64_t width = point_ / 2;
+    share_out(ceil_div(count, width), crew.threads,
+              [&](int thread, std::int64_t begin, std::int64_t end) {
+                for (std::int64_t first = begin * width; first < end * width; first += width) {
+                  work(first, std::min(count - first, width),
+                       crew.tiles + thread * crew.tile_bytes);
+                }
+              });
+  }
+
+  std::int64_t rows_;
+  std::int64_t columns_;
+  bool has_head_;
+  std::int64_t lanes_;
+  std::int64_t size_;
+  int shift_;
+  /// The reals of a point of a tile, and of one tile of the matrix.
+  std::int64_t point_;
+  std::int64_t tile_reals_;
+  std::int64_t in_line_;
+  std::int64_t out_line_;
+  std::int64_t matrix_;
+  std::int64_t spectrum_ = 0;
+  Passes down_;
+  Call into_matrix_;
+  Passes across_;
+};
+
+} // namespace
+
+bool is_direct(const dft::Recipe& recipe, const Strides& strides) {
+  return strides.point == 2 || (recipe.columns.empty() && strides.line == 2);
+}
+
+Step core(const Kit& kit, const CoreProblem& problem, Rooms& rooms) {
+  if (problem.recipe.columns.empty()) {
+    return std::bind_front(&Across::run, std::make_shared<Across>(kit, problem, rooms));
+  }
+  return std::bind_front(&Along::run, std::make_shared<Along>(kit, problem, rooms));
+}
+
+} // namespace weir::fft::chain

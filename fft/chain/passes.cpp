@@ -1,0 +1,109 @@
+#include "fft/chain/passes.hpp"
+
+#include "transforms/dft/cooley_tukey.hpp"
+#include "transforms/dft/numbers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir::fft::chain {
+namespace {
+
+bool has_codelet(std::int64_t radix) {
+  return radix <= dft::largest_usual_radix;
+}
+
+/// M butterflies, with their twiddles.
+Call twiddled_pass(const Kit& kit, std::int64_t radix, std::int64_t m, bool reads_user,
+                   const Roots& roots) {
+  const std::int64_t twiddles = 2 * m * (radix - 1);
+  const std::int64_t order = has_codelet(radix) ? 0 : radix / 2;
+  Call call = has_codelet(radix)
+                  ? Call(kit, reads_user ? Family::First : Family::Middle, radix - 1, twiddles)
+                  : Call(kit, Family::Dense, 0, twiddles + 2 * order * order);
+  std::int64_t next = FirstTable;
+  const auto add = [&](std::int64_t k) {
+    call.set_number(std::exchange(next, next + 2), 1, roots(k));
+  };
+  const std::int64_t step = roots.order() / (radix * m);
+  for (std::int64_t j = 0; j < m; ++j) {
+    for (std::int64_t k = 1; k < radix; ++k) {
+      add(j * k * step);
+    }
+  }
+  call.set({{Count, m}, {N, radix}, {Second, next}});
+  for (std::int64_t k = 1; k <= order; ++k) {
+    for (std::int64_t j = 1; j <= order; ++j) {
+      add((radix - k * j % radix) * m * step);
+    }
+  }
+  return call;
+}
+
+} // namespace
+
+Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roots, const Port& in,
+               const Port& out, Room& room) {
+  // A radix of 1 copies, where no routine has the ends that are needed.
+  if (!has_codelet(radices.back())) {
+    radices.push_back(1);
+  }
+  if (in.scales && (radices.size() == 1 || !has_codelet(radices.front()))) {
+    radices.insert(radices.begin(), 1);
+  }
+  const std::int64_t point = 2 * kit.lanes << shift;
+  dense_work_ = room.take(has_codelet(std::ranges::max(radices))
+                              ? 0
+                              : std::ranges::max(radices) * 2 * kit.lanes * kit.size);
+
+  std::int64_t m = dft::product(radices);
+  std::int64_t in_stride = in.stride;
+  std::int64_t out_stride = out.stride;
+  std::int64_t pitch = 0;
+  for (const std::int64_t radix : std::span(radices).first(radices.size() - 1)) {
+    m /= radix;
+    pitch = dft::row_pitch(m) * point;
+    const bool reads_user = levels_.empty() && in.scales;
+    Call call = twiddled_pass(kit, radix, m, reads_user, roots);
+    call.set({{Shift, shift},
+              {InStep, in_stride},
+              {InStride, m * in_stride},
+              {OutStep, point},
+              {OutStride, pitch}});
+    call.set_number(RealScale, 1, reads_user ? *in.scales : 0);
+    levels_.push_back({std::move(call), radix, room.take(radix * pitch * kit.size),
+                       pitch * kit.size, out_stride * kit.size});
+    in_stride = point;
+    out_stride *= radix;
+  }
+
+  const std::int64_t rows = levels_.empty() ? 1 : levels_.back().radix;
+  last_ = Call(kit, out.scales ? Family::Last : Family::LastTile, m - 1);
+  last_.set({{Count, rows},
+             {Shift, shift},
+             {InStep, pitch},
+             {InStride, in_stride},
+             {OutStep, out_stride / rows},
+             {OutStride, out_stride}});
+  last_.set_number(RealScale, 1, out.scales.value_or(0));
+}
+
+void Passes::run(std::size_t depth, const std::byte* in, std::byte* out, std::byte* workspace,
+                 std::int64_t active) const {
+  if (levels_.empty()) {
+    last_(in, out, nullptr, active);
+    return;
+  }
+  const Level& level = levels_[depth];
+  std::byte* rows = workspace + level.buffer;
+  level.call(in, rows, workspace + dense_work_, active);
+  if (depth + 1 == levels_.size()) {
+    last_(rows, out, nullptr, active);
+    return;
+  }
+  for (std::int64_t k = 0; k < level.radix; ++k) {
+    run(depth + 1, rows + k * level.pitch, out + k * level.out_stride, workspace, active);
+  }
+}
+
+} // namespace weir::fft::chain

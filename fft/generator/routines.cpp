@@ -1,0 +1,349 @@
+#include "fft/generator/routines.hpp"
+
+#include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
+#include "ir/validate.hpp"
+#include "transforms/dft/codelet.hpp"
+#include "transforms/dft/dense.hpp"
+#include "transforms/dft/numbers.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace weir::fft::chain {
+
+using namespace dft;
+using ir::Block;
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+
+namespace {
+
+constexpr std::array<const char*, Fields> field_names{
+    "count", "shift", "in_step", "in_stride", "out_step", "out_stride", "n", "m", "sign", "second"};
+
+Expr field(Field which) {
+  return ir::symbol(field_names.at(which));
+}
+
+/// The arrays' extents are the caller's business, so nothing may be assumed to lie within them.
+ir::Program signature(Type real) {
+  ir::Program program{.name = "routine", .scheduled = true};
+  for (const char* name : {"source", "target", "work", "reals"}) {
+    program.parameters.push_back({{name, real, {0}}});
+  }
+  program.parameters.push_back({{"integers", Type::Int64, {0}}});
+  program.parameters.push_back({{"active", Type::Int64}, true});
+  return program;
+}
+
+class Maker {
+public:
+  Maker(const ir::Machine& machine, Type real)
+      : real_(real), lanes_(machine.vector_bytes / bytes(real)),
+        recipe_{.lanes = static_cast<int>(lanes_)}, tiling_(tiling_of(recipe_, real, true)),
+        program_(signature(real)), builder_(program_, "", {}),
+        scope_(builder_, recipe_, real, {}, false) {
+    std::ranges::for_each(field_names, std::bind_front(&Builder::reserve, &builder_));
+  }
+
+  ir::Program make(Family family, std::size_t member) {
+    Block body = body_of(family, member);
+    for (int which = Fields; which-- > 0;) {
+      if (const char* name = field_names.at(which); mentions(body, name)) {
+        body = {{builder_.node(ir::Let{name, ir::memlet("integers", Type::Int64, {which}), body})}};
+      }
+    }
+    // Whatever it writes, every routine has the same type.
+    const Expr nothing = ir::constant(0, real_);
+    const ir::Tasklet never{{{at("target", 0), nothing}, {at("work", 0), nothing}}};
+    body.nodes.push_back(builder_.node(ir::If{ir::boolean(false), {{builder_.node(never)}}}));
+    program_.body = std::move(body);
+    ir::validate(program_);
+    return program_;
+  }
+
+private:
+  Block body_of(Family family, std::size_t member) {
+    const auto radix = static_cast<std::int64_t>(member + 1);
+    constexpr std::array names{"first",   "middle",   "last", "last_tile", "head",   "dense",
+                               "rows_in", "rows_out", "turn", "stage",     "factors"};
+    program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
+    switch (family) {
+    case Family::Head:
+      return head(radix);
+    case Family::RowsIn:
+    case Family::RowsOut:
+      return rows(family == Family::RowsIn);
+    case Family::Turn:
+      return turn();
+    case Family::Stage:
+      return stage(*stages()[member]);
+    case Family::Factors:
+      return factors(*stages()[member]);
+    default:
+      return pass(family, radix);
+    }
+  }
+
+  // Elements.
+
+  Expr at(const char* array, const Expr& offset) const { return memlet(array, real_, {offset}); }
+
+  /// The number whose imaginary part lies `gap` after its real one.
+  Expr number(const char* array, const Expr& offset, const Expr& gap) const {
+    return complex(at(array, offset), at(array, offset + gap));
+  }
+
+  Store store(const char* array, const Expr& offset, const Expr& gap, const Expr& z) const {
+    return {{{at(array, offset), real(z)}, {at(array, offset + gap), imag(z)}}};
+  }
+
+  Source source(const Read& offset, const Expr& gap) const {
+    return {[=, this](const Expr& j) { return number("source", offset(j), gap); }};
+  }
+
+  Sink sink(const char* array, const Read& offset, const Expr& gap) const {
+    return {[=, this](const Expr& k, const Expr& z) {
+      return std::vector{store(array, offset(k), gap, z)};
+    }};
+  }
+
+  Expr conjugated_as_asked(const Expr& z) const {
+    return complex(real(z), imag(z) * at("reals", ImagScale));
+  }
+
+  Sink scaling(const Sink& out) const {
+    return out.after([this](const Expr&, const Expr& z) {
+      return complex(real(z) * at("reals", RealScale), imag(z) * at("reals", ImagScale));
+    });
+  }
+
+  // Loops.
+
+  Block vectors(const Expr& count, const Scope::Body<Lane>& body) const {
+    return scope_.tiles(count * lanes_, tiling_, body);
+  }
+
+  /// One counter holds the butterfly and the vector, or twiddles would be hoisted and spilled.
+  static std::pair<Expr, Expr> digits(const Expr& counter) {
+    const Expr high = apply(Op::ShiftRight, {counter, apply(Op::BitAnd, {field(Shift), 63})});
+    const Expr mask = apply(Op::ShiftLeft, {1, field(Shift)}) - 1;
+    return {high, apply(Op::BitAnd, {counter, mask})};
+  }
+
+  Expr is_active(const Expr& vector, const Lane& lane) const {
+    return lt(vector * lanes_ + tiling_.line_of(lane.lane), ir::symbol("active"));
+  }
+
+  Block codelet(const Scope& tile, std::int64_t radix, const Source& in, const Sink& out,
+                bool conjugates) const {
+    return tile.innermost(in, out, [&](Statements& code) {
+      const Source loaded{[&](const Expr& j) {
+        const Expr z = code.load({in.at(j)}, in.guard)[0];
+        return conjugates ? conjugated_as_asked(z) : z;
+      }};
+      emit_codelet(code, radix, -1, loaded, out);
+    });
+  }
+
+  // The routines.
+
+  Block pass(Family family, std::int64_t radix) const {
+    const Expr count = apply(Op::ShiftLeft, {field(Count), field(Shift)});
+    return vectors(count, [&](const Scope& tile, const Lane& lane) {
+      const auto [j, vector] = digits(lane.vector);
+      const auto offsets = [&](Field step, Field stride, bool is_users) -> Read {
+        const Expr start = j * field(step) + vector * (2 * lanes_) +
+                           (is_users ? 2 * tiling_.line_of(lane.lane) : lane.lane);
+        return [=](const Expr& k) { return start + k * field(stride); };
+      };
+      const bool reads_user = family == Family::First;
+      const bool writes_user = family == Family::Last;
+      Source in = source(offsets(InStep, InStride, reads_user), reads_user ? 1 : lanes_);
+      in.guard = reads_user ? is_active(vector, lane) : ir::boolean(true);
+      Sink out = sink("target", offsets(OutStep, OutStride, writes_user), writes_user ? 1 : lanes_);
+      const Expr n = family == Family::Dense ? field(N) : radix;
+      if (writes_user) {
+        out = scaling(out).guarded(is_active(vector, lane));
+      } else if (family != Family::LastTile) {
+        out = out.after([=, this](const Expr& k, const Expr& z) {
+          return k == 0 ? z : z * number("reals", FirstTable + 2 * (j * (n - 1) + k - 1), 1);
+        });
+      }
+      return family == Family::Dense ? dense_pass(tile, lane, in, out)
+                                     : codelet(tile, radix, in, out, reads_user);
+    });
+  }
+
+  Block dense_pass(const Scope& tile, const Lane& lane, const Source& in, const Sink& out) const {
+    const Read offset = [&](const Expr& j) { return j * (2 * lanes_) + lane.lane; };
+    const auto matrix = [&](const Indices& i) {
+      return number("reals", field(Second) + 2 * (i[0] * floor_div(field(N), 2) + i[1]), 1);
+    };
+    return dense(tile, field(N), -1, matrix,
+                 {[&](const Expr& j) { return number("work", offset(j), lanes_); }},
+                 sink("work", offset, lanes_), in, out);
+  }
+
+  /// Where lane k of the vectors of one column goes in the matrix.
+  Sink into_matrix(const Read& vector_offset, std::int64_t rows) const {
+    const auto put = [=, this](const Expr& k, const Expr& z) {
+      const auto place = [&](const Expr& row, const Expr& value) {
+        const Expr lane = tiling_.lane_of(simplify(mod(row, lanes_)));
+        return store("target", vector_offset(simplify(floor_div(row, lanes_))) + lane, lanes_,
+                     value);
+      };
+      std::vector stores{place(k, z)};
+      for (std::int64_t row = rows; k == rows - 1 && row % lanes_ != 0; ++row) {
+        stores.push_back(place(row, ir::constant(0, z.type())));
+      }
+      return stores;
+    };
+    return {put, lanes_};
+  }
+
+  Block head(std::int64_t radix) const {
+    return vectors(field(Count), [&](const Scope& tile, const Lane& lane) {
+      Source in = source([&](const Expr& j) { return 2 * lane.line + j * field(InStride); }, 1);
+      in.guard = is_active(lane.vector, lane);
+      const Read offset = [&](const Expr& v) {
+        return v * field(OutStride) + lane.line * (2 * lanes_);
+      };
+      const Sink out = into_matrix(offset, radix).after([&](const Expr& k, const Expr& z) {
+        const Expr entry = (lane.vector * (radix - 1) + k - 1) * (2 * lanes_) + lane.lane;
+        return k == 0 ? z : z * number("reals", FirstTable + entry, lanes_);
+      });
+      return codelet(tile, radix, in, out, true);
+    });
+  }
+
+  /// Takes one vector of columns. `work` has the twiddles for that vector, and `reals` for its
+  /// lanes.
+  Block turn() const {
+    return vectors(field(Count), [&](const Scope& tile, const Lane& lane) {
+      const auto row = [&](const Expr& k) { return lane.vector * lanes_ + k; };
+      const Source in =
+          source([&](const Expr& j) { return row(j) * field(InStride) + lane.lane; }, lanes_);
+      const auto [group, vector] = digits(lane.vector);
+      const Expr offset = group * field(OutStride) + vector * (2 * lanes_) +
+                          tiling_.line_of(lane.lane) * field(OutStep);
+      const Sink out =
+          into_matrix([=](const Expr&) { return offset; }, lanes_)
+              .after([&](const Expr& k, const Expr& z) {
+                const Expr fine = FirstTable + row(k) * (2 * lanes_) + lane.lane;
+                return z * (number("work", 2 * row(k), 1) * number("reals", fine, lanes_));
+              });
+      return move(tile, lanes_, in, out, false);
+    });
+  }
+
+  Block move(const Scope& tile, std::int64_t count, const Source& in, const Sink& out,
+             bool conjugates) const {
+    return tile.innermost(in, out, [&](Statements& code) {
+      std::vector<Expr> values;
+      for (std::int64_t j = 0; j < count; ++j) {
+        values.push_back(in.at(j));
+      }
+      values = code.load(std::move(values), in.guard);
+      std::vector<Store> stores;
+      for (std::int64_t k = 0; k < count; ++k) {
+        const Expr z = conjugates ? conjugated_as_asked(values[k]) : values[k];
+        std::ranges::move(out.put(k, z), std::back_inserter(stores));
+      }
+      code.store(stores);
+    });
+  }
+
+  /// In runs of a vector's worth, the last of which may overlap the one before; or, if the rows are
+  /// shorter than that, a point at a time.
+  Block rows(bool is_in) const {
+    const auto in_runs = [&](std::int64_t run) {
+      Block runs = vectors(ceil_div(field(N), run), [&](const Scope& tile, const Lane& lane) {
+        const Expr first = minimum(lane.vector * run, field(N) - run);
+        const Read user = [&](const Expr& j) {
+          return tiling_.line_of(lane.lane) * field(is_in ? InStep : OutStep) + 2 * (first + j);
+        };
+        const Read own = [&](const Expr& j) { return (first + j) * (2 * lanes_) + lane.lane; };
+        const Expr guard = is_active(0, lane);
+        return is_in
+                   ? move(tile, run, {source(user, 1).at, guard}, sink("target", own, lanes_), true)
+                   : move(tile, run, source(own, lanes_),
+                          scaling(sink("target", user, 1)).guarded(guard), false);
+      });
+      ir::Loop loop = *runs.nodes.front().as<ir::Loop>();
+      loop.is_map = false;
+      return Block{{builder_.node(std::move(loop))}};
+    };
+    return {{builder_.node(ir::If{le(lanes_ / 2, field(N)), in_runs(lanes_ / 2), in_runs(1)})}};
+  }
+
+  Terms terms(const dft::Stage& stage, Type real) const {
+    return stage.terms(real, field(N), field(M), field(Sign), cast(real, at("reals", RealScale)));
+  }
+
+  static Expr order(const Expr& j) { return memlet("integers", Type::Int64, {Expr(Fields) + j}); }
+
+  Block stage(const dft::Stage& stage) {
+    const Span line = builder_.span("line", ir::symbol("active"));
+    const auto offsets = [&](Field step, bool is_real) -> Read {
+      return [=](const Expr& j) { return line.index * field(step) + (is_real ? 1 : 2) * j; };
+    };
+    const Read from = offsets(InStep, stage.has(dft::Stage::ReadsReals));
+    const Read to = offsets(OutStep, stage.has(dft::Stage::WritesReals));
+    const Read side = [&](const Expr& j) { return 4 * line.index + 2 * j; };
+    const Tables tables{.factor =
+                            [&](const Expr& j) {
+                              return complex(at("reals", FirstTable + j),
+                                             at("reals", field(Second) + j));
+                            },
+                        .order = order,
+                        .side = [&](const Expr& j) { return number("work", side(j), 1); },
+                        .to_side = sink("work", side, 1)};
+    const Source in = stage.has(dft::Stage::ReadsReals)
+                          ? Source{[&](const Expr& j) { return at("source", from(j)); }}
+                          : source(from, 1);
+    const Sink out = stage.has(dft::Stage::WritesReals)
+                         ? sink_of([&](const Expr& k) { return at("target", to(k)); })
+                         : sink("target", to, 1);
+    return builder_.map(line,
+                        run_pieces(scope_, stage.define(terms(stage, real_)), tables, in, out));
+  }
+
+  Block factors(const dft::Stage& stage) {
+    if (stage.factor == nullptr) {
+      return {};
+    }
+    const Span k = builder_.span("k", field(Count));
+    const Expr value =
+        Tables{.order = order}.bind(stage.factor(terms(stage, Type::Float64)), k.index, {});
+    Statements code(builder_);
+    code.store({store("target", 2 * k.index, 1, code.keep(cast(complex_type(real_), value)))});
+    return builder_.map(k, code.block());
+  }
+
+  Type real_;
+  std::int64_t lanes_;
+  Recipe recipe_;
+  Tiling tiling_;
+  ir::Program program_;
+  Builder builder_;
+  Scope scope_;
+};
+
+} // namespace
+
+std::vector<ir::Program> routine_programs(const ir::Machine& machine, Type precision) {
+  std::vector<ir::Program> programs;
+  for (int number = 0; number <= static_cast<int>(Family::Factors); ++number) {
+    const auto family = static_cast<Family>(number);
+    for (std::size_t member = 0; member < members(family); ++member) {
+      programs.push_back(Maker(machine, precision).make(family, member));
+    }
+  }
+  return programs;
+}
+
+} // namespace weir::fft::chain

@@ -1,0 +1,233 @@
+#include "fft/specialise.hpp"
+
+#include "driver/pipeline.hpp"
+#include "driver/pool.hpp"
+#include "fft/team.hpp"
+#include "ir/traverse.hpp"
+#include "ir/validate.hpp"
+#include "runtime/compile.hpp"
+#include "transforms/dft/derive.hpp"
+#include "transforms/dft/numbers.hpp"
+
+#include <fmt/format.h>
+
+namespace weir::fft {
+
+using ir::Expr;
+
+namespace {
+
+/// One of the caller's arrays.
+struct Flat {
+  std::string name;
+  Reach reach;
+  const void* (*address)(const Arrays&);
+};
+
+/// In place, the input goes by the output's names.
+std::string name_of(const Problem& problem, Place place, bool is_imag) {
+  const bool is_shared = problem.in_place && (!is_imag || problem.split_output);
+  const char* stem = place == Place::Scratch               ? "scratch"
+                     : place == Place::Input && !is_shared ? "x"
+                                                           : "y";
+  return fmt::format("{}{}", stem, is_imag ? "_imag" : "");
+}
+
+std::vector<Flat> flats_of(const Problem& problem) {
+  std::vector<Flat> flats;
+  const auto add = [&](Place place, bool is_imag, const void* (*address)(const Arrays&)) {
+    const Flat flat{name_of(problem, place, is_imag), reach_of(problem, place), address};
+    if (const auto same = std::ranges::find(flats, flat.name, &Flat::name); same != flats.end()) {
+      same->reach = {std::min(same->reach.begin, flat.reach.begin),
+                     std::max(same->reach.end, flat.reach.end)};
+    } else {
+      flats.push_back(flat);
+    }
+  };
+  add(Place::Input, false, [](const Arrays& a) { return a.input; });
+  if (problem.split_input && !reads_reals(problem)) {
+    add(Place::Input, true, [](const Arrays& a) { return a.input_imag; });
+  }
+  add(Place::Output, false, [](const Arrays& a) -> const void* { return a.output; });
+  if (problem.split_output && !writes_reals(problem)) {
+    add(Place::Output, true, [](const Arrays& a) -> const void* { return a.output_imag; });
+  }
+  return flats;
+}
+
+ir::Program signature_of(const Problem& problem) {
+  ir::Program program{.name = "fft", .scheduled = true};
+  for (const Flat& flat : flats_of(problem)) {
+    program.parameters.push_back(
+        {{flat.name, problem.precision, {flat.reach.end - flat.reach.begin}}});
+  }
+  return program;
+}
+
+/// Part 0 or 1 of point j of a line.
+std::function<Expr(const Expr&, int)> elements_of(const Problem& problem, const End& end,
+                                                  const dft::Lines& lines, const Expr& slice) {
+  Expr line = slice * end.slice_stride;
+  for (std::size_t d = 0; d < end.strides.size(); ++d) {
+    line = line + lines.batch[d].index * end.strides[d];
+  }
+  return [=, flats = flats_of(problem)](const Expr& j, int part) {
+    const std::string name = name_of(problem, end.place, end.is_split && part == 1);
+    const auto flat = std::ranges::find(flats, name, &Flat::name);
+    const std::int64_t origin = flat == flats.end() ? 0 : -flat->reach.begin;
+    return memlet(name, problem.precision,
+                  {line + j * end.point_stride + (origin + (end.is_split ? 0 : part))});
+  };
+}
+
+dft::Lines with_formulas(const Problem& problem, const Sweep& sweep, const Expr& slice) {
+  dft::Lines lines = lines_of(sweep, problem.precision);
+  const Kind kind = sweep.transform.kind;
+  lines.read = [kind, x = elements_of(problem, sweep.from, lines, slice)](const Expr& j) {
+    return dft::reads_reals(kind) ? x(j, 0) : dft::complex(x(j, 0), x(j, 1));
+  };
+  lines.put = [kind, scale = sweep.scale,
+               y = elements_of(problem, sweep.to, lines, slice)](const Expr& k, const Expr& z) {
+    if (dft::writes_reals(kind)) {
+      return dft::Store{{{y(k, 0), dft::scaled(z, scale)}}};
+    }
+    return dft::Store{
+        {{y(k, 0), dft::scaled(dft::real(z), scale)}, {y(k, 1), dft::scaled(dft::imag(z), scale)}}};
+  };
+  return lines;
+}
+
+/// The arguments of a call to the program.
+class Views {
+public:
+  explicit Views(const Problem& problem) : flats_(flats_of(problem)), type_(problem.precision) {
+    for (const Flat& flat : flats_) {
+      lengths_.push_back(flat.reach.end - flat.reach.begin);
+    }
+  }
+
+  template <class Use>
+  void with(const Arrays& arrays, const Use& use) const {
+    std::array<driver::View, 4> views;
+    for (std::size_t i = 0; i < flats_.size(); ++i) {
+      auto* origin = static_cast<std::byte*>(const_cast<void*>(flats_[i].address(arrays)));
+      views[i] = {.data = origin + flats_[i].reach.begin * size_,
+                  .type = type_,
+                  .shape = {&lengths_[i], 1},
+                  .on_device = arrays.on_device};
+    }
+    use(std::span(views).first(flats_.size()));
+  }
+
+private:
+  std::vector<Flat> flats_;
+  std::vector<std::int64_t> lengths_;
+  ir::Type type_;
+  std::int64_t size_ = bytes(type_);
+};
+
+/// Unlike a kernel, it takes arrays whose reaches interleave, and checks nothing at each call.
+class Native {
+public:
+  Native(const Problem& problem, const runtime::Module& module, int threads)
+      : views_(problem), signature_(driver::signature_of(signature_of(problem))),
+        start_(driver::native_engine(module)), threads_(threads) {
+    runners_.recycle()->object = runner(); // the tables are part of planning
+  }
+
+  void run(const Arrays& arrays) {
+    const ThreadLimit limit(threads_);
+    auto loan = runners_.find([](const driver::Runner&) { return true; });
+    std::unique_ptr<driver::Runner> spare;
+    if (!loan) {
+      loan = runners_.recycle();
+      (loan ? loan->object : spare) = runner();
+    }
+    views_.with(arrays,
+                [&](auto views) { (loan ? loan->object : spare)->run(views, {}, nullptr); });
+  }
+
+private:
+  std::unique_ptr<driver::Runner> runner() const {
+    const ThreadLimit limit(threads_);
+    std::unique_ptr<driver::Runner> made = start_(signature_, {});
+    std::vector<driver::View> forms;
+    for (const driver::Slot& slot : signature_.arguments) {
+      forms.push_back({.type = slot.type});
+    }
+    made->prepare(forms);
+    return made;
+  }
+
+  Views views_;
+  driver::Signature signature_;
+  driver::Engine start_;
+  int threads_;
+  driver::Pool<driver::Runner> runners_;
+};
+
+std::string key_of(const Problem& problem, const Recipes& recipes, bool may_thread) {
+  std::string key = fmt::format("fft {} {}\n", to_string(problem), may_thread);
+  for (const dft::Recipe& recipe : recipes) {
+    key += to_string(to_call(0, recipe));
+  }
+  return key;
+}
+
+} // namespace
+
+ir::Program program_of(const Problem& problem, const Rounds& rounds, const Recipes& recipes,
+                       bool may_thread) {
+  ir::Program program = signature_of(problem);
+  if (rounds.scratch_reals > 0) {
+    program.body.locals.push_back({"scratch", problem.precision, {rounds.scratch_reals}});
+  }
+  std::size_t number = 0;
+  for (const Round& round : rounds.rounds) {
+    // A GPU has no cache to keep a slice in, and takes them all at once.
+    const bool is_looped = round.slices > 1 && !recipes[number].for_gpu;
+    const Expr slice = round.slices > 1 ? ir::symbol(fmt::format("slice{}", number)) : 0;
+    ir::Block block;
+    for (const Sweep& sweep : round.sweeps) {
+      dft::Lines lines = with_formulas(problem, sweep, slice);
+      lines.may_thread = may_thread && !is_looped;
+      if (round.slices > 1 && !is_looped) {
+        lines.batch.insert(lines.batch.begin(), {slice, round.slices});
+      }
+      append(block, derive(program, lines, recipes[number], fmt::format("sweep{}", number), {}));
+      ++number;
+    }
+    if (is_looped) {
+      const ir::Placement placement =
+          may_thread ? ir::Placement::Parallel : ir::Placement::Sequential;
+      block = {{{ir::Loop{slice.name(), 0, round.slices, 1, true, false, {placement}, block}, {}}}};
+    }
+    append(program.body, block);
+  }
+  ir::validate(program);
+  return program;
+}
+
+Engine specialised_engine(const Problem& problem, const Rounds& rounds, const Recipes& recipes,
+                          const Options& options, Caching caching) {
+  if (options.target != driver::Target::Cpu) {
+    const driver::Kernel kernel = driver::compile(program_of(problem, rounds, recipes, true),
+                                                  {options.target, options.machine});
+    return [kernel, views = Views(problem)](const Arrays& arrays) {
+      views.with(arrays, [&](auto arguments) { kernel.call(arguments, {}, {arrays.stream}); });
+    };
+  }
+  const bool may_thread = options.threads != 1;
+  const auto generate = [&] {
+    return runtime::Generated{codegen::generate_hosted_cpp(
+        program_of(problem, rounds, recipes, may_thread), {options.machine})};
+  };
+  const runtime::Module module =
+      caching == Caching::None
+          ? runtime::compile(generate().source, options.machine)
+          : runtime::compile_cached(key_of(problem, recipes, may_thread), options.machine, generate)
+                .module;
+  return std::bind_front(&Native::run, std::make_shared<Native>(problem, module, options.threads));
+}
+
+} // namespace weir::fft

@@ -1,0 +1,61 @@
+#include "fft/team.hpp"
+
+#include "runtime/host.hpp"
+
+namespace weir::fft {
+namespace {
+
+template <class Signature>
+Signature* entry(const char* name) {
+  return reinterpret_cast<Signature*>(runtime::host_symbol(name));
+}
+
+struct OpenMp {
+  void (*parallel)(void (*)(void*), void*, unsigned, unsigned) =
+      entry<void(void (*)(void*), void*, unsigned, unsigned)>("GOMP_parallel");
+  int (*in_parallel)() = entry<int()>("omp_in_parallel");
+  int (*most_threads)() = entry<int()>("omp_get_max_threads");
+  void (*set_most_threads)(int) = entry<void(int)>("omp_set_num_threads");
+  int (*threads)() = entry<int()>("omp_get_num_threads");
+  int (*thread)() = entry<int()>("omp_get_thread_num");
+};
+
+const OpenMp& openmp() {
+  static const OpenMp entries;
+  return entries;
+}
+
+} // namespace
+
+int team_size(int most) {
+  if (most == 1 || openmp().in_parallel() != 0 || runtime::is_forked()) {
+    return 1;
+  }
+  return most > 0 ? most : openmp().most_threads();
+}
+
+ThreadLimit::ThreadLimit(int most) {
+  if (most > 1) {
+    before_ = openmp().most_threads();
+    openmp().set_most_threads(team_size(most));
+  }
+}
+
+ThreadLimit::~ThreadLimit() {
+  if (before_ > 0) {
+    openmp().set_most_threads(before_);
+  }
+}
+
+void detail::run_team(int threads, void (*work)(const void*, int), const void* context) {
+  // The runtime may grant fewer threads than there are shares.
+  auto member = [&] {
+    for (int share = openmp().thread(); share < threads; share += openmp().threads()) {
+      work(context, share);
+    }
+  };
+  openmp().parallel([](void* own) { (*static_cast<decltype(&member)>(own))(); }, &member, threads,
+                    0);
+}
+
+} // namespace weir::fft
