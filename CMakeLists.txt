@@ -45,7 +45,7 @@ if(openblas_FOUND)
 endif()
 
 pkg_check_modules(fftw QUIET IMPORTED_TARGET fftw3 fftw3f fftw3l)
-if(fftw_FOUND AND TARGET weir_fft)
+if(fftw_FOUND)
   add_subdirectory(bench/fft EXCLUDE_FROM_ALL)
 endif()
 

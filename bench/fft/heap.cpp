@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <limits>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's names for its own allocator
 extern "C" {
@@ -83,6 +84,21 @@ std::int64_t peak_heap_of(const std::function<void()>& work) {
   }
   is_watched = false;
   return peak;
+}
+
+WarmHeap::WarmHeap() {
+  ::mallopt(M_MMAP_MAX, 0);
+  ::mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+}
+
+// Later plans get fresh mappings for their large blocks again, which can then have huge pages.
+WarmHeap::~WarmHeap() {
+  constexpr int usual_most_mappings = 65536;
+  constexpr int large_bytes = 2 << 20;
+  ::mallopt(M_MMAP_MAX, usual_most_mappings);
+  ::mallopt(M_MMAP_THRESHOLD, large_bytes);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * large_bytes);
+  ::malloc_trim(0);
 }
 
 } // namespace weir::bench

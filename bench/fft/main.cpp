@@ -4,10 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
-#include <malloc.h>
-
 #include <algorithm>
-#include <limits>
 
 namespace weir::bench {
 namespace {
@@ -112,16 +109,9 @@ Settings settings_of(const Request& request) {
   return settings;
 }
 
-/// Some peers take scratch memory in every call, and should not wait for fresh pages each time.
-void keep_freed_memory() {
-  ::mallopt(M_MMAP_MAX, 0);
-  ::mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
-}
-
 int run(const Request& request) {
   const std::vector<Group> groups = chosen_groups(request);
   Bench bench{settings_of(request)};
-  keep_freed_memory();
   std::optional<ColdCache> cold;
   if (request.is_cold) {
     cold.emplace();

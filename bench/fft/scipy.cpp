@@ -19,7 +19,7 @@ public:
   Python() {
     std::string python = installed("venv/bin/python");
     std::string script = WEIR_BENCH "/fft/scipy_peer.py";
-    // As in this process, freed memory is kept, so that no call waits for fresh pages.
+    // As in a WarmHeap, freed memory is kept, so that no call waits for fresh pages.
     std::string tunables =
         "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x7fffffff";
     std::string no_blas_threads = "OPENBLAS_NUM_THREADS=1";

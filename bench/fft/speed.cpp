@@ -1,5 +1,6 @@
 // The race: Weir's plans, the peers' and a plain copy take turns on the same arrays.
 #include "bench/fft/groups.hpp"
+#include "bench/fft/heap.hpp"
 #include "bench/fft/trial.hpp"
 
 #include <fmt/format.h>
@@ -158,6 +159,7 @@ private:
       turns.emplace_back([&] { return turn_of(entrant); });
     }
     trial_.restore_input();
+    const WarmHeap warm;
     const std::vector<double> seconds = medians_of(turns, pace);
     for (std::size_t i = 0; i < seconds.size(); ++i) {
       entrants_[i].seconds = seconds[i];
