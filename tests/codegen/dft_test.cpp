@@ -32,6 +32,17 @@ TEST_CASE("a kernel is compiled again for each length of its transforms", "[gpu]
                  GENERATE(from_range(cpu_and_gpus())));
 }
 
+TEST_CASE("a map around a transform and other work is one kernel", "[gpu]") {
+  const ir::Machine machine = GENERATE(from_range(gpu_machines()));
+  const ir::Program program = parse(R"(
+      def f(A: float64[B, 32], peak: float64[B]):
+          for b in map[0:B]:
+              peak[b] = np.max(abs(np.fft.rfft(A[b])) ** 2))");
+  const std::string steps = to_string(schedule(program, options("Auto()", machine)).schedule);
+  CHECK_THAT(steps, says("Parallelize(b, on=block)"));
+  check_compiled(program, "Auto()", {{{"B", 3}}}, machine);
+}
+
 TEST_CASE("threads share the kernels for lengths that a parameter gives") {
   const ir::Program program = parse(R"(
       def f(x: float64[1], n: int32):

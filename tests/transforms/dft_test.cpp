@@ -73,6 +73,8 @@ TEST_CASE("a convolution is one pass") {
       {" Y[:, :4] = np.fft.ifft(np.fft.fft(X[:, :4], 8) * H)[:, :4]", 1},
       {" F = np.fft.rfft(R)\n F[:, 3:] = 0\n F *= 2\n R[:] = np.fft.irfft(F)", 1},
       {" Y[:] = np.fft.ifft(np.fft.fft(X) * np.fft.fft(H))", 2},
+      {" F = np.fft.fft(X)\n F[:, 3] += Y[:, 3]\n X[:] = np.fft.ifft(F)", 1},
+      {" Y[:] = np.fft.fft(np.fft.irfft(X[:, :5]))", 2, 1},
   });
 }
 

@@ -142,7 +142,7 @@ Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Lan
   for (const Sequel& sequel : lines.sequels) {
     const Read line = scope.buffer(block, "between", input_type(scope, sequel.kind),
                                    input_length(sequel.kind, lines.transform.length));
-    const Expr sample = sequel.between(0, constant(1, output_type(scope, kind)));
+    const Expr sample = sequel.between(symbol("(any)"), constant(1, output_type(scope, kind)));
     const Sink between = sink_of(line).after(
         [&](const Expr& k, const Expr& z) { return placed(sequel.between(k, z)); });
     const Sink out = placed(sample) == sample ? between : between.guarded(exists);

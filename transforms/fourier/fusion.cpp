@@ -29,6 +29,10 @@ bool is_derivable(const std::optional<ir::Dft>& dft) {
   return dft && dft->length.as_integer().value_or(0) > 0;
 }
 
+bool is_real(ir::Dft::Kind kind) {
+  return kind == ir::Dft::Kind::RealForward || kind == ir::Dft::Kind::RealBackward;
+}
+
 /// With the stand-in for these formulas at the cursor.
 Fusion placed_at(const ir::Cursor& cursor, const Formulas& formulas) {
   const Formulas simple = simplify(formulas, cursor.context());
@@ -270,8 +274,8 @@ Attempt with_sequel(const Fusion& fusion) {
   const auto dft = users.size() == 1 && users[0].index() > place.index()
                        ? ir::as_dft(users[0].node())
                        : std::nullopt;
-  if (!is_derivable(dft)) {
-    return std::nullopt;
+  if (!is_derivable(dft) || is_real(dft->kind) != is_real(formulas.stages.front().kind)) {
+    return std::nullopt; // one recipe serves all stages, and a real one has half the length
   }
   const Formulas later = formulas_of(*dft);
   const std::optional<ir::Substitution> indices = same_lines(formulas, later, place.context());

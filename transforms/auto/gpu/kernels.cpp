@@ -80,6 +80,22 @@ void sink_sequential_loops(Planner& planner) {
   }
 }
 
+/// Maps around work for single blocks, such as transforms of one line, would launch it once for
+/// each of their iterations. They take the blocks instead.
+void gather_single_blocks(Planner& planner) {
+  const auto is_unplaced = [](const ir::Loop& loop) { return loop.schedule == ir::LoopSchedule{}; };
+  for (const Loops& nest : map_nests(planner.program().body)) {
+    std::vector<const ir::Loop*> grids = loops_within(nest.back().body);
+    std::erase_if(grids, [](const ir::Loop* loop) {
+      return loop->schedule.placement != ir::Placement::Block;
+    });
+    if (!grids.empty() && std::ranges::all_of(nest, is_unplaced) &&
+        std::ranges::all_of(grids, [](const ir::Loop* loop) { return length(*loop) == 1; })) {
+      place_on_blocks(planner, indices(nest));
+    }
+  }
+}
+
 /// Schedules the outermost maps of a program, one at a time.
 class Kernels {
 public:
@@ -253,6 +269,7 @@ private:
 } // namespace
 
 void schedule_kernels(Planner& planner, const ir::Gpu& gpu) {
+  gather_single_blocks(planner);
   sink_sequential_loops(planner);
   Kernels(planner, gpu).schedule_all();
 }

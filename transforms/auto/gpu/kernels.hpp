@@ -5,7 +5,7 @@
 
 namespace weir::transforms::gpu {
 
-/// Leaves alone the nests in which some loop has a schedule already.
+/// Leaves alone the nests in which some loop has a schedule already, unless that is for one block.
 void schedule_kernels(Planner& planner, const ir::Gpu& gpu);
 
 } // namespace weir::transforms::gpu
