@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weir SHARED ${sources})
 add_library(Weir::weir ALIAS weir)
-target_link_libraries(weir PRIVATE weir_driver)
+target_link_libraries(weir PRIVATE weir_fft)
 target_include_directories(weir PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -16,6 +16,8 @@ set_target_properties(weir PROPERTIES
 
 install(TARGETS weir EXPORT WeirTargets)
 install(DIRECTORY include/ TYPE INCLUDE)
+
+add_subdirectory(fftw)
 
 # The package works from the build tree too.
 include(CMakePackageConfigHelpers)

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace weir::api {
 namespace {
@@ -66,14 +65,6 @@ weir_program* apply(const weir_program& program, const char* text) {
   transforms::Schedule pending = program.pending;
   pending.insert(pending.end(), steps.begin(), steps.end());
   return new weir_program{program.source, program.graph, std::move(pending), program.before_auto};
-}
-
-char* duplicate(const std::string& text) {
-  char* copy = strdup(text.c_str());
-  if (copy == nullptr) {
-    throw std::bad_alloc();
-  }
-  return copy;
 }
 
 } // namespace

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 struct weir_status {
   weir::driver::Failure failure;
 };
@@ -27,6 +29,14 @@ weir_status* current_status() noexcept {
 
 void refuse_null(std::string_view name) {
   throw ir::InputError(fmt::format("{} is a null pointer", name));
+}
+
+char* duplicate(const std::string& text) {
+  char* copy = strdup(text.c_str());
+  if (copy == nullptr) {
+    throw std::bad_alloc();
+  }
+  return copy;
 }
 
 } // namespace weir::api

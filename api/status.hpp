@@ -3,6 +3,7 @@
 
 #include "weir/weir.h"
 
+#include <string>
 #include <string_view>
 
 namespace weir::api {
@@ -19,6 +20,9 @@ T* required(T* pointer, std::string_view name) {
   }
   return pointer;
 }
+
+/// A copy that the caller releases with `free`.
+char* duplicate(const std::string& text);
 
 /// Sets `*output` to what `make` returns, or to null if it throws.
 template <class T, class Make>

@@ -10,6 +10,7 @@ std::string bench_command(const Request& request);
 std::string compile_command(const Request& request);
 std::string transform_command(const Request& request);
 std::string inspect_command(const Request& request);
+std::string fft_command(const Request& request);
 std::string info_command(const Request& request);
 std::string cache_command(const Request& request);
 

@@ -1,5 +1,6 @@
 // The `weir` command: its options, and the exit status for each kind of error.
 #include "driver/failure.hpp"
+#include "fft/request.hpp"
 #include "tools/commands.hpp"
 
 #include <CLI/CLI.hpp>
@@ -30,6 +31,7 @@ public:
     add_compile();
     add_transform();
     add_inspect();
+    add_fft();
     add_info_and_cache();
   }
 
@@ -48,9 +50,9 @@ public:
     }
     if (command_ == nullptr) {
       const std::vector<std::string> words = app_.remaining();
-      throw UsageError(
-          fmt::format("{}give a command: run, bench, compile, transform, inspect, info or cache",
-                      words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
+      throw UsageError(fmt::format(
+          "{}give a command: run, bench, compile, transform, inspect, fft, info or cache",
+          words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
     }
     return command_(request_);
   }
@@ -96,11 +98,16 @@ private:
     return parser.add_option_function<std::string>(flag, record, help)->trigger_on_parse();
   }
 
-  /// An empty path, as from an unset variable, must not pass for no output.
-  CLI::Option* add_output(CLI::App& parser, const std::string& flag, const std::string& help) {
-    return parser.add_option(flag, request_.output, help)->check([](const std::string& path) {
-      return path.empty() ? "the path is empty" : "";
+  /// An empty path, as from an unset variable, must not pass for none.
+  static CLI::Option* add_path(CLI::App& parser, const std::string& flag, std::string& path,
+                               const std::string& help) {
+    return parser.add_option(flag, path, help)->check([](const std::string& given) {
+      return given.empty() ? "the path is empty" : "";
     });
+  }
+
+  CLI::Option* add_output(CLI::App& parser, const std::string& flag, const std::string& help) {
+    return add_path(parser, flag, request_.output, help);
   }
 
   void add_run_and_bench() {
@@ -138,6 +145,37 @@ private:
     parser->add_option("--format", request_.format, "By default text")
         ->check(CLI::IsMember({"text", "json", "dot", "svg", "html"}));
     add_output(*parser, "-o,--output", "Write to this file");
+  }
+
+  void add_fft() {
+    CLI::App* parser = add("fft", "Transform an array, as scipy.fft would", fft_command);
+    FftOptions& given = request_.fft;
+    parser->add_option("IN", request_.file, "IN.npy")->required();
+    add_output(*parser, "-o,--output", "Write the result to OUT.npy");
+    parser->add_option("--kind", given.kind, "By default c2c; c2r is the inverse of r2c")
+        ->check(CLI::IsMember(fft::kind_words()));
+    parser
+        ->add_option_function<std::string>(
+            "--axes",
+            [&given](const std::string& list) { given.axes = parse_integers("--axes", list); },
+            "By default the last; r2c and c2r halve the last one listed")
+        ->type_name("0,1");
+    parser->add_flag("--inverse", given.inverse, "As ifftn, idctn or idstn");
+    parser->add_option("--norm", given.norm, "By default backward")
+        ->check(CLI::IsMember(fft::norm_words()));
+    parser
+        ->add_option_function<std::string>(
+            "--length",
+            [&given](const std::string& text) { given.length = parse_integer("--length", text); },
+            "The length of c2r's real axis; by default the even one")
+        ->type_name("N");
+    CLI::Option* effort = parser->add_option("--effort", given.effort, "By default estimate")
+                              ->check(CLI::IsMember(fft::effort_words()));
+    parser->add_flag("--explain", given.explain, "Print the plan's schedule");
+    add_path(*parser, "--export-plan", given.export_plan, "Write the plan to this file");
+    add_path(*parser, "--import-plan", given.import_plan, "Follow the plan in this file")
+        ->excludes(effort);
+    add_machine_options(*parser);
   }
 
   void add_info_and_cache() {

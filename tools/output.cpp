@@ -9,25 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void protect_inputs(const Request& request, const fs::path& output) {
-  for (const std::string& input : input_files(request)) {
-    std::error_code missing;
-    if (fs::is_regular_file(output, missing) && fs::equivalent(input, output, missing)) {
-      throw ir::InputError(
-          fmt::format("writing {} would replace the input {}; choose another place for the output",
-                      output.string(), input));
-    }
-  }
-}
-
 fs::path array_path(const Request& request, const std::string& name) {
   return fs::path(request.output) / (name + ".npy");
-}
-
-void commit(std::vector<runtime::PendingFile>& files) {
-  for (runtime::PendingFile& file : files) {
-    file.commit();
-  }
 }
 
 /// Makes a folder and its parents, and takes them away again unless they are kept.
@@ -65,6 +48,29 @@ private:
 };
 
 } // namespace
+
+void protect_inputs(const Request& request, const fs::path& output) {
+  for (const std::string& input : input_files(request)) {
+    std::error_code missing;
+    if (fs::is_regular_file(output, missing) && fs::equivalent(input, output, missing)) {
+      throw ir::InputError(
+          fmt::format("writing {} would replace the input {}; choose another place for the output",
+                      output.string(), input));
+    }
+  }
+}
+
+bool is_same_place(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  const fs::path place = fs::weakly_canonical(fs::absolute(a, error), error);
+  return !error && place == fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
+void commit(std::vector<runtime::PendingFile>& files) {
+  for (runtime::PendingFile& file : files) {
+    file.commit();
+  }
+}
 
 void write_files(const Request& request, const std::vector<OutputFile>& files) {
   std::vector<runtime::PendingFile> pending;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/workload.hpp"
+#include "runtime/files.hpp"
 #include "tools/request.hpp"
 
 #include <filesystem>
@@ -12,6 +13,14 @@ struct OutputFile {
   std::filesystem::path path;
   std::string content;
 };
+
+/// Throws InputError if writing there would replace one of the request's inputs.
+void protect_inputs(const Request& request, const std::filesystem::path& output);
+
+/// Neither need exist yet.
+bool is_same_place(const std::filesystem::path& a, const std::filesystem::path& b);
+
+void commit(std::vector<runtime::PendingFile>& files);
 
 void write_files(const Request& request, const std::vector<OutputFile>& files);
 

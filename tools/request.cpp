@@ -40,6 +40,25 @@ std::map<std::string, std::string> split_assignments(const std::vector<std::stri
   return values;
 }
 
+std::int64_t parse_integer(std::string_view option, std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  const std::optional<ir::Scalar> value = driver::parse_number(text);
+  if (!value || value->type() != ir::Type::Int64) {
+    throw UsageError(fmt::format("{}: '{}' is not a 64-bit integer", option, text));
+  }
+  return value->integer();
+}
+
+std::vector<std::int64_t> parse_integers(std::string_view option, std::string_view list) {
+  std::vector<std::int64_t> values;
+  for (std::size_t begin = 0; begin <= list.size();) {
+    const std::size_t end = std::min(list.find(',', begin), list.size());
+    values.push_back(parse_integer(option, list.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return values;
+}
+
 driver::Target target_of(const Request& request) {
   return request.target.empty() ? driver::Target::Cpu : driver::target_named(request.target);
 }
@@ -74,7 +93,8 @@ driver::Options options_of(const Request& request, const driver::Source& source,
 }
 
 std::vector<std::string> input_files(const Request& request) {
-  std::vector<std::string> files{driver::split_entry(request.file).first};
+  std::vector<std::string> files{request.file, driver::split_entry(request.file).first,
+                                 request.fft.import_plan};
   for (const StepsOption& option : request.steps) {
     files.push_back(option.value);
   }

@@ -19,6 +19,18 @@ struct StepsOption {
   std::string value;
 };
 
+struct FftOptions {
+  std::string kind = "c2c";
+  std::vector<std::int64_t> axes{-1};
+  std::string norm = "backward";
+  std::optional<std::int64_t> length;
+  std::string effort = "estimate";
+  std::string import_plan;
+  std::string export_plan;
+  bool inverse = false;
+  bool explain = false;
+};
+
 struct Request {
   std::string file;
   std::vector<std::string> assignments; // NAME=VALUE
@@ -29,6 +41,7 @@ struct Request {
   std::string output;
   std::string name;
   std::string format = "text";
+  FftOptions fft;
   double seconds = 1;
   bool random = false;
   bool check = false;
@@ -40,6 +53,10 @@ struct Request {
 /// Splits each NAME=VALUE, and refuses a name that comes twice.
 std::map<std::string, std::string> split_assignments(const std::vector<std::string>& assignments);
 
+/// These throw UsageError, naming the option. A list has commas between its items.
+std::int64_t parse_integer(std::string_view option, std::string_view text);
+std::vector<std::int64_t> parse_integers(std::string_view option, std::string_view list);
+
 driver::Target target_of(const Request& request);
 
 driver::Source source_of(const Request& request);
@@ -49,7 +66,7 @@ enum class ByDefault : std::uint8_t { Optimise, Leave };
 
 driver::Options options_of(const Request& request, const driver::Source& source, ByDefault rule);
 
-/// The kernel or graph, the schedule, and any value that might be a path.
+/// The kernel or graph, the schedule or plan, and any value that might be a path.
 std::vector<std::string> input_files(const Request& request);
 
 } // namespace weir::tools

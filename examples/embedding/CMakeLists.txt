@@ -23,7 +23,11 @@ target_link_libraries(shared_threads PRIVATE Weir::weir OpenMP::OpenMP_CXX)
 add_executable(ahead_of_time ahead_of_time.c)
 weir_add_kernel(ahead_of_time smooth.py SCHEDULE smooth.schedule)
 
+# A Fourier transform from C.
+add_executable(spectrum spectrum.c)
+target_link_libraries(spectrum PRIVATE Weir::weir)
+
 enable_testing()
-foreach(program from_cpp from_c shared_threads ahead_of_time)
+foreach(program from_cpp from_c shared_threads ahead_of_time spectrum)
   add_test(NAME ${program} COMMAND ${program})
 endforeach()

@@ -1,5 +1,6 @@
 #include "tests/support/catch.hpp"
 
+#include <weir/fft.hpp>
 #include <weir/weir.hpp>
 
 #include <cstdlib>
@@ -46,4 +47,15 @@ TEST_CASE("a repeated call allocates nothing") {
   CHECK(allocations_of_calls() > 0);
   CHECK(allocations_of_calls() == 0);
   CHECK(y == std::vector<double>{10, 4, 10, 4});
+}
+
+TEST_CASE("a repeated transform allocates nothing", "[fft]") {
+  const weir::fft::Plan plan({3, 60}, WEIR_FLOAT32, {.kind = "r2c"});
+  const std::vector<float> x(180, 1);
+  std::vector<std::complex<float>> y(93);
+  plan(weir::view(x, {3, 60}), weir::view(y, {3, 31}));
+  const int before = allocations;
+  plan(weir::view(x, {3, 60}), weir::view(y, {3, 31}, {31, 1}));
+  CHECK(allocations - before == 0);
+  CHECK(y[31].real() == 60);
 }

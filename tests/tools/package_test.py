@@ -7,6 +7,11 @@ import unittest
 from harness import BUILD, ROOT, CommandTest, skip
 
 CMAKE = os.environ.get("WEIR_CMAKE", "cmake")
+RELINKED = """
+    #include <stdio.h>
+    extern const char fftw_version[];
+    int main(void) { puts(fftw_version); }
+    """
 
 
 class Package(CommandTest):
@@ -21,10 +26,19 @@ class Package(CommandTest):
         self.assertEqual(self.execute(prefix / "bin/weir", "info").stdout, self.weir("info"))
 
         shutil.copytree(ROOT / "examples/embedding", self.folder / "project")
+        self.write(
+            "project/CMakeLists.txt",
+            self.read("project/CMakeLists.txt")
+            + "add_executable(relinked relinked.c)\n"
+            + "target_link_libraries(relinked PRIVATE Weir::fftw3)\n",
+        )
+        self.write("project/relinked.c", RELINKED)
         options = "-DCMAKE_CXX_COMPILER=g++", f"-DCMAKE_PREFIX_PATH={prefix}"
         self.execute(CMAKE, "-S", "project", "-B", "build", *options)
         self.assertEqual(self.build_and_run("from_cpp"), "tone 5 has a peak of 64\n")
         self.assertEqual(self.build_and_run("from_c"), "norm: 5\n")
+        self.assertIn("weir", self.build_and_run("relinked"))
+        self.assertEqual(self.build_and_run("spectrum"), "spectrum: 10+0j -2+2j -2+0j\n")
         self.assertEqual(
             self.build_and_run("shared_threads").splitlines(),
             [

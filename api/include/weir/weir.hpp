@@ -103,12 +103,25 @@ inline void check(weir_status* status) {
   }
 }
 
-/// Text for the C interface, which would silently end at a NUL.
-inline std::string c_text(std::string_view text) {
+/// Text for the C interface would silently end at a NUL.
+inline void refuse_nul(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw Error("error: the text holds a NUL character");
   }
+}
+
+inline std::string c_text(std::string_view text) {
+  refuse_nul(text);
   return std::string(text);
+}
+
+/// The text that a function of the C interface makes.
+template <class Handle>
+std::string text(weir_status* (*function)(const Handle*, char**), const Handle* handle) {
+  char* made = nullptr;
+  check(function(handle, &made));
+  const std::unique_ptr<char, void (*)(void*)> owner(made, std::free);
+  return made;
 }
 
 /// The types of C++'s plain literals stand for Python's numbers.
@@ -217,7 +230,7 @@ public:
 
   /// The steps that apply, each ready to pass to `apply`.
   std::vector<std::string> steps() const {
-    const std::string all = text(weir_program_steps);
+    const std::string all = detail::text(weir_program_steps, handle_.get());
     std::vector<std::string> lines;
     for (std::size_t begin = 0; begin < all.size(); begin += lines.back().size() + 1) {
       lines.push_back(all.substr(begin, all.find('\n', begin) - begin));
@@ -225,7 +238,7 @@ public:
     return lines;
   }
 
-  std::string to_json() const { return text(weir_program_to_json); }
+  std::string to_json() const { return detail::text(weir_program_to_json, handle_.get()); }
 
   /// A program with unannotated parameters is compiled at each call that brings new types.
   Kernel compile(const CompileOptions& options = {}) const {
@@ -244,13 +257,6 @@ private:
     weir_program* program = nullptr;
     detail::check(function(arguments..., &program));
     return Program(program);
-  }
-
-  std::string text(weir_status* (*function)(const weir_program*, char**)) const {
-    char* made = nullptr;
-    detail::check(function(handle_.get(), &made));
-    const std::unique_ptr<char, void (*)(void*)> owner(made, std::free);
-    return made;
   }
 
   std::shared_ptr<weir_program> handle_;
