@@ -89,7 +89,10 @@ bool is_overwritten(const ir::Program& program, const ir::Container& parameter) 
   std::vector<ir::Access> stores = ir::accesses(context, program.body.nodes, parameter.name);
   std::erase_if(stores,
                 [](const ir::Access& access) { return access.kind != ir::Access::Kind::Store; });
-  if (stores.empty() || transforms::reads_first(context, program.body, parameter.name)) {
+  // The proof grows quickly with the stores, and a codelet has dozens.
+  constexpr std::size_t most_stores = 8;
+  if (stores.empty() || stores.size() > most_stores ||
+      transforms::reads_first(context, program.body, parameter.name)) {
     return false;
   }
   const auto spans = [&](const ir::Interval& stored, const ir::Expr& extent) {

@@ -198,17 +198,23 @@ double trial(const fft::Plan& plan, std::uint64_t seed) {
   const std::vector<Real> before = memory;
   plan.run(
       {x.re, problem.split_input ? x.im : nullptr, y.re, problem.split_output ? y.im : nullptr});
+  const auto restore = [&](const Side<Real>& of, std::int64_t offset) {
+    for (Real* part : {of.re, of.im}) {
+      if (part != nullptr) {
+        part[offset] = before[part + offset - memory.data()];
+      }
+    }
+  };
   long double error = 0;
   long double norm = 0;
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const Exact wanted = expected[i] * static_cast<long double>(problem.scale);
     error += std::norm(value(y, y.offsets[i]) - wanted);
     norm += std::norm(wanted);
-    for (Real* part : {y.re, y.im}) {
-      if (part != nullptr) {
-        part[y.offsets[i]] = before[part + y.offsets[i] - memory.data()];
-      }
-    }
+    restore(y, y.offsets[i]);
+  }
+  for (const std::int64_t offset : problem.in_place ? x.offsets : Shape{}) {
+    restore(x, offset);
   }
   const bool leaves_the_rest_alone =
       std::memcmp(before.data(), memory.data(), memory.size() * sizeof(Real)) == 0;

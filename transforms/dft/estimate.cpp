@@ -26,6 +26,12 @@ bool has_factors_up_to(std::int64_t n, std::int64_t largest) {
   return n == 1 || prime_factors(n).back() <= largest;
 }
 
+/// A symbolic number is taken to be large.
+std::int64_t lines_for_lanes(const Lines& lines) {
+  const ir::Expr extent = lines.batch.empty() ? 1 : lines.batch.back().extent;
+  return std::max<std::int64_t>(extent.as_integer().value_or(1 << 20), 1);
+}
+
 /// The complex transforms to which one of n can turn, the usual one first.
 std::vector<Core> cores_of(std::int64_t n) {
   if (has_factors_up_to(n, largest_usual_radix)) {
@@ -57,7 +63,7 @@ class Model {
 public:
   Model(const Lines& lines, const ir::Machine& machine)
       : lines_(&lines), machine_(&machine), lanes_(machine.vector_bytes / bytes(lines.precision)),
-        batch_(lines.batch.empty() ? 1 : lines.batch.back().extent.as_integer().value_or(1 << 20)) {
+        batch_(lines_for_lanes(lines)) {
     for (const Span& span : lines.batch) {
       total_lines_ *= static_cast<double>(span.extent.as_integer().value_or(1));
     }
@@ -136,8 +142,7 @@ private:
 
   /// How much of the work goes to lanes that hold nothing.
   double waste(std::int64_t count) const {
-    return static_cast<double>(round_up(count, lanes_)) /
-           static_cast<double>(std::max<std::int64_t>(count, 1));
+    return static_cast<double>(round_up(count, lanes_)) / static_cast<double>(count);
   }
 
   double cost(const Recipe& recipe) const {
@@ -145,7 +150,7 @@ private:
     if (recipe.columns.empty()) {
       const double copy = is_one_codelet(recipe.radices) ? 0 : round_trip;
       const auto end = [&](bool is_rows) { return is_rows ? transposition + copy : shuffles; };
-      return waste(std::max<std::int64_t>(batch_, 1)) *
+      return waste(batch_) *
              (passes(recipe.radices) + end(lines_->reads_rows) + end(lines_->writes_rows));
     }
     const auto end = [&](bool is_rows) {
@@ -180,8 +185,10 @@ Recipe for_gpu(const Lines& lines, const Core& core, std::int64_t largest) {
   };
   const std::int64_t n = core.length;
   const bool is_strided = !lines.reads_rows || !lines.writes_rows;
-  const std::int64_t wanted = std::clamp<std::int64_t>(
-      points_in_a_block / n, is_strided ? coalesced_bytes / element_bytes : 1, 256);
+  const std::int64_t wanted =
+      std::min(lines_for_lanes(lines),
+               std::clamp<std::int64_t>(points_in_a_block / n,
+                                        is_strided ? coalesced_bytes / element_bytes : 1, 256));
   const std::vector<std::int64_t> factors = divisors(n);
   if (const int lanes = fitting(n, buffers, wanted); lanes > 0 || factors.size() <= 2) {
     // Threads that take whole rows would not read neighbouring elements.
