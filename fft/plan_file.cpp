@@ -3,6 +3,7 @@
 #include "fft/problem_text.hpp"
 #include "fft/refuse.hpp"
 #include "fft/request.hpp"
+#include "transforms/dft/recipe.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -160,20 +161,29 @@ SavedPlan take_plan(Statements& rest) {
   return plan;
 }
 
-/// Of several for one problem, the one for these threads.
-SavedPlan find_plan(std::string_view text, const Problem& problem, int threads) {
-  std::optional<SavedPlan> found;
-  const std::vector<SavedPlan> plans = read_plans(text);
-  for (const SavedPlan& plan : plans) {
-    if (plan.problem == problem && (!found || plan.threads == threads)) {
-      found = plan;
-    }
-  }
-  if (!found) {
+bool suits(const transforms::Schedule& schedule, const ir::Machine& machine) {
+  return std::ranges::all_of(schedule, [&](const transforms::Call& call) {
+    return transforms::dft::recipe_of(call).for_gpu == machine.gpu.has_value();
+  });
+}
+
+/// Of several that would do, the one for these threads.
+SavedPlan find_plan(std::string_view text, const Problem& problem, const Options& options) {
+  std::vector<SavedPlan> plans = read_plans(text);
+  const std::string only = plans.size() == 1 ? to_string(plans[0].problem) : "";
+  std::erase_if(plans, [&](const SavedPlan& plan) { return plan.problem != problem; });
+  if (plans.empty()) {
     refuse("the plan file has no plan for this transform, which is\n  {}{}", to_string(problem),
-           plans.size() == 1 ? "\nIts plan is for\n  " + to_string(plans[0].problem) : "");
+           only.empty() ? "" : "\nIts plan is for\n  " + only);
   }
-  return *std::move(found);
+  std::erase_if(plans,
+                [&](const SavedPlan& plan) { return !suits(plan.schedule, options.machine); });
+  if (plans.empty()) {
+    refuse("the plan was made for a {}, and the target is {}", options.machine.gpu ? "CPU" : "GPU",
+           driver::info_of(options.target).name);
+  }
+  const auto best = std::ranges::find(plans, options.threads, &SavedPlan::threads);
+  return best != plans.end() ? *best : plans.front();
 }
 
 } // namespace
@@ -222,7 +232,7 @@ std::vector<SavedPlan> read_plans(std::string_view text) {
 Planned make_plan(const Problem& problem, Options options,
                   std::optional<std::string_view> imported) {
   if (imported) {
-    SavedPlan saved = find_plan(*imported, problem, options.threads);
+    SavedPlan saved = find_plan(*imported, problem, options);
     options.effort = saved.effort;
     return {Plan(problem, options, saved.schedule), std::move(saved)};
   }

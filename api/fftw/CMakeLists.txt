@@ -5,8 +5,7 @@ add_library(Weir::fftw3 ALIAS weir_fftw3)
 
 foreach(bits 32 64)
   add_library(weir_fftw3_${bits} OBJECT entries/c.cpp entries/fortran.cpp)
-  target_compile_definitions(weir_fftw3_${bits} PRIVATE
-    WEIR_FFTW_BITS=${bits} WEIR_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(weir_fftw3_${bits} PRIVATE WEIR_FFTW_BITS=${bits})
   target_link_libraries(weir_fftw3_${bits} PRIVATE weir_settings)
   target_link_libraries(weir_fftw3 PRIVATE weir_fftw3_${bits})
 endforeach()

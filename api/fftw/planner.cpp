@@ -16,7 +16,7 @@ std::optional<fft::Plan> try_to_follow(const fft::SavedPlan& saved) {
     return fft::Plan(saved.problem, {.effort = saved.effort, .threads = saved.threads},
                      saved.schedule);
   } catch (const ir::InputError&) {
-    return std::nullopt; // the schedule is for a GPU, say, or there is no compiler
+    return std::nullopt; // the schedule does not fit, or there is no compiler
   }
 }
 

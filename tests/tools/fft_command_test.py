@@ -168,6 +168,15 @@ class Plans(CommandTest):
         self.assertIn("radices=(2, 8)", explained)
         np.testing.assert_allclose(np.load(self.folder / "y.npy"), np.fft.fft(self.x) / 4)
 
+    def test_a_plan_keeps_to_its_kind_of_processor(self):
+        gpu = "--target", GPU_TARGETS[0]
+        self.exported()
+        self.refused([*FFT, "--import-plan", "plan", *gpu], "made for a CPU")
+        self.weir("fft", "x.npy", "--export-plan", "plan", *gpu)
+        self.refused([*FFT, "--import-plan", "plan"], "made for a GPU")
+        self.weir(*FFT, "--import-plan", "plan", *gpu)
+        np.testing.assert_allclose(np.load(self.folder / "y.npy"), np.fft.fft(self.x), atol=1e-11)
+
     def test_unsound_files_are_refused_whole(self):
         text = self.exported()
         second = "problem float64 forward(n=0,in=2,out=2); effort estimate; threads 1; checksum"

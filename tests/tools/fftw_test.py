@@ -46,6 +46,12 @@ class Relinking(CommandTest):
     def test_modern_fortran(self):
         self.compare("gfortran", "modern.f90", 5e-6, f"-I{HEADERS}")
 
+    def test_preloading(self):
+        self.execute("gcc", "-c", PROGRAMS / "compared.c", "-o", "program.o")
+        preload = f"LD_PRELOAD={BUILD}/lib/libweir_fftw3.so"
+        self.assertEqual(self.execute("env", preload, self.link(FFTW)).stderr, "")
+        self.assertIn("weir-plans", self.read("wisdom"))
+
     def promises(self, *options):
         self.execute("gcc", "-c", PROGRAMS / "promises.c", "-o", "program.o", *options)
         return self.link(WEIR)

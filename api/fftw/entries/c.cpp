@@ -368,8 +368,9 @@ int FFTW(alignment_of)(Real* array) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(array) % 16);
 }
 
-// Programs parse the first of these for the version of the interface.
-extern const char FFTW(version)[] = "fftw-3.3.10-weir-" WEIR_VERSION;
+// Programs parse the first of these for the version of the interface. It is short, because one that
+// is only preloaded with this library has room for no more than FFTW's.
+extern const char FFTW(version)[] = "fftw-3.3.10-weir";
 extern const char FFTW(cc)[] = __VERSION__;
 extern const char FFTW(codelet_optim)[] = "";
 
