@@ -50,6 +50,6 @@ if(fftw_FOUND)
 endif()
 
 find_package(CUDAToolkit QUIET)
-if(TARGET CUDA::cublas)
+if(TARGET CUDA::cublas AND TARGET CUDA::cufft)
   add_subdirectory(bench/gpu EXCLUDE_FROM_ALL)
 endif()

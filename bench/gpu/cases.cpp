@@ -69,6 +69,16 @@ def matmul(A: T[N, K], B: T[K, M], C: T[N, M]):
     C[:] = np.sum(tmp, axis=2)
 )";
 
+constexpr const char* transform = R"(
+def transform(X: T[B, N], Y: T[B, N]):
+    Y[:] = np.fft.fft(X)
+)";
+
+constexpr const char* convolution = R"(
+def convolution(X: T[B, N], H: T[N], Y: T[B, N]):
+    Y[:] = np.fft.ifft(np.fft.fft(X) * H)
+)";
+
 Sizes vector_of(int log2_length) {
   return {{"N", std::int64_t{1} << log2_length}};
 }
@@ -125,12 +135,29 @@ std::vector<Case> product_cases() {
   };
 }
 
+std::vector<Case> fourier_cases() {
+  std::vector<Case> cases;
+  const auto add = [&](Case tested, std::int64_t shortest) {
+    const std::int64_t points = tested.type == WEIR_COMPLEX64 ? 1 << 24 : 1 << 23;
+    for (std::int64_t length = shortest; length <= 4096; length *= 2) {
+      tested.sizes = {{"B", points / length}, {"N", length}};
+      cases.push_back(tested);
+    }
+  };
+  for (const weir_type type : {WEIR_COMPLEX64, WEIR_COMPLEX128}) {
+    add({"fft", type, transform, {"BN", "BN"}, {}, Peer::Transform, true}, 16);
+    add({"convolution", type, convolution, {"BN", "N", "BN"}, {}, Peer::Convolution, true}, 256);
+  }
+  return cases;
+}
+
 } // namespace
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases = bandwidth_cases();
-  const std::vector<Case> products = product_cases();
-  cases.insert(cases.end(), products.begin(), products.end());
+  for (const std::vector<Case>& more : {product_cases(), fourier_cases()}) {
+    cases.insert(cases.end(), more.begin(), more.end());
+  }
   return cases;
 }
 

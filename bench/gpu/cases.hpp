@@ -6,8 +6,10 @@
 namespace weir::bench {
 
 enum class Peer : std::uint8_t {
-  Copy,    // a copy within the device, by bytes read and written
-  Product, // cuBLAS, for which the arrays are the two factors and their product
+  Copy,        // a copy within the device, by bytes read and written
+  Product,     // cuBLAS, for which the arrays are the two factors and their product
+  Transform,   // cuFFT, on the B rows of length N
+  Convolution, // cuFFT, a multiplication by the second array, and cuFFT again
 };
 
 struct Case {
@@ -21,6 +23,8 @@ struct Case {
   Peer peer = Peer::Copy;
   /// Whether the sizes are known when compiling.
   bool is_fixed = false;
+
+  bool is_fourier() const { return peer == Peer::Transform || peer == Peer::Convolution; }
 };
 
 std::vector<Case> all_cases();

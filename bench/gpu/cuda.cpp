@@ -2,6 +2,7 @@
 
 #include "bench/gpu/data.hpp"
 
+#include <cufft.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -62,8 +63,11 @@ std::string Cuda::description() const {
   check(cudaGetDeviceProperties(&device, 0));
   int version = 0;
   check(cublasGetVersion(blas_, &version));
-  return fmt::format("{}, cuBLAS {}.{}.{}", static_cast<const char*>(device.name), version / 10000,
-                     version / 100 % 100, version % 100);
+  int fft = 0;
+  cufftGetVersion(&fft);
+  return fmt::format("{}, cuBLAS {}.{}.{}, cuFFT {}.{}.{}", static_cast<const char*>(device.name),
+                     version / 10000, version / 100 % 100, version % 100, fft / 1000,
+                     fft / 100 % 10, fft % 100);
 }
 
 void Cuda::copy() const {
@@ -82,6 +86,18 @@ void Cuda::multiply(const Array& a, const Array& b, const Array& c) const {
   default:
     return multiply_with(cublasZgemm, cuDoubleComplex{1, 0}, blas_, a, b, c);
   }
+}
+
+void Cuda::multiply_rows(const Array& row, const Array& rows) const {
+  const auto count = static_cast<int>(rows.c_view().shape[0]);
+  const auto length = static_cast<int>(rows.c_view().shape[1]);
+  const auto multiply_as = [&]<class Element>(auto dgmm, Element) {
+    auto* matrix = static_cast<Element*>(rows.c_view().data);
+    check(dgmm(blas_, CUBLAS_SIDE_LEFT, length, count, matrix, length,
+               static_cast<const Element*>(row.c_view().data), 1, matrix, length));
+  };
+  rows.type() == WEIR_COMPLEX64 ? multiply_as(cublasCdgmm, cuComplex{})
+                                : multiply_as(cublasZdgmm, cuDoubleComplex{});
 }
 
 double Cuda::seconds_per_call(const Work& work, std::size_t calls) const {

@@ -21,7 +21,7 @@ public:
   Cuda& operator=(const Cuda&) = delete;
   ~Cuda();
 
-  /// "NVIDIA H100 80GB HBM3, cuBLAS 13.0.2"
+  /// "NVIDIA H100 80GB HBM3, cuBLAS 13.0.2, cuFFT 12.0.0"
   std::string description() const;
   cudaStream_t stream() const { return stream_; }
 
@@ -29,6 +29,8 @@ public:
   void copy() const;
   /// c = a @ b, in the arrays' own precision.
   void multiply(const Array& a, const Array& b, const Array& c) const;
+  /// rows *= row, for complex arrays.
+  void multiply_rows(const Array& row, const Array& rows) const;
 
   /// Seconds per call of each contender: the median of many rounds, in which they take turns.
   std::vector<double> race(const std::vector<Work>& contenders) const;

@@ -53,20 +53,24 @@ std::size_t reals_needed(const Case& tested) {
   return most + tested.shapes.size() * window_step;
 }
 
-Problem::Problem(Case tested, RandomReals& random, std::string target)
-    : case_(std::move(tested)), shapes_(shapes_of(case_)), random_(&random),
-      target_(std::move(target)) {
-  const weir_type wide = widened(case_.type);
+template <class Real>
+std::vector<Real> Problem::solve_on_cpu(weir_type type) const {
   std::vector<View> views;
   views.reserve(shapes_.size());
   for (std::size_t array = 0; array < shapes_.size(); ++array) {
-    views.push_back(original(array, wide));
+    views.push_back(original(array, type));
   }
-  const auto* noise = static_cast<const double*>(views.back().c_view().data);
-  expected_.assign(noise, noise + real_count(wide, shapes_.back()));
-  views.back() = view_of(expected_.data(), wide, shapes_.back());
-  call(program_of(case_, wide).compile(), views);
+  const auto* noise = static_cast<const Real*>(views.back().c_view().data);
+  std::vector<Real> result(noise, noise + real_count(type, shapes_.back()));
+  views.back() = view_of(result.data(), type, shapes_.back());
+  call(program_of(case_, type).compile(), views);
+  return result;
+}
 
+Problem::Problem(Case tested, RandomReals& random, std::string target)
+    : case_(std::move(tested)), shapes_(shapes_of(case_)), random_(&random),
+      target_(std::move(target)) {
+  expected_ = solve_on_cpu<double>(widened(case_.type));
   copies_.resize(
       static_cast<std::size_t>(std::min(std::ceil(uncached_bytes / bytes()), most_copies)));
   for (Operands& operands : copies_) {
@@ -88,6 +92,15 @@ void Problem::check(const Solver& solver, const std::string& name) {
   }
 }
 
+double Problem::difference_from_cpu() const {
+  const Array result = copies_.front().back().to_host();
+  if (case_.type == widened(case_.type)) {
+    return relative_error(result, expected_);
+  }
+  const std::vector<float> on_cpu = solve_on_cpu<float>(case_.type);
+  return relative_error(result, std::vector<double>(on_cpu.begin(), on_cpu.end()));
+}
+
 double Problem::bytes() const {
   std::size_t elements = 0;
   for (const Shape& shape : shapes_) {
@@ -97,6 +110,11 @@ double Problem::bytes() const {
 }
 
 double Problem::operations() const {
+  if (case_.is_fourier()) {
+    const double transforms = case_.peer == Peer::Convolution ? 2 : 1;
+    return 5 * transforms * static_cast<double>(element_count(shapes_[0])) *
+           std::log2(shapes_[0].at(1));
+  }
   const double multiply_add = widened(case_.type) == WEIR_COMPLEX128 ? 8 : 2;
   return multiply_add * static_cast<double>(element_count(shapes_[0]) * shapes_[1].at(1));
 }

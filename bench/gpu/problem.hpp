@@ -29,13 +29,20 @@ public:
   /// Throws unless the solver gives the right result, in an output that begins as noise.
   void check(const Solver& solver, const std::string& name);
 
+  /// How far the result that was checked last is from that of the same source on the CPU, in the
+  /// same precision: the largest difference, relative to the root mean square.
+  double difference_from_cpu() const;
+
   /// Each array read or written once.
   double bytes() const;
-  /// Of a product, with 8 for a complex multiply-add.
+  /// Of a product, with 8 for a complex multiply-add, or of transforms, with 5 N log2 N for each.
   double operations() const;
 
 private:
   View original(std::size_t array, weir_type type) const;
+  /// The case's result on the CPU, in the precision of Real and of `type`.
+  template <class Real>
+  std::vector<Real> solve_on_cpu(weir_type type) const;
 
   Case case_;
   std::vector<Shape> shapes_;
