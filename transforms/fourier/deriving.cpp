@@ -4,6 +4,7 @@
 #include "ir/validate.hpp"
 #include "transforms/dft/derive.hpp"
 #include "transforms/fourier/fusion.hpp"
+#include "transforms/loops/nest.hpp"
 #include "transforms/motion/run.hpp"
 
 #include <fmt/format.h>
@@ -39,11 +40,24 @@ std::int64_t require_length(const ir::Cursor& node) {
   return *length.as_integer();
 }
 
+/// Where the loops around a transform have the lanes, or a GPU's threads, it is left with one.
+dft::Recipe estimate(const dft::Lines& lines, const ir::Cursor& place, ir::Machine machine) {
+  const auto takes_all = [&](const ir::Cursor& loop) {
+    const ir::LoopSchedule& schedule = loop_at(loop).schedule;
+    return schedule.width != 1 || (machine.gpu && is_concurrent(schedule.placement) &&
+                                   schedule.placement != ir::Placement::Block);
+  };
+  if (std::ranges::any_of(loops_around(place), takes_all)) {
+    machine.gpu.reset();
+    machine.vector_bytes = bytes(lines.precision);
+  }
+  return dft::estimate(lines, machine);
+}
+
 /// The last comes first, so that the ones before it can write where it does.
 ir::Program derive_body(ir::Program program, const ir::Machine& machine) {
-  const Choose estimate = [&](const dft::Lines& lines) { return dft::estimate(lines, machine); };
   for (auto nodes = dft_nodes(program); !nodes.empty(); nodes = dft_nodes(program)) {
-    program = derive(nodes.back(), target_of(nodes.back()), estimate);
+    program = derive(nodes.back(), target_of(nodes.back()), machine);
   }
   return program;
 }
@@ -82,16 +96,19 @@ dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine) {
     return {.radices = {1}};
   }
   const Fusion fusion = fuse_around(node);
-  return dft::estimate(lines_of(fusion.formulas, fusion.place()), machine);
+  return estimate(lines_of(fusion.formulas, fusion.place()), fusion.place(), machine);
 }
 
-ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choose& choose) {
+ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice& choice) {
   if (require_length(node) < 1) { // in a branch, where a check has failed first
     return node.replace(node.node().as<ir::Library>()->definition.nodes);
   }
   Fusion fusion = fuse_around(node);
   const dft::Lines lines = lines_of(fusion.formulas, fusion.place());
-  ir::Block loops = dft::derive(fusion.program, lines, choose(lines), stem, node.node().location());
+  const auto* machine = std::get_if<ir::Machine>(&choice);
+  const dft::Recipe recipe = machine != nullptr ? estimate(lines, fusion.place(), *machine)
+                                                : std::get<dft::Recipe>(choice);
+  ir::Block loops = dft::derive(fusion.program, lines, recipe, stem, node.node().location());
   return splice({fusion.place()}, std::move(loops));
 }
 

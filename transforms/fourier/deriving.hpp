@@ -17,9 +17,11 @@ std::string target_of(const ir::Cursor& node);
 /// The estimated recipe for the node, with all that would be fused with it.
 dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine);
 
-using Choose = std::function<dft::Recipe(const dft::Lines&)>;
+/// A recipe, or the machine to estimate one for.
+using Choice = std::variant<dft::Recipe, ir::Machine>;
+
 /// Fuses the node with the work around it, and puts loops in their place.
-ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choose& choose);
+ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice& choice);
 
 /// Derives every node of the body and of the setup, by the estimated recipes.
 ir::Program derive_all(ir::Program program, const ir::Machine& machine);

@@ -54,9 +54,8 @@ ir::Program run(const ir::Program& program, const Call& call) {
   if (!node) {
     refuse("no Dft node writes {}", name);
   }
-  ir::Program derived = fourier::derive(*node, name, [&](const dft::Lines& lines) {
-    return call.keywords.empty() ? dft::estimate(lines, {}) : dft::recipe_of(call);
-  });
+  ir::Program derived = call.keywords.empty() ? fourier::derive(*node, name, ir::Machine{})
+                                              : fourier::derive(*node, name, dft::recipe_of(call));
   require_within_limit(derived);
   return derived;
 }
