@@ -34,6 +34,14 @@ TEST_CASE("folding the fill of a Reduce expands it") {
              "FoldFill(B)");
 }
 
+TEST_CASE("a guard that keeps an index in range is not computed ahead") {
+  check_case(R"(
+      def f(A: float32[N], B: float32[N, 4]):
+          for i, j in map[0:N, 0:4]:
+              B[i, j] = (A[i] * A[j] if j < N else 0) + j * j)",
+             "Precompute(i)");
+}
+
 TEST_CASE("threads may write an array that they only update under a lock") {
   check_case(R"(
       def f(A: complex64[N], B: float32[M, N]):

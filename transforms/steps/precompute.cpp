@@ -37,6 +37,15 @@ ir::Cursor nest_around(ir::Cursor cursor) {
   return cursor;
 }
 
+/// Such a test may be what proves an index in range, which a stored truth could not.
+bool tests_indices(const Expr& condition) {
+  bool found = false;
+  ir::for_each(condition, [&](const Expr& part) {
+    found = found || (part.type() == ir::Type::Bool && part.is_pure());
+  });
+  return found;
+}
+
 class Hoister {
 public:
   Hoister(const ir::Cursor& nest, std::string loop)
@@ -101,6 +110,9 @@ private:
     // Only the first operand of a choice is sure to be evaluated, and indices stay as they are.
     const bool chooses =
         value.op() == ir::Op::Select || value.op() == ir::Op::And || value.op() == ir::Op::Or;
+    if (chooses && tests_indices(value[0])) {
+      return value;
+    }
     std::vector<Expr> operands = value.operands();
     for (std::size_t i = 0; value.op() >= ir::Op::Cast && i < (chooses ? 1 : operands.size());
          ++i) {
