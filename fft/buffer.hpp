@@ -17,8 +17,6 @@ public:
   explicit Buffer(std::int64_t bytes);
 
   std::byte* data() const { return data_; }
-  /// Gives each page memory of its own. Until then they all read one page, which is never slow.
-  void touch_unless_vast();
 
 private:
   struct Free {
@@ -27,7 +25,6 @@ private:
 
   std::unique_ptr<void, Free> memory_;
   std::byte* data_ = nullptr;
-  std::int64_t bytes_ = 0;
 };
 
 } // namespace weir::fft

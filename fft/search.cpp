@@ -1,8 +1,10 @@
 #include "fft/search.hpp"
 
-#include "fft/buffer.hpp"
+#include "fft/refuse.hpp"
 #include "fft/specialise.hpp"
 #include "transforms/dft/estimate.hpp"
+
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <chrono>
@@ -28,6 +30,18 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+/// Pages that were never written all read one page, which is never slow, so they are made at once.
+/// But an array that reaches very far may be mostly gaps.
+std::shared_ptr<std::byte> zeros(std::int64_t bytes) {
+  constexpr std::int64_t very_far = std::int64_t{2} << 30;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (bytes < very_far ? MAP_POPULATE : MAP_NORESERVE);
+  void* memory = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (memory == MAP_FAILED) {
+    refuse("cannot allocate {} bytes to time a transform on", bytes);
+  }
+  return {static_cast<std::byte*>(memory), [bytes](std::byte* own) { ::munmap(own, bytes); }};
+}
+
 /// Arrays like the caller's. They hold zeros, which no number of runs in place can overflow.
 class Bench {
 public:
@@ -37,9 +51,8 @@ public:
     const Reach both{std::min(in.begin, out.begin), std::max(in.end, out.end)};
     const auto make = [&](const Reach& reach) {
       const std::int64_t size = bytes(problem.precision);
-      Buffer& buffer = buffers_.emplace_back((reach.end - reach.begin) * size);
-      buffer.touch_unless_vast();
-      return buffer.data() - reach.begin * size;
+      return memory_.emplace_back(zeros((reach.end - reach.begin) * size)).get() -
+             reach.begin * size;
     };
     arrays_.output = make(problem.in_place ? both : out);
     arrays_.input = problem.in_place ? arrays_.output : make(in);
@@ -57,7 +70,7 @@ public:
   }
 
 private:
-  std::vector<Buffer> buffers_;
+  std::vector<std::shared_ptr<std::byte>> memory_;
   Arrays arrays_;
 };
 

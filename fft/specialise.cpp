@@ -64,9 +64,11 @@ ir::Program signature_of(const Problem& problem) {
   return program;
 }
 
-/// Part 0 or 1 of point j of a line.
-std::function<Expr(const Expr&, int)> elements_of(const Problem& problem, const End& end,
-                                                  const dft::Lines& lines, const Expr& slice) {
+/// Gives part 0 or 1 of point j of a line.
+using Elements = std::function<Expr(const Expr& j, int part)>;
+
+Elements elements_of(const Problem& problem, const End& end, const dft::Lines& lines,
+                     const Expr& slice) {
   Expr line = slice * end.slice_stride;
   for (std::size_t d = 0; d < end.strides.size(); ++d) {
     line = line + lines.batch[d].index * end.strides[d];
@@ -80,20 +82,30 @@ std::function<Expr(const Expr&, int)> elements_of(const Problem& problem, const 
   };
 }
 
-dft::Lines with_formulas(const Problem& problem, const Sweep& sweep, const Expr& slice) {
-  dft::Lines lines = lines_of(sweep, problem.precision);
-  const Kind kind = sweep.transform.kind;
-  lines.read = [kind, x = elements_of(problem, sweep.from, lines, slice)](const Expr& j) {
-    return dft::reads_reals(kind) ? x(j, 0) : dft::complex(x(j, 0), x(j, 1));
-  };
-  lines.put = [kind, scale = sweep.scale,
-               y = elements_of(problem, sweep.to, lines, slice)](const Expr& k, const Expr& z) {
-    if (dft::writes_reals(kind)) {
+dft::Read reader(const Elements& x, bool is_real) {
+  return [=](const Expr& j) { return is_real ? x(j, 0) : dft::complex(x(j, 0), x(j, 1)); };
+}
+
+dft::Put writer(const Elements& y, bool is_real, double scale) {
+  return [=](const Expr& k, const Expr& z) {
+    if (is_real) {
       return dft::Store{{{y(k, 0), dft::scaled(z, scale)}}};
     }
     return dft::Store{
         {{y(k, 0), dft::scaled(dft::real(z), scale)}, {y(k, 1), dft::scaled(dft::imag(z), scale)}}};
   };
+}
+
+dft::Lines with_formulas(const Problem& problem, const Sweep& sweep, const Expr& slice) {
+  dft::Lines lines = lines_of(sweep, problem.precision);
+  const Elements y = elements_of(problem, sweep.to, lines, slice);
+  const bool writes_reals = dft::writes_reals(sweep.transform.kind);
+  lines.read = reader(elements_of(problem, sweep.from, lines, slice),
+                      dft::reads_reals(sweep.transform.kind));
+  lines.put = writer(y, writes_reals, sweep.scale);
+  if (sweep.is_apart) {
+    lines.home = {reader(y, writes_reals), writer(y, writes_reals, 1)};
+  }
   return lines;
 }
 

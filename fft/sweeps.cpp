@@ -181,6 +181,8 @@ Rounds rounds_of(const Problem& problem) {
     all.rounds.back().sweeps.push_back(
         sweep_of(d, {*dimension.kind, dimension.length, problem.orthogonal}, data, next,
                  joins ? sliced : std::nullopt));
+    all.rounds.back().sweeps.back().is_apart =
+        data.place != next.place && (!problem.in_place || !stays);
     data = next;
   }
   all.rounds.back().sweeps.back().scale = problem.scale;

@@ -29,6 +29,8 @@ struct Sweep {
   End from{};
   End to{};
   double scale = 1;
+  /// Whether its ends share no memory.
+  bool is_apart = false;
 };
 
 /// Sweeps that finish one slice of the data before they start the next, so that it stays in the

@@ -2,6 +2,8 @@
 
 #include "runtime/host.hpp"
 
+#include <algorithm>
+
 namespace weir::fft {
 namespace {
 
@@ -16,6 +18,7 @@ struct OpenMp {
   int (*in_parallel)() = entry<int()>("omp_in_parallel");
   int (*most_threads)() = entry<int()>("omp_get_max_threads");
   void (*set_most_threads)(int) = entry<void(int)>("omp_set_num_threads");
+  int processors = entry<int()>("omp_get_num_procs")();
   int (*threads)() = entry<int()>("omp_get_num_threads");
   int (*thread)() = entry<int()>("omp_get_thread_num");
 };
@@ -31,7 +34,8 @@ int team_size(int most) {
   if (most == 1 || openmp().in_parallel() != 0 || runtime::is_forked()) {
     return 1;
   }
-  return most > 0 ? most : openmp().most_threads();
+  const int usual = openmp().most_threads();
+  return most > 0 ? std::min(most, std::max(usual, openmp().processors)) : usual;
 }
 
 ThreadLimit::ThreadLimit(int most) {

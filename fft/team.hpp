@@ -5,7 +5,8 @@
 
 namespace weir::fft {
 
-/// How many a run may take here and now, given a plan's option.
+/// How many a run may take here and now, given a plan's option. It is never more than OpenMP's own
+/// setting or the number of processors, whichever is larger.
 int team_size(int most);
 
 /// Keeps generated code on this thread to a plan's option, for as long as it lives.

@@ -108,7 +108,8 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe) : si
       continue;
     }
     Rooms own = common; // each core needs its room only while it runs
-    steps_.push_back(core(kit, {recipe, link.sign, link.weight, from, to}, own));
+    steps_.push_back(
+        core(kit, {recipe, link.sign, link.weight, from, to, sweep.is_apart || waits > 0}, own));
     rooms_ = own;
   }
 }
@@ -129,7 +130,7 @@ Step Block::stage(const Kit& kit, const dft::Link& link, const Strides& in,
 
 /// The routine gives interleaved numbers, and the stage wants planes.
 void Block::fill_table(const Kit& kit, const dft::Link& link, Call& call) const {
-  const Buffer numbers(2 * link.factors * size_);
+  Buffer numbers(2 * link.factors * size_);
   Call factors(kit, Family::Factors, member_of(link.stage));
   factors.integers() = call.integers();
   factors(nullptr, numbers.data(), nullptr, 0);
@@ -137,7 +138,9 @@ void Block::fill_table(const Kit& kit, const dft::Link& link, Call& call) const 
     // The transform just before it is the one that its table needs, but for the scale.
     const Buffer lines(rooms_.lines.bytes());
     const Buffer tiles(rooms_.tiles.bytes());
-    steps_.back()(numbers.data(), numbers.data(), 1, {lines.data(), tiles.data(), 0, 1});
+    Buffer spectrum(2 * link.factors * size_);
+    steps_.back()(numbers.data(), spectrum.data(), 1, {lines.data(), tiles.data(), 0, 1});
+    numbers = std::move(spectrum);
   }
   const double divisor = link.has(Trait::Convolves) ? static_cast<double>(link.factors) : 1;
   const std::int64_t plane = call.integers()[Second] - FirstTable;

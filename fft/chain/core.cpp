@@ -1,6 +1,7 @@
 #include "fft/chain/core.hpp"
 
 #include "fft/team.hpp"
+#include "transforms/dft/four_step.hpp"
 #include "transforms/dft/numbers.hpp"
 
 #include <bit>
@@ -85,9 +86,14 @@ public:
       : rows_(dft::product(problem.recipe.columns)), columns_(dft::product(problem.recipe.radices)),
         has_head_(problem.recipe.columns.size() == 1 && rows_ <= dft::largest_usual_radix),
         lanes_(kit.lanes), size_(kit.size), shift_(has_head_ ? 0 : shift_of(problem.recipe)),
-        point_(2 * lanes_ << shift_), tile_reals_((round_up(columns_, lanes_) + 1) * point_),
+        point_(2 * lanes_ << shift_),
+        is_at_home_(problem.is_apart && !dft::fits_the_cache(rows_ * columns_, kit.precision) &&
+                    !has_head_ && rows_ % (point_ / 2) == 0 && columns_ % lanes_ == 0),
+        column_reals_(is_at_home_ ? 2 * rows_ : point_),
+        tile_reals_(is_at_home_ ? point_ : (round_up(columns_, lanes_) + 1) * point_),
         in_line_(problem.in.line * size_), out_line_(problem.out.line * size_),
-        matrix_(rooms.lines.take(ceil_div(rows_, lanes_ << shift_) * tile_reals_ * size_)) {
+        matrix_(rooms.lines.take(
+            is_at_home_ ? 0 : ceil_div(rows_, lanes_ << shift_) * tile_reals_ * size_)) {
     const Roots roots(rows_ * columns_);
     const Port in{2 * columns_, scales(problem.sign, 1)};
     Room second_half = rooms.tiles;
@@ -98,14 +104,14 @@ public:
       down_ = Passes(kit, problem.recipe.columns, shift_, roots, in, {point_}, rooms.tiles);
       plan_turn(kit, roots);
     }
-    across_ = Passes(kit, problem.recipe.radices, shift_, roots, {point_},
+    across_ = Passes(kit, problem.recipe.radices, shift_, roots, {column_reals_},
                      {2 * rows_, scales(problem.sign, problem.scale)}, second_half);
     rooms.tiles.take(std::max<std::int64_t>(second_half.bytes() - rooms.tiles.bytes(), 0));
   }
 
   void run(const std::byte* in, std::byte* out, std::int64_t lines, const Crew& crew) const {
-    std::byte* matrix = crew.lines + matrix_;
     for (std::int64_t line = 0; line < lines; ++line, in += in_line_, out += out_line_) {
+      std::byte* matrix = is_at_home_ ? out : crew.lines + matrix_;
       if (has_head_) {
         into_matrix_(in, matrix, nullptr, columns_);
       } else {
@@ -140,7 +146,7 @@ private:
     into_matrix_.set({{Count, rows / lanes_},
                       {Shift, shift_},
                       {InStride, point_},
-                      {OutStep, point_},
+                      {OutStep, column_reals_},
                       {OutStride, tile_reals_}});
     for (std::int64_t k = 0; k < rows_; ++k) {
       set_lanes(kit, roots, k, k, 0);
@@ -167,7 +173,7 @@ private:
   void turn(const std::byte* spectrum, std::byte* matrix, std::int64_t first,
             std::int64_t active) const {
     for (std::int64_t done = 0; done < active; done += lanes_) {
-      into_matrix_(spectrum + 2 * done * size_, matrix + (first + done) * point_ * size_,
+      into_matrix_(spectrum + 2 * done * size_, matrix + (first + done) * column_reals_ * size_,
                    into_matrix_.reals(coarse((first + done) / lanes_)), lanes_);
     }
   }
@@ -190,8 +196,12 @@ private:
   std::int64_t lanes_;
   std::int64_t size_;
   int shift_;
-  /// The reals of a point of a tile, and of one tile of the matrix.
+  /// The reals of a point of a tile.
   std::int64_t point_;
+  /// Whether the matrix lies in the output.
+  bool is_at_home_;
+  /// Between the matrix's columns, and between its tiles.
+  std::int64_t column_reals_;
   std::int64_t tile_reals_;
   std::int64_t in_line_;
   std::int64_t out_line_;

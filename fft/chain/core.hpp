@@ -32,6 +32,8 @@ struct CoreProblem {
   double scale;
   Strides in;
   Strides out;
+  /// If not, the arrays may be the same.
+  bool is_apart;
 };
 
 /// Whether a core can take such an end as it is.
@@ -40,7 +42,6 @@ bool is_direct(const dft::Recipe& recipe, const Strides& strides);
 using Step =
     std::function<void(const std::byte* in, std::byte* out, std::int64_t lines, const Crew&)>;
 
-/// The arrays may be the same.
 Step core(const Kit& kit, const CoreProblem& problem, Rooms& rooms);
 
 } // namespace weir::fft::chain

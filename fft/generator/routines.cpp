@@ -306,7 +306,7 @@ private:
                           ? Source{[&](const Expr& j) { return at("source", from(j)); }}
                           : source(from, 1);
     const Sink out = stage.has(dft::Stage::WritesReals)
-                         ? sink_of([&](const Expr& k) { return at("target", to(k)); })
+                         ? sink_of(Read([&](const Expr& k) { return at("target", to(k)); }))
                          : sink("target", to, 1);
     return builder_.map(line,
                         run_pieces(scope_, stage.define(terms(stage, real_)), tables, in, out));

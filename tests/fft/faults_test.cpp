@@ -162,7 +162,7 @@ TEST_CASE("a schedule that does not fit is refused with the reason") {
   }));
   CHECK_THROWS_WITH(fft::Plan(dense_problem(Type::Float64, {12}, {Kind::Forward}), {},
                               transforms::parse_schedule({"plan", text})),
-                    Catch::Contains(reason));
+                    says(reason));
 }
 
 TEST_CASE("the targets agree with each other to rounding", "[gpu]") {

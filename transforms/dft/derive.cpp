@@ -4,6 +4,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/four_step.hpp"
+#include "transforms/dft/rules/real.hpp"
 #include "transforms/dft/tables.hpp"
 
 #include <algorithm>
@@ -107,7 +108,11 @@ private:
     }
     auto [pieces, tables] = instantiate(link);
     if (links.size() > 1) {
-      pass(links.first(links.size() - 1), in, pushed(pieces, tables, out));
+      Sink joined = pushed(pieces, tables, out);
+      if (out.home && is_packing(link)) {
+        joined.home = in_pairs(*out.home);
+      }
+      pass(links.first(links.size() - 1), in, joined);
     }
     append(block_, run_pieces(*scope_, pieces, tables, in, out));
   }
@@ -151,7 +156,8 @@ Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Lan
     in.guard = placed(sample) == sample ? boolean(true) : exists;
     kind = sequel.kind;
   }
-  const Sink out{put, lane && lines.writes_rows ? scope.run_of(output_type(scope, kind)) : 1};
+  const Sink out{put, lane && lines.writes_rows ? scope.run_of(output_type(scope, kind)) : 1, false,
+                 lines.home};
   append(block, Chain(scope, lines, kind).derive(in, out));
   return block;
 }

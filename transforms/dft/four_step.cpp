@@ -14,9 +14,6 @@ using namespace ir;
 
 namespace {
 
-/// Passes that overwrite a larger T would have to write it back to memory.
-constexpr std::int64_t most_overwritten_bytes = 256 << 10;
-
 class FourStep {
 public:
   FourStep(const Scope& scope, bool is_interleaved, int sign, const Source& in, const Sink& out)
@@ -24,16 +21,21 @@ public:
         columns_(product(scope.recipe().radices)),
         first_(tiling_of(scope.recipe(), scope.real(), is_interleaved && !in.is_scratch)),
         second_(tiling_of(scope.recipe(), scope.real(), is_interleaved && !out.is_scratch)),
-        lanes_(first_.lanes), in_(&in), out_(&out) {}
+        lanes_(first_.lanes), in_(&in), out_(&out),
+        is_small_(fits_the_cache(rows_ * columns_, scope.real())),
+        is_at_home_(out.home && !is_small_ && !for_gpu()) {}
 
   Block derive() {
     Block block;
     const std::int64_t padded_columns = round_up(columns_, lanes_);
-    matrix_ = for_gpu() ? scope_->array(block, "T", scope_->complex(),
-                                        {round_up(rows_, lanes_), padded_columns}, {})
-                        : scope_->array(block, "T", scope_->complex(),
-                                        {ceil_div(rows_, lanes_), padded_columns + 1, lanes_},
-                                        {ComplexLayout::Blocked});
+    if (for_gpu()) {
+      matrix_ = scope_->array(block, "T", scope_->complex(),
+                              {round_up(rows_, lanes_), padded_columns}, {});
+    } else if (!is_at_home_) {
+      matrix_ = scope_->array(block, "T", scope_->complex(),
+                              {ceil_div(rows_, lanes_), padded_columns + 1, lanes_},
+                              {ComplexLayout::Blocked});
+    }
     append(block, scope_->tiles(columns_, first_, std::bind_front(&FourStep::columns, this)));
     append(block, scope_->tiles(rows_, second_, std::bind_front(&FourStep::rows, this)));
     return block;
@@ -74,16 +76,37 @@ private:
   }
 
   /// With the last row come zeros for the lanes that no row takes.
-  Sink into_matrix(const Lane& at) const {
-    const auto put = [this, at](const Expr& k, const Expr& z) {
-      const Expr w = twiddle_at(k, at);
-      Store store{{Write{place(k, at.line), k == 0 ? z : z * (sign_ < 0 ? w : conj(w))}}};
+  Sink into_own_matrix(const Lane& at) const {
+    return sink_of(Put([this, at](const Expr& k, const Expr& z) {
+      Store store{{Write{place(k, at.line), z}}};
       for (std::int64_t row = rows_; k == rows_ - 1 && row % lanes_ != 0; ++row) {
         store.writes.push_back({place(row, at.line), constant(0, z.type())});
       }
-      return std::vector{store};
-    };
-    return {put, for_gpu() ? 1 : lanes_};
+      return store;
+    }));
+  }
+
+  Sink into_matrix(const Lane& at) const {
+    Sink out = is_at_home_ ? sink_of(out_->home->put).slice(at.line * rows_, 1).guarded(at.exists)
+                           : into_own_matrix(at);
+    out.run = for_gpu() ? 1 : lanes_;
+    return out.after([this, at](const Expr& k, const Expr& z) {
+      const Expr w = twiddle_at(k, at);
+      return k == 0 ? z : z * (sign_ < 0 ? w : conj(w));
+    });
+  }
+
+  /// Passes that overwrote a large T would have to write it back to memory.
+  Source from_matrix(const Scope& tile, const Lane& at) const {
+    if (is_at_home_) {
+      return Source{out_->home->at, at.exists}.slice(at.line, rows_);
+    }
+    if (for_gpu()) {
+      return {[this, at](const Expr& j) { return place(at.line, j); }, at.exists,
+              tile.run_of(tile.complex())};
+    }
+    return {.at = [this, at](const Expr& j) { return matrix_({at.vector, j, at.lane}); },
+            .is_scratch = is_small_};
   }
 
   Block columns(const Scope& tile, const Lane& at) const {
@@ -100,14 +123,8 @@ private:
   }
 
   Block rows(const Scope& tile, const Lane& at) const {
-    Source in{[&](const Expr& j) { return place(at.line, j); }, at.exists,
-              tile.run_of(tile.complex())};
-    if (!for_gpu()) {
-      in = {.at = [&](const Expr& j) { return matrix_({at.vector, j, at.lane}); },
-            .is_scratch = rows_ * columns_ * bytes(tile.complex()) <= most_overwritten_bytes};
-    }
     const Sink out{out_->slice(at.line, rows_).guarded(at.exists).put};
-    return cooley_tukey(tile, tile.recipe().radices, sign_, in, out);
+    return cooley_tukey(tile, tile.recipe().radices, sign_, from_matrix(tile, at), out);
   }
 
   const Scope* scope_;
@@ -119,6 +136,8 @@ private:
   std::int64_t lanes_;
   const Source* in_;
   const Sink* out_;
+  bool is_small_;
+  bool is_at_home_;
   Formula matrix_;
 };
 

@@ -16,6 +16,11 @@ constexpr bool has_every_twiddle(std::int64_t n) {
   return n <= 8192;
 }
 
+/// If not, T lies in the output where it can, and the second half works in place.
+inline bool fits_the_cache(std::int64_t n, ir::Type precision) {
+  return 2 * n * bytes(precision) <= 128 << 10;
+}
+
 /// Outside a tile, by the recipe's columns and radices.
 ir::Block four_step(const Scope& scope, bool is_interleaved, int sign, const Source& in,
                     const Sink& out);

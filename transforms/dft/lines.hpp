@@ -24,6 +24,12 @@ using Read = std::function<ir::Expr(const ir::Expr& j)>;
 /// What becomes of result k. Truncation is a guard.
 using Put = std::function<Store(const ir::Expr& k, const ir::Expr& value)>;
 
+/// The plain elements that a line's results end up in, where they may hold other values until then.
+struct Home {
+  Read at;
+  Put put;
+};
+
 struct Transform {
   Kind kind = Kind::Forward;
   std::int64_t length = 1;
@@ -48,6 +54,8 @@ struct Lines {
   std::vector<Span> batch{};
   Read read{};
   Put put{};
+  /// Only if `read` touches none of it. It spares a long transform its workspace.
+  std::optional<Home> home{};
   /// Whether the elements of a line lie closer together in memory than the lines do.
   bool reads_rows = true;
   bool writes_rows = true;

@@ -33,18 +33,20 @@ Sink Sink::after(std::function<Expr(const Expr&, const Expr&)> change) const {
   return {[change = std::move(change), plain = put](const Expr& k, const Expr& z) {
             return plain(k, change(k, z));
           },
-          run, is_scratch};
+          run, is_scratch, home};
 }
 
 Source source_of(Read place) {
   return {.at = std::move(place), .is_scratch = true};
 }
 
-Sink sink_of(Read place) {
-  const auto put = [place = std::move(place)](const Expr& k, const Expr& z) {
-    return std::vector{Store{{Write{place(k), z}}}};
-  };
-  return {.put = put, .is_scratch = true};
+Sink sink_of(const Read& place) {
+  const Put put = [place](const Expr& k, const Expr& z) { return Store{{Write{place(k), z}}}; };
+  return {sink_of(put).put, 1, true, Home{place, put}};
+}
+
+Sink sink_of(const Put& put) {
+  return {[put](const Expr& k, const Expr& z) { return std::vector{put(k, z)}; }};
 }
 
 Expr Statements::declare(Type type) {

@@ -25,6 +25,7 @@ struct Sink {
   std::function<std::vector<Store>(const ir::Expr& k, const ir::Expr& value)> put;
   std::int64_t run = 1;
   bool is_scratch = false;
+  std::optional<Home> home{};
 
   Sink slice(const ir::Expr& first, const ir::Expr& stride) const;
   Sink guarded(const ir::Expr& guard) const;
@@ -34,7 +35,9 @@ struct Sink {
 
 /// The two ends of a buffer.
 Source source_of(Read place);
-Sink sink_of(Read place);
+Sink sink_of(const Read& place);
+
+Sink sink_of(const Put& put);
 
 class Statements {
 public:

@@ -100,6 +100,15 @@ Pipeline real_backward(std::int64_t n) {
   return {{&merge, n, m, m / 2, m}, complex_transform(m, 1), {&unpack, n, n, 0, m}};
 }
 
+Home in_pairs(const Home& reals) {
+  const auto put = [reals](const Expr& k, const Expr& z) {
+    Store both = reals.put(2 * k, real(z));
+    std::ranges::move(reals.put(2 * k + 1, imag(z)).writes, std::back_inserter(both.writes));
+    return both;
+  };
+  return {[reals](const Expr& k) { return complex(reals.at(2 * k), reals.at(2 * k + 1)); }, put};
+}
+
 bool is_packing(const Link& link) {
   return link.stage == &pack || link.stage == &unpack;
 }

@@ -11,6 +11,8 @@ Pipeline real_backward(std::int64_t n);
 
 /// The stages that only rename the reals of an interleaved array.
 bool is_packing(const Link& link);
+/// A home of reals as one of complex numbers.
+Home in_pairs(const Home& reals);
 
 std::span<const Stage* const> real_stages();
 
