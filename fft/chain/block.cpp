@@ -8,6 +8,7 @@
 
 namespace weir::fft::chain {
 
+using Form = dft::Factors::Form;
 using Trait = dft::Stage::Trait;
 
 namespace {
@@ -40,10 +41,10 @@ std::size_t member_of(const dft::Stage* stage) {
 
 std::vector<std::int64_t> integers_of(const dft::Link& link) {
   std::vector<std::int64_t> integers(Fields);
-  integers[Count] = link.factors;
+
   integers[N] = link.n;
   integers[M] = link.m;
-  integers[Sign] = link.sign;
+
   if (link.has(Trait::Permutes)) {
     const std::int64_t generator = dft::generator(link.n);
     for (std::int64_t j = 0, power = 1; j < link.m; ++j, power = power * generator % link.n) {
@@ -51,6 +52,19 @@ std::vector<std::int64_t> integers_of(const dft::Link& link) {
     }
   }
   return integers;
+}
+
+std::complex<double> factor(const dft::Link& link, const Roots& roots,
+                            std::span<const std::int64_t> integers, std::int64_t k) {
+  const dft::Factors& factors = link.factors;
+  if (factors.form == Form::Permuted) {
+    k = integers[Fields + (k == 0 ? 0 : link.m - k)];
+  } else if (factors.form == Form::Mirrored && (k = std::min(k, link.m - k)) >= link.n) {
+    return 0;
+  }
+  const std::int64_t exponent = factors.exponent(k);
+  const std::complex<double> unit = roots(std::abs(exponent));
+  return factors.scale * (exponent < 0 ? std::conj(unit) : unit);
 }
 
 /// A pipeline without the stages that move nothing. One link takes the scale as its weight.
@@ -116,39 +130,45 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe) : si
 
 Step Block::stage(const Kit& kit, const dft::Link& link, const Strides& in,
                   const Strides& out) const {
-  const std::int64_t plane = dft::round_up(link.factors, kit.lanes);
+  const std::int64_t plane = dft::round_up(link.factors.count, kit.lanes);
   const auto call = std::make_shared<Call>(kit, Family::Stage, member_of(link.stage), 2 * plane);
   call->integers() = integers_of(link);
   call->set({{InStep, in.line}, {OutStep, out.line}, {Second, FirstTable + plane}});
   call->set_real(RealScale, link.weight);
-  if (link.factors > 0) {
-    fill_table(kit, link, *call);
+  if (link.factors.count > 0) {
+    fill_table(link, *call);
   }
   return [call, side = side_](const std::byte* from, std::byte* to, std::int64_t lines,
                               const Crew& crew) { (*call)(from, to, crew.lines + side, lines); };
 }
 
-/// The routine gives interleaved numbers, and the stage wants planes.
-void Block::fill_table(const Kit& kit, const dft::Link& link, Call& call) const {
-  Buffer numbers(2 * link.factors * size_);
-  Call factors(kit, Family::Factors, member_of(link.stage));
-  factors.integers() = call.integers();
-  factors(nullptr, numbers.data(), nullptr, 0);
-  if (link.has(Trait::Convolves)) {
-    // The transform just before it is the one that its table needs, but for the scale.
-    const Buffer lines(rooms_.lines.bytes());
-    const Buffer tiles(rooms_.tiles.bytes());
-    Buffer spectrum(2 * link.factors * size_);
-    steps_.back()(numbers.data(), spectrum.data(), 1, {lines.data(), tiles.data(), 0, 1});
-    numbers = std::move(spectrum);
-  }
-  const double divisor = link.has(Trait::Convolves) ? static_cast<double>(link.factors) : 1;
+void Block::fill_table(const dft::Link& link, Call& call) const {
+  const std::int64_t count = link.factors.count;
   const std::int64_t plane = call.integers()[Second] - FirstTable;
-  for (std::int64_t k = 0; k < link.factors; ++k) {
-    const ir::Scalar z =
-        ir::Scalar::load(complex_type(kit.precision), numbers.data() + 2 * k * size_);
-    call.set_number(FirstTable + k, plane, z.complex() / divisor);
+  const Roots roots(link.factors.period);
+  const auto entry = [&](std::int64_t k) { return factor(link, roots, call.integers(), k); };
+  if (link.factors.form == Form::Plain) {
+    for (std::int64_t k = 0; k < count; ++k) {
+      call.set_number(FirstTable + k, plane, entry(k));
+    }
+    return;
   }
+  // The step just before this one is the transform that the table needs.
+  for (std::int64_t k = 0; k < count; ++k) {
+    call.set_number(FirstTable + 2 * k, 1, entry(k));
+  }
+  const Buffer spectrum(2 * count * size_);
+  const Buffer lines(rooms_.lines.bytes());
+  const Buffer tiles(rooms_.tiles.bytes());
+  steps_.back()(call.reals(FirstTable), spectrum.data(), 1, {lines.data(), tiles.data(), 0, 1});
+  const auto copy_back = [&](const auto* numbers) {
+    for (std::int64_t k = 0; k < count; ++k) {
+      call.set_number(FirstTable + k, plane,
+                      std::complex<double>(numbers[k]) / static_cast<double>(count));
+    }
+  };
+  size_ == sizeof(float) ? copy_back(reinterpret_cast<std::complex<float>*>(spectrum.data()))
+                         : copy_back(reinterpret_cast<std::complex<double>*>(spectrum.data()));
 }
 
 void Block::carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines,

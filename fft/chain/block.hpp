@@ -37,7 +37,7 @@ private:
   };
 
   Step stage(const Kit& kit, const dft::Link& link, const Strides& in, const Strides& out) const;
-  void fill_table(const Kit& kit, const dft::Link& link, Call& call) const;
+  void fill_table(const dft::Link& link, Call& call) const;
   void carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines, bool is_in) const;
 
   std::int64_t size_;

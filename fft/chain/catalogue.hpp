@@ -31,7 +31,7 @@ enum class Family : std::uint8_t {
   Turn,    // a tile to the matrix of a four-step transform, with twiddles
   // One for each stage.
   Stage,
-  Factors, // fills its table, interleaved
+
 };
 
 inline std::size_t members(Family family) {
@@ -58,7 +58,7 @@ enum Field : std::uint8_t {
   OutStride,
   N,
   M,
-  Sign,
+
   Second, // where in `reals` a second table starts
   Fields,
 };

@@ -22,7 +22,7 @@ using ir::Type;
 namespace {
 
 constexpr std::array<const char*, Fields> field_names{
-    "count", "shift", "in_step", "in_stride", "out_step", "out_stride", "n", "m", "sign", "second"};
+    "count", "shift", "in_step", "in_stride", "out_step", "out_stride", "n", "m", "second"};
 
 Expr field(Field which) {
   return ir::symbol(field_names.at(which));
@@ -68,8 +68,8 @@ public:
 private:
   Block body_of(Family family, std::size_t member) {
     const auto radix = static_cast<std::int64_t>(member + 1);
-    constexpr std::array names{"first",   "middle",   "last", "last_tile", "head",   "dense",
-                               "rows_in", "rows_out", "turn", "stage",     "factors"};
+    constexpr std::array names{"first", "middle",  "last",     "last_tile", "head",
+                               "dense", "rows_in", "rows_out", "turn",      "stage"};
     program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
     switch (family) {
     case Family::Head:
@@ -81,8 +81,7 @@ private:
       return turn();
     case Family::Stage:
       return stage(*stages()[member]);
-    case Family::Factors:
-      return factors(*stages()[member]);
+
     default:
       return pass(family, radix);
     }
@@ -280,10 +279,6 @@ private:
     return {{builder_.node(ir::If{le(lanes_ / 2, field(N)), in_runs(lanes_ / 2), in_runs(1)})}};
   }
 
-  Terms terms(const dft::Stage& stage, Type real) const {
-    return stage.terms(real, field(N), field(M), field(Sign), cast(real, at("reals", RealScale)));
-  }
-
   static Expr order(const Expr& j) { return memlet("integers", Type::Int64, {Expr(Fields) + j}); }
 
   Block stage(const dft::Stage& stage) {
@@ -308,20 +303,10 @@ private:
     const Sink out = stage.has(dft::Stage::WritesReals)
                          ? sink_of(Read([&](const Expr& k) { return at("target", to(k)); }))
                          : sink("target", to, 1);
-    return builder_.map(line,
-                        run_pieces(scope_, stage.define(terms(stage, real_)), tables, in, out));
-  }
-
-  Block factors(const dft::Stage& stage) {
-    if (stage.factor == nullptr) {
-      return {};
-    }
-    const Span k = builder_.span("k", field(Count));
-    const Expr value =
-        Tables{.order = order}.bind(stage.factor(terms(stage, Type::Float64)), k.index, {});
-    Statements code(builder_);
-    code.store({store("target", 2 * k.index, 1, code.keep(cast(complex_type(real_), value)))});
-    return builder_.map(k, code.block());
+    return builder_.map(line, run_pieces(scope_,
+                                         stage.define(stage.terms(real_, field(N), field(M),
+                                                                  at("reals", RealScale))),
+                                         tables, in, out));
   }
 
   Type real_;
@@ -337,7 +322,7 @@ private:
 
 std::vector<ir::Program> routine_programs(const ir::Machine& machine, Type precision) {
   std::vector<ir::Program> programs;
-  for (int number = 0; number <= static_cast<int>(Family::Factors); ++number) {
+  for (int number = 0; number <= static_cast<int>(Family::Stage); ++number) {
     const auto family = static_cast<Family>(number);
     for (std::size_t member = 0; member < members(family); ++member) {
       programs.push_back(Maker(machine, precision).make(family, member));

@@ -4,7 +4,32 @@
 
 #include "transforms/dft/stage.hpp"
 
+#include <array>
+
 namespace weir::transforms::dft {
+
+/// A stage's table: entry k is `scale` times a root of unity, whose exponent is a polynomial in k.
+struct Factors {
+  /// The last two are for convolutions, and so are transformed and divided by their count.
+  enum class Form : std::uint8_t {
+    Plain,
+    Mirrored, // at the distance from k to either end, and 0 where that is the link's n or more
+    Permuted, // at `order(-k)`
+  };
+
+  std::int64_t count = 0;
+  std::int64_t period = 1;
+  /// From the constant on.
+  std::array<std::int64_t, 3> polynomial{};
+  std::complex<double> scale = 1;
+  Form form = Form::Plain;
+
+  /// Of exp(-2 pi i / period), and negative for its conjugate.
+  template <class Index>
+  Index exponent(const Index& k) const {
+    return polynomial[0] + k * (polynomial[1] + k * polynomial[2]);
+  }
+};
 
 struct Link {
   /// Null for a complex transform of length n.
@@ -12,9 +37,8 @@ struct Link {
   std::int64_t n = 1;
   /// The elements that it writes.
   std::int64_t outputs = n;
-  /// The entries of the stage's table.
-  std::int64_t factors = 0;
   std::int64_t m = n;
+  Factors factors{};
   int sign = -1;
   double weight = 1;
 

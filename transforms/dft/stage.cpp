@@ -124,10 +124,9 @@ Expr Terms::order(const Expr& j) const {
   return minimum(maximum(memlet(".order", Type::Int64, {j}), 1), n - 1);
 }
 
-Terms Stage::terms(Type real, Expr n, Expr m, Expr sign, Expr weight) const {
+Terms Stage::terms(Type real, Expr n, Expr m, Expr weight) const {
   const auto type = [&](Trait is_real) { return has(is_real) ? real : complex_type(real); };
-  return {type(ReadsReals), type(WritesReals), std::move(n),
-          std::move(m),     std::move(sign),   std::move(weight)};
+  return {type(ReadsReals), type(WritesReals), std::move(n), std::move(m), std::move(weight)};
 }
 
 Expr Tables::bind(const Expr& formula, const Expr& k, const Read& in) const {
@@ -154,7 +153,7 @@ Block run_pieces(const Scope& scope, const Pieces& pieces, const Tables& tables,
 }
 
 Block copy(const Scope& scope, Type type, const Expr& count, const Source& in, const Sink& out) {
-  const Terms t{type, type, count, count, 0, 0};
+  const Terms t{type, type, count, count, 0};
   return run_pieces(scope, {{0, count, {{t.out(t.k), t.in(t.k)}}}}, {}, in, out);
 }
 

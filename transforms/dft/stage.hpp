@@ -16,7 +16,7 @@ struct Terms {
   /// The length of the rule's transform, and that of the one that it turns to.
   ir::Expr n;
   ir::Expr m;
-  ir::Expr sign;
+
   ir::Expr weight;
   ir::Expr k = ir::symbol(".k");
 
@@ -52,18 +52,15 @@ struct Stage {
     Pushes = 8,
     /// It uses `order` and `side`.
     Permutes = 16,
-    /// Its table is the transform of what `factor` gives, over m.
-    Convolves = 32,
+
   };
 
   std::string_view name;
   unsigned traits;
   Pieces (*define)(const Terms&);
-  /// Entry k of its table, as a complex128.
-  ir::Expr (*factor)(const Terms&) = nullptr;
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
-  Terms terms(ir::Type real, ir::Expr n, ir::Expr m, ir::Expr sign, ir::Expr weight) const;
+  Terms terms(ir::Type real, ir::Expr n, ir::Expr m, ir::Expr weight) const;
 };
 
 /// What stands for a stage's other arrays.

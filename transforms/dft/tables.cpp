@@ -32,6 +32,25 @@ Container powers_of_generator(Builder& builder, std::int64_t prime) {
   return builder.table(std::to_string(prime), {"order", Type::Int64, {prime - 1}}, compute);
 }
 
+Expr factor_of(const Link& link) {
+  const Factors& factors = link.factors;
+  const Terms t = terms_of(link, Type::Float64);
+  const auto at = [&](const Expr& k) {
+    const Expr unit = root(-mod(factors.exponent(k), factors.period), factors.period);
+    return unit * constant(Scalar::of_complex(factors.scale));
+  };
+  const Expr distance = minimum(t.k, t.m - t.k);
+  switch (factors.form) {
+  case Factors::Form::Mirrored:
+    return select(lt(distance, t.n), at(distance), constant(0, Type::Complex128));
+  case Factors::Form::Permuted:
+    return at(t.order(mod(t.m - t.k, t.m)));
+  case Factors::Form::Plain:
+    break;
+  }
+  return at(t.k);
+}
+
 /// Stores the transform of what `entry` gives, over its length.
 Block spectrum(Builder& builder, const Container& table, std::int64_t m, const Formula& entry) {
   const Container signal = builder.container("signal", Type::Complex128, {m});
@@ -52,7 +71,7 @@ Block spectrum(Builder& builder, const Container& table, std::int64_t m, const F
 } // namespace
 
 Terms terms_of(const Link& link, Type real) {
-  return link.stage->terms(real, link.n, link.m, link.sign, constant(link.weight, real));
+  return link.stage->terms(real, link.n, link.m, constant(link.weight, real));
 }
 
 Tables tables_of(const Scope& scope, const Link& link) {
@@ -61,22 +80,23 @@ Tables tables_of(const Scope& scope, const Link& link) {
   if (link.has(Stage::Permutes)) {
     tables.order = elements_of(powers_of_generator(builder, link.n));
   }
-  if (link.stage->factor == nullptr) {
+  const Factors& factors = link.factors;
+  if (factors.count == 0) {
     return tables;
   }
-  const Expr formula = link.stage->factor(terms_of(link, Type::Float64));
-  const Formula entry = [&](const Indices& at) { return tables.bind(formula, at[0], {}); };
-  Container model{std::string(link.stage->name), scope.complex(), {link.factors}};
+  const Formula entry = [&](const Indices& at) { return tables.bind(factor_of(link), at[0], {}); };
+  Container model{"factors", scope.complex(), {factors.count}};
   if (!scope.in_tile() && !scope.recipe().for_gpu) {
     model.layout = {.complex = ComplexLayout::Planar,
-                    .pad = round_up(link.factors, scope.recipe().lanes) - link.factors};
+                    .pad = round_up(factors.count, scope.recipe().lanes) - factors.count};
   }
-  const std::string key = fmt::format("{} {}", link.factors, to_string(formula));
+  const std::string key = fmt::format("{} {}", factors.count, to_string(factor_of(link)));
   const auto transformed = [&](const Container& table) {
-    return spectrum(builder, table, link.factors, entry);
+    return spectrum(builder, table, factors.count, entry);
   };
-  tables.factor = elements_of(link.has(Stage::Convolves) ? builder.table(key, model, transformed)
-                                                         : builder.table(key, model, entry));
+  tables.factor =
+      elements_of(factors.form == Factors::Form::Plain ? builder.table(key, model, entry)
+                                                       : builder.table(key, model, transformed));
   return tables;
 }
 

@@ -19,10 +19,6 @@ Pieces define_fold(const Terms& t) {
   return {{0, t.m, {{t.out(t.k), z * t.factor(t.k)}}}};
 }
 
-Expr fold_factor(const Terms& t) {
-  return root(-4 * t.k - 1, 8 * t.n);
-}
-
 template <bool is_sine>
 Pieces define_unfold(const Terms& t) {
   const Expr z = t.in(t.k) * t.factor(t.k);
@@ -30,17 +26,9 @@ Pieces define_unfold(const Terms& t) {
   return {{0, t.m, {{t.out(2 * t.k), real(z)}, {t.out(t.n - 1 - 2 * t.k), high}}}};
 }
 
-Expr unfold_factor(const Terms& t) {
-  return scaled(root(-t.k, 2 * t.n), 2);
-}
-
 Pieces define_shift(const Terms& t) {
   return {{0, t.n, {{t.out(t.k), t.widened(t.in(t.k)) * t.factor(t.k)}}},
           {t.n, t.m, {{t.out(t.k), ir::constant(0, t.output)}}}};
-}
-
-Expr shift_factor(const Terms& t) {
-  return root(-t.k, 4 * t.n);
 }
 
 template <bool is_sine>
@@ -49,30 +37,26 @@ Pieces define_unshift(const Terms& t) {
   return {{0, t.n, {{t.out(t.k), is_sine ? -imag(z) : real(z)}}}};
 }
 
-Expr unshift_factor(const Terms& t) {
-  return scaled(root(-2 * t.k - 1, 8 * t.n), 2);
-}
-
 template <bool is_sine>
-constexpr Stage fold{"fold", ReadsReals | Pulls, define_fold<is_sine>, fold_factor};
+constexpr Stage fold{"fold", ReadsReals | Pulls, define_fold<is_sine>};
 template <bool is_sine>
-constexpr Stage unfold{"unfold", WritesReals | Pushes, define_unfold<is_sine>, unfold_factor};
-constexpr Stage shift{"shift", ReadsReals | Pulls, define_shift, shift_factor};
+constexpr Stage unfold{"unfold", WritesReals | Pushes, define_unfold<is_sine>};
+constexpr Stage shift{"shift", ReadsReals | Pulls, define_shift};
 template <bool is_sine>
-constexpr Stage unshift{"unshift", WritesReals | Pushes, define_unshift<is_sine>, unshift_factor};
+constexpr Stage unshift{"unshift", WritesReals | Pushes, define_unshift<is_sine>};
 
 } // namespace
 
 Pipeline type_4(std::int64_t n, bool is_sine) {
   if (n % 2 == 1) {
-    return {{&shift, n, 2 * n, n, 2 * n},
+    return {{&shift, n, 2 * n, 2 * n, {n, 4 * n, {0, 1}}},
             complex_transform(2 * n, -1),
-            {is_sine ? &unshift<true> : &unshift<false>, n, n, n}};
+            {is_sine ? &unshift<true> : &unshift<false>, n, n, n, {n, 8 * n, {1, 2}, 2}}};
   }
   const std::int64_t m = n / 2;
-  return {{is_sine ? &fold<true> : &fold<false>, n, m, m, m},
+  return {{is_sine ? &fold<true> : &fold<false>, n, m, m, {m, 8 * n, {1, 4}}},
           complex_transform(m, -1),
-          {is_sine ? &unfold<true> : &unfold<false>, n, n, m, m}};
+          {is_sine ? &unfold<true> : &unfold<false>, n, n, m, {m, 2 * n, {0, 1}, 2}}};
 }
 
 std::span<const Stage* const> quarter_shift_stages() {

@@ -20,10 +20,6 @@ Pieces define_convolve(const Terms& t) {
           {0, t.m, {{t.out(t.k), t.in(t.k) * t.factor(t.k)}}}};
 }
 
-Expr convolve_factor(const Terms& t) {
-  return root(t.sign * t.order(mod(t.m - t.k, t.m)), t.n);
-}
-
 /// A scale must be its weight, since the side passes the transforms by.
 Pieces define_scatter(const Terms& t) {
   const Expr weight = t.widened(t.weight);
@@ -32,19 +28,18 @@ Pieces define_scatter(const Terms& t) {
 }
 
 constexpr Stage gather{"gather", Permutes | Pulls, define_gather};
-constexpr Stage convolve{"convolve", Permutes | Convolves | Pushes, define_convolve,
-                         convolve_factor};
+constexpr Stage convolve{"convolve", Permutes | Pushes, define_convolve};
 constexpr Stage scatter{"scatter", Permutes | Pushes, define_scatter};
 
 } // namespace
 
 Pipeline rader(std::int64_t n, int sign) {
   const std::int64_t m = n - 1;
-  return {{&gather, n, m, 0, m},
+  return {{&gather, n, m, m},
           complex_transform(m, -1),
-          {&convolve, n, m, m, m, sign},
+          {&convolve, n, m, m, {m, n, {0, -sign}, 1, Factors::Form::Permuted}},
           complex_transform(m, -1),
-          {&scatter, n, n, 0, m}};
+          {&scatter, n, n, m}};
 }
 
 std::span<const Stage* const> rader_stages() {

@@ -59,18 +59,10 @@ Pieces define_split(const Terms& t) {
                     0.5);
 }
 
-Expr split_factor(const Terms& t) {
-  return scaled(turned(root(-t.k - 1, t.n), -1), 0.5);
-}
-
 Pieces define_merge(const Terms& t) {
   const Expr first = real(t.in(t.k));
   const Expr last = real(t.in(t.m - t.k));
   return with_pairs(t, {0, 1, {{t.out(t.k), complex(first + last, first - last)}}}, 1);
-}
-
-Expr merge_factor(const Terms& t) {
-  return turned(root(t.k + 1, t.n), 1);
 }
 
 constexpr Stage pack{"pack", ReadsReals | Pulls, define_pack};
@@ -79,8 +71,8 @@ constexpr Stage widen{"widen", ReadsReals | Pulls, define_widen};
 constexpr Stage narrow{"narrow", WritesReals | Pushes, define_narrow};
 constexpr Stage truncate{"truncate", Pushes, define_truncate};
 constexpr Stage mirror{"mirror", 0, define_mirror};
-constexpr Stage split{"split", 0, define_split, split_factor};
-constexpr Stage merge{"merge", 0, define_merge, merge_factor};
+constexpr Stage split{"split", 0, define_split};
+constexpr Stage merge{"merge", 0, define_merge};
 
 } // namespace
 
@@ -89,7 +81,9 @@ Pipeline real_forward(std::int64_t n) {
   if (n % 2 == 1) {
     return {{&widen, n}, complex_transform(n, -1), {&truncate, n, m + 1}};
   }
-  return {{&pack, n, m, 0, m}, complex_transform(m, -1), {&split, n, m + 1, m / 2, m}};
+  return {{&pack, n, m, m},
+          complex_transform(m, -1),
+          {&split, n, m + 1, m, {m / 2, n, {1, 1}, {0, -0.5}}}};
 }
 
 Pipeline real_backward(std::int64_t n) {
@@ -97,7 +91,8 @@ Pipeline real_backward(std::int64_t n) {
   if (n % 2 == 1) {
     return {{&mirror, n}, complex_transform(n, 1), {&narrow, n}};
   }
-  return {{&merge, n, m, m / 2, m}, complex_transform(m, 1), {&unpack, n, n, 0, m}};
+  return {
+      {&merge, n, m, m, {m / 2, n, {-1, -1}, {0, 1}}}, complex_transform(m, 1), {&unpack, n, n, m}};
 }
 
 Home in_pairs(const Home& reals) {

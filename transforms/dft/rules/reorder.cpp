@@ -46,10 +46,6 @@ Pieces define_rotate(const Terms& t) {
           {ceil_div(t.n, 2), floor_div(t.n, 2) + 1, {{low, real(z)}}}};
 }
 
-Expr rotate_factor(const Terms& t) {
-  return scaled(root(-t.k - 1, 4 * t.n), 2);
-}
-
 template <bool is_sine>
 Pieces define_unrotate(const Terms& t) {
   const Expr low = t.in(frequency<is_sine>(t, t.k));
@@ -58,28 +54,28 @@ Pieces define_unrotate(const Terms& t) {
           {1, floor_div(t.n, 2) + 1, {{t.out(t.k), complex(low, -high) * t.factor(t.k - 1)}}}};
 }
 
-Expr unrotate_factor(const Terms& t) {
-  return root(t.k + 1, 4 * t.n);
-}
-
 template <bool is_sine>
 constexpr Stage shuffle{"shuffle", ReadsReals | WritesReals, define_shuffle<is_sine>};
 template <bool is_sine>
 constexpr Stage unshuffle{"unshuffle", ReadsReals | WritesReals, define_unshuffle<is_sine>};
 template <bool is_sine>
-constexpr Stage rotate{"rotate", WritesReals, define_rotate<is_sine>, rotate_factor};
+constexpr Stage rotate{"rotate", WritesReals, define_rotate<is_sine>};
 template <bool is_sine>
-constexpr Stage unrotate{"unrotate", ReadsReals, define_unrotate<is_sine>, unrotate_factor};
+constexpr Stage unrotate{"unrotate", ReadsReals, define_unrotate<is_sine>};
 
 } // namespace
 
 Pipeline type_2(std::int64_t n, bool is_sine) {
   return Pipeline{{is_sine ? &shuffle<true> : &shuffle<false>, n}} + real_forward(n) +
-         Pipeline{{is_sine ? &rotate<true> : &rotate<false>, n, n, n / 2}};
+         Pipeline{{is_sine ? &rotate<true> : &rotate<false>, n, n, n, {n / 2, 4 * n, {1, 1}, 2}}};
 }
 
 Pipeline type_3(std::int64_t n, bool is_sine) {
-  return Pipeline{{is_sine ? &unrotate<true> : &unrotate<false>, n, n / 2 + 1, n / 2}} +
+  return Pipeline{{is_sine ? &unrotate<true> : &unrotate<false>,
+                   n,
+                   n / 2 + 1,
+                   n,
+                   {n / 2, 4 * n, {-1, -1}}}} +
          real_backward(n) + Pipeline{{is_sine ? &unshuffle<true> : &unshuffle<false>, n}};
 }
 

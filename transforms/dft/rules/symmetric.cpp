@@ -42,7 +42,7 @@ constexpr Stage sines{"sines", WritesReals | Pushes, define_sines};
 
 Pipeline type_1(std::int64_t n, bool is_sine) {
   const std::int64_t m = 2 * (is_sine ? n + 1 : n - 1);
-  return Pipeline{{is_sine ? &extend_odd : &extend_even, n, m, 0, m}} + real_forward(m) +
+  return Pipeline{{is_sine ? &extend_odd : &extend_even, n, m, m}} + real_forward(m) +
          Pipeline{{is_sine ? &sines : &cosines, n}};
 }
 
