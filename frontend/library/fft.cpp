@@ -210,7 +210,8 @@ Tensor emit_pass(Builder& builder, const Tensor& input, const Pass& pass, const 
 
 // Functions.
 
-Library::Body transform(Kind kind, std::optional<std::size_t> usual_count, std::string stem) {
+Library::Body transform(Kind kind, std::optional<std::size_t> usual_count,
+                        const std::string& stem) {
   return [=](const Call& call) {
     Tensor result = call.tensor(0);
     if (kind == Kind::RealForward && ir::is_complex(result.type())) {

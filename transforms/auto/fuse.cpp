@@ -34,8 +34,9 @@ std::vector<std::string> dft_targets(const ir::Program& program) {
 void derive_transforms(Planner& planner, HandMade& hand_made, const ir::Machine& machine) {
   const std::vector<std::string> targets = dft_targets(planner.program());
   for (const std::string& target : std::views::reverse(targets)) {
-    if (const std::optional<Call> call = estimated_dft(planner.program(), target, machine)) {
-      planner.attempt(*call);
+    const std::optional<Call> call = estimated_dft(planner.program(), target, machine);
+    if (call && !planner.attempt(*call)) {
+      break; // the program has grown too long, which the driver will report
     }
   }
   if (!targets.empty()) {

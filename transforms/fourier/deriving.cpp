@@ -55,18 +55,18 @@ dft::Recipe estimate(const dft::Lines& lines, const ir::Cursor& place, ir::Machi
 }
 
 /// The last comes first, so that the ones before it can write where it does.
-ir::Program derive_body(ir::Program program, const ir::Machine& machine) {
-  for (auto nodes = dft_nodes(program); !nodes.empty(); nodes = dft_nodes(program)) {
-    program = derive(nodes.back(), target_of(nodes.back()), machine);
-  }
-  return program;
+ir::Program derive_last(const ir::Program& program, const ir::Machine& machine) {
+  const ir::Cursor node = dft_nodes(program).back();
+  return derive(node, target_of(node), machine);
 }
 
 /// The setup plays the part of a body, with the real one aside where its names stay taken.
 ir::Program derive_setup(ir::Program program, const ir::Machine& machine) {
   const ir::Block body = program.body;
   std::swap(program.setup, program.body);
-  program = derive_body(std::move(program), machine);
+  while (!dft_nodes(program).empty()) {
+    program = derive_last(program, machine);
+  }
   const auto& [nodes, locals] = program.setup;
   ir::Block setup{{nodes.begin() + std::ssize(body.nodes), nodes.end()},
                   {locals.begin() + std::ssize(body.locals), locals.end()}};
@@ -112,11 +112,33 @@ ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice
   return splice({fusion.place()}, std::move(loops));
 }
 
+void require_within_limit(const ir::Program& program) {
+  std::size_t operations_and_leaves = 0;
+  for (const ir::Block* block : {&program.setup, &program.body}) {
+    ir::for_each(*block, [&](const ir::Node& node) {
+      for (const ir::Expr& expr : ir::expressions(node)) {
+        operations_and_leaves += expr.size();
+      }
+    });
+  }
+  try {
+    if (operations_and_leaves > ir::limits::operations) {
+      ir::validate(program);
+    }
+  } catch (const ir::InputError& broken) {
+    throw Refusal(broken.where(), broken.message());
+  }
+}
+
 ir::Program derive_all(ir::Program program, const ir::Machine& machine) {
   if (!ir::any_node(program.body, ir::is_dft) && !ir::any_node(program.setup, ir::is_dft)) {
     return program;
   }
-  program = derive_setup(derive_body(std::move(program), machine), machine);
+  while (!dft_nodes(program).empty()) {
+    program = derive_last(program, machine);
+    require_within_limit(program);
+  }
+  program = derive_setup(std::move(program), machine);
   ir::validate(program);
   return program;
 }

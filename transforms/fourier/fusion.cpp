@@ -195,11 +195,11 @@ Attempt with_consumer(const Fusion& fusion, const Output& output, const Elementw
     return std::nullopt;
   }
   const Expr& element = output.write.target;
-  std::vector<ir::Write> writes;
-  for (const ir::Write& write : consumer.writes) {
-    writes.push_back(map_write(write, [&](const Expr& formula) {
+  std::vector<ir::Write> writes = consumer.writes;
+  for (ir::Write& write : writes) {
+    write = map_write(write, [&](const Expr& formula) {
       return inverse->at(element, replace(formula, *memlet, element));
-    }));
+    });
   }
   Formulas formulas = fusion.formulas;
   const std::optional<Outputs> outputs =

@@ -1,8 +1,6 @@
 #include "transforms/steps/dft.hpp"
 
 #include "ir/dft.hpp"
-#include "ir/traverse.hpp"
-#include "ir/validate.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/fourier/deriving.hpp"
 #include "transforms/motion/lifetime.hpp"
@@ -27,25 +25,6 @@ std::optional<ir::Cursor> find_node(const ir::Program& program, const std::strin
   return found != nodes.end() ? std::optional(*found) : std::nullopt;
 }
 
-/// A transform's code is long, so a few dozen can pass the limit on a program's operations.
-void require_within_limit(const ir::Program& program) {
-  std::size_t operations_and_leaves = 0;
-  for (const ir::Block* block : {&program.setup, &program.body}) {
-    ir::for_each(*block, [&](const ir::Node& node) {
-      for (const ir::Expr& expr : ir::expressions(node)) {
-        operations_and_leaves += expr.size();
-      }
-    });
-  }
-  try {
-    if (operations_and_leaves > ir::limits::operations) {
-      ir::validate(program);
-    }
-  } catch (const ir::InputError& broken) {
-    refuse("{}", broken.message());
-  }
-}
-
 ir::Program run(const ir::Program& program, const Call& call) {
   const Call subject{call.step, call.arguments};
   const std::string name =
@@ -56,7 +35,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   }
   ir::Program derived = call.keywords.empty() ? fourier::derive(*node, name, ir::Machine{})
                                               : fourier::derive(*node, name, dft::recipe_of(call));
-  require_within_limit(derived);
+  fourier::require_within_limit(derived);
   return derived;
 }
 

@@ -15,4 +15,5 @@ def every_node(
     while B[0] < x:
         B[0] += 1
     B[1:] = B[:-1]
+    B[:] = np.fft.fft(B).real
     return np.sum(T, axis=1), np.max(B[: P[0]])
