@@ -9,6 +9,7 @@
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
+#include "codegen/passes/look_ahead.hpp"
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/settle_schedules.hpp"
@@ -78,7 +79,7 @@ private:
     block = expose_effects(block, context, options_->checked, names_);
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
-    block = add_prefetches(block, context, machine);
+    block = look_ahead(add_prefetches(block, context, machine), context, machine);
     return strip_mine(block, context, machine, names_);
   }
 

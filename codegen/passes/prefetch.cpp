@@ -24,17 +24,6 @@ std::optional<double> constant_bytes(const Container& container) {
   return total;
 }
 
-void prefetch(const Expr& element, const Container& container, Block& out) {
-  const auto add = [&](const Expr& part) {
-    out.nodes.emplace_back(assignment(memlet(std::string(prefetch_sink), part.type(), {}), part),
-                           element.location());
-  };
-  add(is_complex(element.type()) ? apply(Op::Real, {element}) : element);
-  if (is_complex(element.type()) && container.layout.complex != ComplexLayout::Interleaved) {
-    add(apply(Op::Imag, {element}));
-  }
-}
-
 /// One element in each cache line that an unrolled nest writes, counting back from the end of a
 /// row: the tile before has brought in the line that the two share.
 void prefetch_writes(const Block& block, const Context& context, const Machine& machine,
@@ -45,7 +34,7 @@ void prefetch_writes(const Block& block, const Context& context, const Machine& 
         const Container* container = context.find(write.target.name());
         if (container != nullptr && std::ranges::all_of(write.target.operands(), &Expr::is_pure) &&
             constant_bytes(*container).value_or(HUGE_VAL) > static_cast<double>(machine.l1_bytes)) {
-          prefetch(write.target, *container, out);
+          add_prefetch(write.target, *container, out);
         }
       }
     }
@@ -81,7 +70,7 @@ Block next_panels(const Loop& loop, const Context& context, const Machine& machi
     if (is_panel && constant_bytes(container) > static_cast<double>(machine.l2_bytes) &&
         seen.insert(container.name).second) {
       indices[0] = indices[0] + 1;
-      prefetch(read.memlet.with_operands(std::move(indices)), container, prefetches);
+      add_prefetch(read.memlet.with_operands(std::move(indices)), container, prefetches);
     }
   }
   return prefetches;
@@ -112,6 +101,17 @@ Block around_long_loop(Block block, const Context& context, const Machine& machi
 }
 
 } // namespace
+
+void add_prefetch(const Expr& element, const Container& container, Block& out) {
+  const auto add = [&](const Expr& part) {
+    out.nodes.emplace_back(assignment(memlet(std::string(prefetch_sink), part.type(), {}), part),
+                           element.location());
+  };
+  add(is_complex(element.type()) ? apply(Op::Real, {element}) : element);
+  if (is_complex(element.type()) && container.layout.complex != ComplexLayout::Interleaved) {
+    add(apply(Op::Imag, {element}));
+  }
+}
 
 Block add_prefetches(const Block& block, const Context& context, const Machine& machine) {
   const ContextRule rule = [&](const Node& node, const Context& here) {

@@ -14,4 +14,7 @@ inline constexpr std::string_view prefetch_sink = "(prefetch)";
 ir::Block add_prefetches(const ir::Block& block, const ir::Context& context,
                          const ir::Machine& machine);
 
+/// Appends a hint for an element, which need not exist.
+void add_prefetch(const ir::Expr& element, const ir::Container& container, ir::Block& out);
+
 } // namespace weir::codegen

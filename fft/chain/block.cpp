@@ -79,7 +79,8 @@ dft::Pipeline links_of(const Sweep& sweep, const dft::Recipe& recipe) {
 
 } // namespace
 
-Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe) : size_(kit.size) {
+Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std::int64_t slices)
+    : size_(kit.size) {
   const dft::Pipeline links = links_of(sweep, recipe);
   const auto [kind, n, orthogonal] = sweep.transform;
   const auto ferry = [&](const End& end, const dft::Link& link, std::int64_t points, bool is_real) {
@@ -109,9 +110,10 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe) : si
   side_ = rooms_.lines.take(recipe.detour == dft::Detour::Rader ? 4 * lines_ * size_ : 0);
 
   const Rooms common = rooms_;
+  const bool is_far = slices * dft::product(sweep.batch) * pitch_ * size_ > kit.near_bytes;
   const auto strides = [&](const Ferry& end, bool is_outermost) {
     return is_outermost && !end.is_needed
-               ? Strides{end.strides.line, end.is_real ? 2 : end.strides.point}
+               ? Strides{end.strides.line, end.is_real ? 2 : end.strides.point, is_far}
                : Strides{pitch_, 2};
   };
   for (const dft::Link& link : links) {

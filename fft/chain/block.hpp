@@ -18,7 +18,7 @@ struct Parts {
 
 class Block {
 public:
-  Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe);
+  Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std::int64_t slices);
 
   /// How many lines it likes to take together.
   std::int64_t lines() const { return lines_; }

@@ -69,6 +69,7 @@ std::optional<Kit> kit_for(const ir::Machine& machine, ir::Type precision) {
           precision,
           machine.vector_bytes / size,
           size,
+          2 * machine.l2_bytes,
           {}};
   const dft::Tiling tiling =
       dft::tiling_of({.lanes = static_cast<int>(kit.lanes)}, precision, true);

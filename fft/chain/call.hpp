@@ -13,6 +13,8 @@ struct Kit {
   std::int64_t lanes;
   /// Of a real.
   std::int64_t size;
+  /// Arrays larger than this are prefetched.
+  std::int64_t near_bytes;
   /// Which of a vector's lines each lane takes.
   std::vector<std::int64_t> lines;
 };

@@ -56,6 +56,7 @@ enum Field : std::uint8_t {
   InStride, // between the points of one
   OutStep,
   OutStride,
+  Ahead, // how far on in a user's array to prefetch, unless it is 0
   N,
   M,
 

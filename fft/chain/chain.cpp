@@ -37,8 +37,8 @@ private:
 /// A sweep's batch, cut into blocks that are numbered in order.
 class Walk {
 public:
-  Walk(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe)
-      : sweep_(sweep), size_(kit.size), block_(kit, sweep, recipe),
+  Walk(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std::int64_t slices)
+      : sweep_(sweep), size_(kit.size), block_(kit, sweep, recipe, slices),
         can_share_lines_(!recipe.columns.empty()),
         row_blocks_(dft::ceil_div(sweep.batch.back(), block_.lines())),
         blocks_(dft::product(sweep.batch) / sweep.batch.back() * row_blocks_) {}
@@ -107,7 +107,7 @@ public:
     for (const Round& round : rounds.rounds) {
       std::vector<Walk>& walks = rounds_.emplace_back(round.slices).walks;
       for (const Sweep& sweep : round.sweeps) {
-        walks.emplace_back(kit, sweep, *recipe++);
+        walks.emplace_back(kit, sweep, *recipe++, round.slices);
       }
     }
     std::int64_t data_bytes = 2 * kit.size;

@@ -32,12 +32,16 @@ public:
     const std::int64_t n = dft::product(problem.recipe.radices);
     const int shift = reads_rows_ || writes_rows_ ? 0 : shift_of(problem.recipe);
     tile_lines_ = kit.lanes << shift;
-    const Port in{problem.in.point, scales(problem.sign, 1)};
-    const Port out{problem.out.point, scales(problem.sign, problem.scale)};
+    const std::int64_t tiles_ahead = ceil_div(least_ahead_bytes, 2 * n * tile_lines_ * kit.size);
+    const auto ahead = [&](const Strides& end) {
+      return end.is_far ? tiles_ahead * tile_lines_ * end.line : 0;
+    };
+    const Port in{problem.in.point, scales(problem.sign, 1), ahead(problem.in)};
+    const Port out{problem.out.point, scales(problem.sign, problem.scale), ahead(problem.out)};
     const Port tile{2 * kit.lanes};
-    rows_in_.set({{N, n}, {InStep, problem.in.line}});
+    rows_in_.set({{N, n}, {InStep, problem.in.line}, {Ahead, in.ahead}});
     rows_in_.set_number(RealScale, 1, *in.scales);
-    rows_out_.set({{N, n}, {OutStep, problem.out.line}});
+    rows_out_.set({{N, n}, {OutStep, problem.out.line}, {Ahead, out.ahead}});
     rows_out_.set_number(RealScale, 1, *out.scales);
 
     const std::int64_t tile_bytes = n * tile.stride * kit.size;
@@ -95,7 +99,14 @@ public:
         matrix_(rooms.lines.take(
             is_at_home_ ? 0 : ceil_div(rows_, lanes_ << shift_) * tile_reals_ * size_)) {
     const Roots roots(rows_ * columns_);
-    const Port in{2 * columns_, scales(problem.sign, 1)};
+    // The next lines if they are short, or else the next tile.
+    const std::int64_t line_bytes = 2 * rows_ * columns_ * size_;
+    const auto ahead = [&](const Strides& end) {
+      return !end.is_far                     ? 0
+             : line_bytes > most_ahead_bytes ? point_
+                                             : ceil_div(least_ahead_bytes, line_bytes) * end.line;
+    };
+    const Port in{2 * columns_, scales(problem.sign, 1), ahead(problem.in)};
     Room second_half = rooms.tiles;
     if (has_head_) {
       plan_head(kit, roots, in);
@@ -104,8 +115,9 @@ public:
       down_ = Passes(kit, problem.recipe.columns, shift_, roots, in, {point_}, rooms.tiles);
       plan_turn(kit, roots);
     }
-    across_ = Passes(kit, problem.recipe.radices, shift_, roots, {column_reals_},
-                     {2 * rows_, scales(problem.sign, problem.scale)}, second_half);
+    across_ =
+        Passes(kit, problem.recipe.radices, shift_, roots, {column_reals_},
+               {2 * rows_, scales(problem.sign, problem.scale), ahead(problem.out)}, second_half);
     rooms.tiles.take(std::max<std::int64_t>(second_half.bytes() - rooms.tiles.bytes(), 0));
   }
 
@@ -131,7 +143,8 @@ private:
   void plan_head(const Kit& kit, const Roots& roots, const Port& in) {
     const std::int64_t vectors = ceil_div(columns_, lanes_);
     into_matrix_ = Call(kit, Family::Head, rows_ - 1, vectors * (rows_ - 1) * 2 * lanes_);
-    into_matrix_.set({{Count, vectors}, {InStride, in.stride}, {OutStride, tile_reals_}});
+    into_matrix_.set(
+        {{Count, vectors}, {InStride, in.stride}, {OutStride, tile_reals_}, {Ahead, in.ahead}});
     into_matrix_.set_number(RealScale, 1, *in.scales);
     for (std::int64_t entry = 0; entry < vectors * (rows_ - 1); ++entry) {
       set_lanes(kit, roots, entry, entry % (rows_ - 1) + 1, entry / (rows_ - 1) * lanes_);

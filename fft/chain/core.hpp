@@ -9,6 +9,8 @@ namespace weir::fft::chain {
 struct Strides {
   std::int64_t line;
   std::int64_t point;
+  /// Whether the array is too large to stay in a core's cache.
+  bool is_far = false;
 };
 
 /// The memory and the threads of one run.

@@ -57,6 +57,7 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
                               : std::ranges::max(radices) * 2 * kit.lanes * kit.size);
 
   std::int64_t m = dft::product(radices);
+  const bool is_long = m * point * kit.size > most_ahead_bytes;
   std::int64_t in_stride = in.stride;
   std::int64_t out_stride = out.stride;
   std::int64_t pitch = 0;
@@ -70,7 +71,11 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
               {InStride, m * in_stride},
               {OutStep, point},
               {OutStride, pitch}});
-    call.set_number(RealScale, 1, reads_user ? *in.scales : 0);
+    if (reads_user) {
+      const std::int64_t butterflies = dft::ceil_div(least_ahead_bytes, radix * point * kit.size);
+      call.set({{Ahead, is_long && in.ahead != 0 ? butterflies * in_stride : in.ahead}});
+      call.set_number(RealScale, 1, *in.scales);
+    }
     levels_.push_back({std::move(call), radix, room.take(radix * pitch * kit.size),
                        pitch * kit.size, out_stride * kit.size});
     in_stride = point;
@@ -85,6 +90,9 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
              {InStride, in_stride},
              {OutStep, out_stride / rows},
              {OutStride, out_stride}});
+  const bool looks_within = is_long && out.ahead != 0 && levels_.size() > 1;
+  last_.set(
+      {{Ahead, looks_within ? levels_[levels_.size() - 2].out_stride / kit.size : out.ahead}});
   last_.set_number(RealScale, 1, out.scales.value_or(0));
 }
 

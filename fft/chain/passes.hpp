@@ -11,7 +11,14 @@ struct Port {
   std::int64_t stride;
   /// A user's array has its lanes adjacent, and these scales for its parts. Otherwise it is a tile.
   std::optional<std::complex<double>> scales{};
+  /// How far on the data lies that is best prefetched, or 0 if it is in the cache anyway. A tile
+  /// that is too large to wait in the cache looks ahead within itself instead.
+  std::int64_t ahead = 0;
 };
+
+/// Data that is prefetched should be needed neither sooner than this, nor later.
+inline constexpr std::int64_t least_ahead_bytes = 8 << 10;
+inline constexpr std::int64_t most_ahead_bytes = 64 << 10;
 
 class Passes {
 public:

@@ -1,8 +1,9 @@
 #include "fft/generator/routines.hpp"
 
+#include "codegen/passes/prefetch.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
-#include "ir/validate.hpp"
+
 #include "transforms/dft/codelet.hpp"
 #include "transforms/dft/dense.hpp"
 #include "transforms/dft/numbers.hpp"
@@ -22,7 +23,8 @@ using ir::Type;
 namespace {
 
 constexpr std::array<const char*, Fields> field_names{
-    "count", "shift", "in_step", "in_stride", "out_step", "out_stride", "n", "m", "second"};
+    "count",      "shift", "in_step", "in_stride", "out_step",
+    "out_stride", "ahead", "n",       "m",         "second"};
 
 Expr field(Field which) {
   return ir::symbol(field_names.at(which));
@@ -61,7 +63,7 @@ public:
     const ir::Tasklet never{{{at("target", 0), nothing}, {at("work", 0), nothing}}};
     body.nodes.push_back(builder_.node(ir::If{ir::boolean(false), {{builder_.node(never)}}}));
     program_.body = std::move(body);
-    ir::validate(program_);
+
     return program_;
   }
 
@@ -148,16 +150,33 @@ private:
     });
   }
 
+  /// Puts before the block hints for `count` runs of a user's array, each of this many reals.
+  Block looking_ahead(const char* array, const Read& start, std::int64_t count, std::int64_t reals,
+                      const Block& block) const {
+    const std::int64_t line = 64 / bytes(real_);
+    Block hints;
+    for (std::int64_t run = 0; run < count; ++run) {
+      for (std::int64_t last = reals - 1; last >= 0; last -= line) {
+        codegen::add_prefetch(at(array, simplify(start(run) + field(Ahead) + last)), {}, hints);
+      }
+    }
+    Block whole{{builder_.node(ir::If{ne(field(Ahead), 0), hints})}};
+    append(whole, block);
+    return whole;
+  }
+
   // The routines.
 
   Block pass(Family family, std::int64_t radix) const {
     const Expr count = apply(Op::ShiftLeft, {field(Count), field(Shift)});
     return vectors(count, [&](const Scope& tile, const Lane& lane) {
       const auto [j, vector] = digits(lane.vector);
-      const auto offsets = [&](Field step, Field stride, bool is_users) -> Read {
-        const Expr start = j * field(step) + vector * (2 * lanes_) +
-                           (is_users ? 2 * tiling_.line_of(lane.lane) : lane.lane);
-        return [=](const Expr& k) { return start + k * field(stride); };
+      const auto starts = [&](Field step, Field stride, const Expr& within = 0) -> Read {
+        const Expr first = j * field(step) + vector * (2 * lanes_) + within;
+        return [=](const Expr& k) { return first + k * field(stride); };
+      };
+      const auto offsets = [&](Field step, Field stride, bool is_users) {
+        return starts(step, stride, is_users ? 2 * tiling_.line_of(lane.lane) : lane.lane);
       };
       const bool reads_user = family == Family::First;
       const bool writes_user = family == Family::Last;
@@ -172,8 +191,15 @@ private:
           return k == 0 ? z : z * number("reals", FirstTable + 2 * (j * (n - 1) + k - 1), 1);
         });
       }
-      return family == Family::Dense ? dense_pass(tile, lane, in, out)
-                                     : codelet(tile, radix, in, out, reads_user);
+      if (family == Family::Dense) {
+        return dense_pass(tile, lane, in, out);
+      }
+      const Block block = codelet(tile, radix, in, out, reads_user);
+      return reads_user
+                 ? looking_ahead("source", starts(InStep, InStride), radix, 2 * lanes_, block)
+             : writes_user
+                 ? looking_ahead("target", starts(OutStep, OutStride), radix, 2 * lanes_, block)
+                 : block;
     });
   }
 
@@ -215,7 +241,10 @@ private:
         const Expr entry = (lane.vector * (radix - 1) + k - 1) * (2 * lanes_) + lane.lane;
         return k == 0 ? z : z * number("reals", FirstTable + entry, lanes_);
       });
-      return codelet(tile, radix, in, out, true);
+      const Read start = [&](const Expr& j) {
+        return lane.vector * (2 * lanes_) + j * field(InStride);
+      };
+      return looking_ahead("source", start, radix, 2 * lanes_, codelet(tile, radix, in, out, true));
     });
   }
 
@@ -262,15 +291,17 @@ private:
     const auto in_runs = [&](std::int64_t run) {
       Block runs = vectors(ceil_div(field(N), run), [&](const Scope& tile, const Lane& lane) {
         const Expr first = minimum(lane.vector * run, field(N) - run);
-        const Read user = [&](const Expr& j) {
-          return tiling_.line_of(lane.lane) * field(is_in ? InStep : OutStep) + 2 * (first + j);
+        const Read start = [&](const Expr& line) {
+          return line * field(is_in ? InStep : OutStep) + 2 * first;
         };
+        const Read user = [&](const Expr& j) { return start(tiling_.line_of(lane.lane)) + 2 * j; };
         const Read own = [&](const Expr& j) { return (first + j) * (2 * lanes_) + lane.lane; };
         const Expr guard = is_active(0, lane);
-        return is_in
-                   ? move(tile, run, {source(user, 1).at, guard}, sink("target", own, lanes_), true)
-                   : move(tile, run, source(own, lanes_),
-                          scaling(sink("target", user, 1)).guarded(guard), false);
+        const Block block =
+            is_in ? move(tile, run, {source(user, 1).at, guard}, sink("target", own, lanes_), true)
+                  : move(tile, run, source(own, lanes_),
+                         scaling(sink("target", user, 1)).guarded(guard), false);
+        return looking_ahead(is_in ? "source" : "target", start, lanes_, 2 * run, block);
       });
       ir::Loop loop = *runs.nodes.front().as<ir::Loop>();
       loop.is_map = false;

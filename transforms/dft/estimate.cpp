@@ -99,12 +99,13 @@ private:
   Recipe with_rows(const Core& core, std::int64_t rows, std::int64_t largest) const {
     Recipe recipe{core.detour, rows == 1 ? Radices{} : radices_of(rows, largest),
                   radices_of(core.length / rows, largest), static_cast<int>(lanes_)};
-    const bool is_strided = rows > 1 || !lines_->reads_rows || !lines_->writes_rows;
+    const bool is_strided = rows > 1 ? !fits_the_cache(core.length, lines_->precision)
+                                     : !lines_->reads_rows || !lines_->writes_rows;
     if (is_strided && data_bytes(core.length) > static_cast<double>(machine_->l2_bytes)) {
       // Longer runs of memory, while a tile still fits in half the cache.
       const std::int64_t tile_bytes = std::max(rows, core.length / rows) * point_bytes();
       recipe.vectors = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
-          std::clamp<std::int64_t>(machine_->l2_bytes / 4 / tile_bytes, 1, 4))));
+          std::clamp<std::int64_t>(machine_->l2_bytes / 2 / tile_bytes, 1, 4))));
     }
     return recipe;
   }
