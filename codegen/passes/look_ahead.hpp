@@ -6,9 +6,11 @@
 
 namespace weir::codegen {
 
-/// Before a loop of one vector that touches many cache lines of a large array, prefetches those
-/// that it will touch a little later: in the next iteration of the outermost loop whose iterations
-/// are short.
+/// For loops of one vector that touch many cache lines of a large array.
+///
+/// Where each iteration of a loop around them covers a short stretch of the array, they all share
+/// the prefetching of a later stretch, so that memory stays busy through the passes that do not
+/// need it. Otherwise each prefetches what it will itself touch a little later.
 ir::Block look_ahead(const ir::Block& block, const ir::Context& context,
                      const ir::Machine& machine);
 
