@@ -3,6 +3,7 @@ weir_folder(fft USES weir_driver EXCEPT generator)
 # The passes that an estimated plan chains are generated and compiled here, for each instruction set.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(usual_archs x86-64 x86-64-v3 x86-64-v4)
+  set(keep_order $<$<CXX_COMPILER_ID:Clang>:-mllvm=-enable-misched=false>) # as in the JIT
 else()
   set(usual_archs armv8-a)
 endif()
@@ -22,7 +23,7 @@ foreach(arch IN LISTS WEIR_FFT_ARCHS)
       COMMAND weir_fft_generator ${arch} ${precision} ${name} ${name}.cpp
       DEPENDS weir_fft_generator)
     set_source_files_properties(${name}.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-      COMPILE_OPTIONS "-O2;-w;-march=${arch};-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
+      COMPILE_OPTIONS "-O2;-w;-march=${arch};-ffp-contract=fast;-fno-math-errno;-fno-trapping-math;${keep_order}")
     target_sources(weir_fft PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   endforeach()
 endforeach()

@@ -2,6 +2,7 @@
 
 #include "fft/refuse.hpp"
 #include "fft/specialise.hpp"
+#include "fft/team.hpp"
 #include "transforms/dft/estimate.hpp"
 
 #include <sys/mman.h>
@@ -23,6 +24,8 @@ constexpr int most_turns = 12;
 /// second.
 constexpr double compiling_seconds = 3;
 constexpr double timing_seconds = 0.6;
+/// Shorter work may be quicker on one thread.
+constexpr double surely_threaded_seconds = 100e-6;
 /// What is this much slower than the best is out of the race.
 constexpr double hopeless = 1.3;
 
@@ -91,7 +94,7 @@ void take_turn(Entrant& entrant, const Bench& bench) {
 }
 
 /// They take turns, so that all meet the same conditions.
-dft::Recipe winner(std::vector<Entrant> field, const Bench& bench) {
+Entrant winner(std::vector<Entrant> field, const Bench& bench) {
   const Clock::time_point start = Clock::now();
   for (int turn = 0; turn < most_turns && field.size() > 1 && seconds_since(start) < timing_seconds;
        ++turn) {
@@ -102,7 +105,7 @@ dft::Recipe winner(std::vector<Entrant> field, const Bench& bench) {
       drop_the_hopeless(field);
     }
   }
-  return std::ranges::min(field, {}, &Entrant::seconds).recipe;
+  return std::ranges::min(field, {}, &Entrant::seconds);
 }
 
 } // namespace
@@ -124,18 +127,28 @@ Recipes search(const Problem& problem, const Rounds& rounds, const Options& opti
     for (const Sweep& sweep : round.sweeps) {
       const Rounds alone{{{round.slices, {sweep}}}, rounds.scratch_reals};
       const Clock::time_point start = Clock::now();
+      const auto enter = [&](const dft::Recipe& recipe) {
+        Engine engine = specialised_engine(problem, alone, {recipe}, options, Caching::None);
+        const double first_run = bench.seconds(engine, 1);
+        return Entrant{recipe, std::move(engine), first_run};
+      };
       std::vector<Entrant> field;
       for (const dft::Recipe& recipe :
            candidates(lines_of(sweep, problem.precision), options.machine, most_candidates)) {
         report(best.size() * most_candidates + field.size());
-        Engine engine = specialised_engine(problem, alone, {recipe}, options, Caching::None);
-        const double first_run = bench.seconds(engine, 1);
-        field.push_back({recipe, std::move(engine), first_run});
+        field.push_back(enter(recipe));
         if (seconds_since(start) > compiling_seconds) {
           break;
         }
       }
-      best.push_back(winner(std::move(field), bench));
+      Entrant fastest = winner(std::move(field), bench);
+      if (team_size(options.threads) > 1 && round.slices == 1 &&
+          fastest.seconds < surely_threaded_seconds) {
+        dft::Recipe serial = fastest.recipe;
+        serial.is_serial = true;
+        fastest = winner({fastest, enter(serial)}, bench);
+      }
+      best.push_back(fastest.recipe);
     }
   }
   report(total);

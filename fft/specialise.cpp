@@ -231,8 +231,11 @@ Engine specialised_engine(const Problem& problem, const Rounds& rounds, const Re
   }
   const bool may_thread = options.threads != 1;
   const auto generate = [&] {
-    return runtime::Generated{codegen::generate_hosted_cpp(
-        program_of(problem, rounds, recipes, may_thread), {options.machine})};
+    // A search has timed whether threads pay, so lowering need not be as wary of them as usual.
+    codegen::Options keen{options.machine};
+    keen.machine.threading_cycles /= 8;
+    return runtime::Generated{
+        codegen::generate_hosted_cpp(program_of(problem, rounds, recipes, may_thread), keen)};
   };
   const runtime::Module module =
       caching == Caching::None

@@ -1,10 +1,10 @@
 #include "fft/chain/block.hpp"
 
+#include "transforms/dft/four_step.hpp"
 #include "transforms/dft/numbers.hpp"
 #include "transforms/dft/rules/real.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace weir::fft::chain {
 
@@ -13,8 +13,6 @@ using Trait = dft::Stage::Trait;
 
 namespace {
 
-/// Short lines go through a stage together, up to this many bytes, to share the cost of the calls.
-constexpr std::int64_t block_bytes = 8 << 10;
 /// So many strided lines are fetched together, if their rows stay within this size.
 constexpr std::int64_t strided_lines = 8;
 constexpr std::int64_t strided_block_bytes = 256 << 10;
@@ -33,6 +31,10 @@ void carry_reals(Real* user, const Strides& far, Real* rows, const Strides& near
       by_line ? move(outer, inner) : move(inner, outer);
     }
   }
+}
+
+std::int64_t reals_of(const dft::Link& link) {
+  return link.outputs * (link.has(Trait::WritesReals) ? 1 : 2);
 }
 
 std::size_t member_of(const dft::Stage* stage) {
@@ -93,47 +95,78 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std:
   in_ = ferry(sweep.from, links.front(), dft::input_length(kind, n), dft::reads_reals(kind));
   out_ = ferry(sweep.to, links.back(), dft::output_length(kind, n), dft::writes_reals(kind));
 
-  const std::size_t waits = links.size() - 1 + (in_.is_needed ? 1 : 0) + (out_.is_needed ? 1 : 0);
+  choose_spots(links, sweep.is_apart && !dft::fits_the_cache(n / 2, kit.precision) &&
+                          (out_.is_real || out_.strides.point == 2));
+  const bool is_alone = spots_ == std::vector{Spot::Input, Spot::Output};
   pitch_ = in_.points * (in_.is_real ? 1 : 2);
   for (const dft::Link& link : links) {
-    pitch_ = std::max(pitch_, link.outputs * (link.has(Trait::WritesReals) ? 1 : 2));
+    pitch_ = std::max(pitch_, reals_of(link));
   }
   pitch_ = dft::round_up(pitch_, 2 * kit.lanes) + kit.lanes;
-  lines_ = recipe.columns.empty() ? kit.lanes * (waits == 0 ? recipe.vectors : 1)
-           : in_.is_needed || out_.is_needed
-               ? std::clamp<std::int64_t>(strided_block_bytes / (pitch_ * size_), 1, strided_lines)
-           : waits > 0 ? std::max<std::int64_t>(block_bytes / (pitch_ * size_), 1)
-                       : 1;
-  for (std::size_t which = 0; which < std::min<std::size_t>(waits, 2); ++which) {
-    rows_.at(which) = rooms_.lines.take(lines_ * pitch_ * size_);
+  lines_ = lines_in_a_call(kit, recipe, sweep.batch.back());
+  if (is_alone && recipe.columns.empty()) {
+    lines_ *= recipe.vectors;
+  } else if (in_.is_needed || out_.is_needed) {
+    lines_ = std::max(lines_, std::min(strided_block_bytes / (pitch_ * size_), strided_lines));
+  }
+  for (const Spot spot : {Spot::Rows, Spot::OtherRows}) {
+    const bool is_used = std::ranges::count(spots_, spot) != 0;
+    rows_.at(static_cast<std::size_t>(spot)) =
+        rooms_.lines.take(is_used ? lines_ * pitch_ * size_ : 0);
   }
   side_ = rooms_.lines.take(recipe.detour == dft::Detour::Rader ? 4 * lines_ * size_ : 0);
 
   const Rooms common = rooms_;
   const bool is_far = slices * dft::product(sweep.batch) * pitch_ * size_ > kit.near_bytes;
-  const auto strides = [&](const Ferry& end, bool is_outermost) {
-    return is_outermost && !end.is_needed
-               ? Strides{end.strides.line, end.is_real ? 2 : end.strides.point, is_far}
-               : Strides{pitch_, 2};
+  const auto strides = [&](Spot spot) {
+    const Ferry& end = spot == Spot::Input ? in_ : out_;
+    return spot < Spot::Input
+               ? Strides{pitch_, 2}
+               : Strides{end.strides.line, end.is_real ? 2 : end.strides.point, is_far};
   };
   for (const dft::Link& link : links) {
-    const Strides from = strides(in_, &link == &links.front());
-    const Strides to = strides(out_, &link == &links.back());
+    const Spot from = spots_[steps_.size()];
+    const Spot to = spots_[steps_.size() + 1];
     if (link.stage != nullptr) {
-      steps_.push_back(stage(kit, link, from, to));
+      steps_.push_back(stage(kit, link, from == to, strides(from), strides(to)));
       continue;
     }
     Rooms own = common; // each core needs its room only while it runs
-    steps_.push_back(
-        core(kit, {recipe, link.sign, link.weight, from, to, sweep.is_apart || waits > 0}, own));
-    rooms_ = own;
+    const bool is_apart = sweep.is_apart || !is_alone;
+    steps_.push_back(core(
+        kit,
+        {recipe, link.sign, link.weight, strides(from), strides(to), is_apart, sweep.batch.back()},
+        own));
+    rooms_.lines.cover(own.lines);
+    rooms_.tiles.cover(own.tiles);
   }
 }
 
-Step Block::stage(const Kit& kit, const dft::Link& link, const Strides& in,
+/// From the end backwards. A long line waits in the output where it can, to spare workspace.
+void Block::choose_spots(const dft::Pipeline& links, bool may_wait_in_output) {
+  const std::int64_t room =
+      may_wait_in_output && !out_.is_needed ? out_.points * (out_.is_real ? 1 : 2) : 0;
+  spots_.assign(links.size() + 1, out_.is_needed ? Spot::Rows : Spot::Output);
+  for (std::size_t i = links.size(); i-- > 0;) {
+    const Spot next = spots_[i + 1];
+    const bool fits = i > 0 && reals_of(links[i - 1]) <= room;
+    if (i == 0 && !in_.is_needed) {
+      spots_[i] = Spot::Input;
+    } else if (links[i].has(Trait::Overwrites) && (next != Spot::Output || fits)) {
+      spots_[i] = next;
+    } else if (next != Spot::Output && fits) {
+      spots_[i] = Spot::Output;
+    } else {
+      spots_[i] = next == Spot::Rows ? Spot::OtherRows : Spot::Rows;
+    }
+  }
+}
+
+Step Block::stage(const Kit& kit, const dft::Link& link, bool in_place, const Strides& in,
                   const Strides& out) const {
   const std::int64_t plane = dft::round_up(link.factors.count, kit.lanes);
-  const auto call = std::make_shared<Call>(kit, Family::Stage, member_of(link.stage), 2 * plane);
+  const auto call = std::make_shared<Call>(kit, in_place ? Family::StageInPlace : Family::Stage,
+                                           member_of(link.stage), 2 * plane);
   call->integers() = integers_of(link);
   call->set({{InStep, in.line}, {OutStep, out.line}, {Second, FirstTable + plane}});
   call->set_real(RealScale, link.weight);
@@ -195,18 +228,18 @@ void Block::run(Parts in, Parts out, std::int64_t lines, const Crew& crew) const
     const std::int64_t count = std::min(lines - first, lines_);
     const Parts from = in + first * in_.strides.line * size_;
     const Parts to = out + first * out_.strides.line * size_;
-    std::size_t turn = 0;
-    const auto next_rows = [&] { return crew.lines + rows_[turn++ % 2]; };
-    std::byte* data = in_.is_needed ? next_rows() : from.real;
+    const std::array places{crew.lines + rows_[0], crew.lines + rows_[1], from.real, to.real};
+    const auto before = [&](std::size_t step) {
+      return places[static_cast<std::size_t>(spots_[step])];
+    };
     if (in_.is_needed) {
-      carry(in_, from, data, count, true);
+      carry(in_, from, before(0), count, true);
     }
-    for (const Step& step : steps_) {
-      std::byte* next = &step == &steps_.back() && !out_.is_needed ? to.real : next_rows();
-      step(std::exchange(data, next), next, count, crew);
+    for (std::size_t step = 0; step < steps_.size(); ++step) {
+      steps_[step](before(step), before(step + 1), count, crew);
     }
     if (out_.is_needed) {
-      carry(out_, to, data, count, false);
+      carry(out_, to, before(steps_.size()), count, false);
     }
   }
 }

@@ -36,7 +36,12 @@ private:
     bool is_needed;
   };
 
-  Step stage(const Kit& kit, const dft::Link& link, const Strides& in, const Strides& out) const;
+  /// Where lines lie between two steps.
+  enum class Spot : std::uint8_t { Rows, OtherRows, Input, Output };
+
+  void choose_spots(const dft::Pipeline& links, bool may_wait_in_output);
+  Step stage(const Kit& kit, const dft::Link& link, bool in_place, const Strides& in,
+             const Strides& out) const;
   void fill_table(const dft::Link& link, Call& call) const;
   void carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines, bool is_in) const;
 
@@ -50,6 +55,8 @@ private:
   std::array<std::int64_t, 2> rows_{};
   std::int64_t side_ = 0;
   std::vector<Step> steps_;
+  /// Before each step, and after the last.
+  std::vector<Spot> spots_;
 };
 
 } // namespace weir::fft::chain

@@ -49,6 +49,8 @@ private:
 class Room {
 public:
   std::int64_t take(std::int64_t bytes);
+  /// Grows to hold another that is in use at other times.
+  void cover(const Room& other) { bytes_ = std::max(bytes_, other.bytes_); }
   std::int64_t bytes() const { return bytes_; }
 
 private:

@@ -31,7 +31,7 @@ enum class Family : std::uint8_t {
   Turn,    // a tile to the matrix of a four-step transform, with twiddles
   // One for each stage.
   Stage,
-
+  StageInPlace, // empty unless the stage overwrites
 };
 
 inline std::size_t members(Family family) {
@@ -56,7 +56,9 @@ enum Field : std::uint8_t {
   InStride, // between the points of one
   OutStep,
   OutStride,
-  Ahead, // how far on in a user's array to prefetch, unless it is 0
+  VectorStep, // between a tile's vectors in a user's array
+  LaneStep,   // the lanes that each vector takes from `active`: none, if it is a line of its own
+  Ahead,      // how far on in a user's array to prefetch, unless it is 0
   N,
   M,
 

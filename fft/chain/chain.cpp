@@ -9,8 +9,10 @@
 namespace weir::fft::chain {
 namespace {
 
-/// Less data than this takes under 10 microseconds, which threads would not shorten.
-constexpr std::int64_t least_threaded_bytes = 192 << 10;
+/// Less data than this takes a few microseconds, which threads would not shorten. They share one
+/// line only if it is longer still, since half of it must then pass between their caches.
+constexpr std::int64_t least_threaded_bytes = 64 << 10;
+constexpr std::int64_t least_shared_line_bytes = 256 << 10;
 /// With fewer blocks to each thread, they share each line instead.
 constexpr std::int64_t blocks_for_a_thread = 4;
 
@@ -39,11 +41,13 @@ class Walk {
 public:
   Walk(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std::int64_t slices)
       : sweep_(sweep), size_(kit.size), block_(kit, sweep, recipe, slices),
-        can_share_lines_(!recipe.columns.empty()),
+        can_share_lines_(!recipe.columns.empty() &&
+                         2 * sweep.transform.length * size_ >= least_shared_line_bytes),
         row_blocks_(dft::ceil_div(sweep.batch.back(), block_.lines())),
         blocks_(dft::product(sweep.batch) / sweep.batch.back() * row_blocks_) {}
 
   std::int64_t bytes(int threads) const {
+    threads = busy(threads);
     return (shares_lines(threads) ? 1 : threads) * block_.rooms().lines.bytes() +
            threads * block_.rooms().tiles.bytes();
   }
@@ -51,6 +55,7 @@ public:
   void run(const Places& places, std::int64_t slice, std::byte* memory, int threads) const {
     const std::int64_t tile_bytes = block_.rooms().tiles.bytes();
     const std::int64_t line_bytes = block_.rooms().lines.bytes();
+    threads = busy(threads);
     if (threads == 1 || shares_lines(threads)) {
       run_blocks(places, slice, 0, blocks_, {memory, memory + line_bytes, tile_bytes, threads});
       return;
@@ -62,6 +67,11 @@ public:
   }
 
 private:
+  int busy(int threads) const {
+    return shares_lines(threads) ? threads
+                                 : static_cast<int>(std::min<std::int64_t>(threads, blocks_));
+  }
+
   bool shares_lines(int threads) const {
     return can_share_lines_ && blocks_ < blocks_for_a_thread * threads && blocks_ % threads != 0;
   }

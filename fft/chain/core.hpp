@@ -36,10 +36,15 @@ struct CoreProblem {
   Strides out;
   /// If not, the arrays may be the same.
   bool is_apart;
+  /// The most that a run has.
+  std::int64_t lines;
 };
 
 /// Whether a core can take such an end as it is.
 bool is_direct(const dft::Recipe& recipe, const Strides& strides);
+
+/// How many of these lines a core likes to take together.
+std::int64_t lines_in_a_call(const Kit& kit, const dft::Recipe& recipe, std::int64_t lines);
 
 using Step =
     std::function<void(const std::byte* in, std::byte* out, std::int64_t lines, const Crew&)>;

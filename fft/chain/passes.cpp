@@ -40,6 +40,12 @@ Call twiddled_pass(const Kit& kit, std::int64_t radix, std::int64_t m, bool read
   return call;
 }
 
+void meet_user(const Kit& kit, const Port& port, Call& call) {
+  call.set(
+      {{VectorStep, port.line.value_or(2 * kit.lanes)}, {LaneStep, port.line ? 0 : kit.lanes}});
+  call.set_number(RealScale, 1, *port.scales);
+}
+
 } // namespace
 
 Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roots, const Port& in,
@@ -74,7 +80,7 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
     if (reads_user) {
       const std::int64_t butterflies = dft::ceil_div(least_ahead_bytes, radix * point * kit.size);
       call.set({{Ahead, is_long && in.ahead != 0 ? butterflies * in_stride : in.ahead}});
-      call.set_number(RealScale, 1, *in.scales);
+      meet_user(kit, in, call);
     }
     levels_.push_back({std::move(call), radix, room.take(radix * pitch * kit.size),
                        pitch * kit.size, out_stride * kit.size});
@@ -93,7 +99,9 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
   const bool looks_within = is_long && out.ahead != 0 && levels_.size() > 1;
   last_.set(
       {{Ahead, looks_within ? levels_[levels_.size() - 2].out_stride / kit.size : out.ahead}});
-  last_.set_number(RealScale, 1, out.scales.value_or(0));
+  if (out.scales) {
+    meet_user(kit, out, last_);
+  }
 }
 
 void Passes::run(std::size_t depth, const std::byte* in, std::byte* out, std::byte* workspace,

@@ -14,6 +14,8 @@ struct Port {
   /// How far on the data lies that is best prefetched, or 0 if it is in the cache anyway. A tile
   /// that is too large to wait in the cache looks ahead within itself instead.
   std::int64_t ahead = 0;
+  /// Between the lines, if each vector has one of its own. Otherwise the vectors are adjacent.
+  std::optional<std::int64_t> line{};
 };
 
 /// Data that is prefetched should be needed neither sooner than this, nor later.

@@ -23,8 +23,8 @@ using ir::Type;
 namespace {
 
 constexpr std::array<const char*, Fields> field_names{
-    "count",      "shift", "in_step", "in_stride", "out_step",
-    "out_stride", "ahead", "n",       "m",         "second"};
+    "count",       "shift",     "in_step", "in_stride", "out_step", "out_stride",
+    "vector_step", "lane_step", "ahead",   "n",         "m",        "second"};
 
 Expr field(Field which) {
   return ir::symbol(field_names.at(which));
@@ -70,8 +70,8 @@ public:
 private:
   Block body_of(Family family, std::size_t member) {
     const auto radix = static_cast<std::int64_t>(member + 1);
-    constexpr std::array names{"first", "middle",  "last",     "last_tile", "head",
-                               "dense", "rows_in", "rows_out", "turn",      "stage"};
+    constexpr std::array names{"first",   "middle",   "last", "last_tile", "head",          "dense",
+                               "rows_in", "rows_out", "turn", "stage",     "stage_in_place"};
     program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
     switch (family) {
     case Family::Head:
@@ -82,7 +82,10 @@ private:
     case Family::Turn:
       return turn();
     case Family::Stage:
-      return stage(*stages()[member]);
+      return stage(*stages()[member], "source");
+    case Family::StageInPlace:
+      return stages()[member]->has(dft::Stage::Overwrites) ? stage(*stages()[member], "target")
+                                                           : Block{};
 
     default:
       return pass(family, radix);
@@ -128,6 +131,8 @@ private:
     return scope_.tiles(count * lanes_, tiling_, body);
   }
 
+  static Expr butterflies() { return apply(Op::ShiftLeft, {field(Count), field(Shift)}); }
+
   /// One counter holds the butterfly and the vector, or twiddles would be hoisted and spilled.
   static std::pair<Expr, Expr> digits(const Expr& counter) {
     const Expr high = apply(Op::ShiftRight, {counter, apply(Op::BitAnd, {field(Shift), 63})});
@@ -135,8 +140,8 @@ private:
     return {high, apply(Op::BitAnd, {counter, mask})};
   }
 
-  Expr is_active(const Expr& vector, const Lane& lane) const {
-    return lt(vector * lanes_ + tiling_.line_of(lane.lane), ir::symbol("active"));
+  Expr is_active(const Expr& first, const Lane& lane) const {
+    return lt(first + tiling_.line_of(lane.lane), ir::symbol("active"));
   }
 
   Block codelet(const Scope& tile, std::int64_t radix, const Source& in, const Sink& out,
@@ -168,24 +173,27 @@ private:
   // The routines.
 
   Block pass(Family family, std::int64_t radix) const {
-    const Expr count = apply(Op::ShiftLeft, {field(Count), field(Shift)});
-    return vectors(count, [&](const Scope& tile, const Lane& lane) {
+    return vectors(butterflies(), [&](const Scope& tile, const Lane& lane) {
       const auto [j, vector] = digits(lane.vector);
-      const auto starts = [&](Field step, Field stride, const Expr& within = 0) -> Read {
-        const Expr first = j * field(step) + vector * (2 * lanes_) + within;
+      const auto starts = [&](Field step, Field stride, bool is_users,
+                              const Expr& within = 0) -> Read {
+        const Expr first =
+            j * field(step) + vector * (is_users ? field(VectorStep) : 2 * lanes_) + within;
         return [=](const Expr& k) { return first + k * field(stride); };
       };
       const auto offsets = [&](Field step, Field stride, bool is_users) {
-        return starts(step, stride, is_users ? 2 * tiling_.line_of(lane.lane) : lane.lane);
+        return starts(step, stride, is_users,
+                      is_users ? 2 * tiling_.line_of(lane.lane) : lane.lane);
       };
+      const Expr exists = is_active(vector * field(LaneStep), lane);
       const bool reads_user = family == Family::First;
       const bool writes_user = family == Family::Last;
       Source in = source(offsets(InStep, InStride, reads_user), reads_user ? 1 : lanes_);
-      in.guard = reads_user ? is_active(vector, lane) : ir::boolean(true);
+      in.guard = reads_user ? exists : ir::boolean(true);
       Sink out = sink("target", offsets(OutStep, OutStride, writes_user), writes_user ? 1 : lanes_);
       const Expr n = family == Family::Dense ? field(N) : radix;
       if (writes_user) {
-        out = scaling(out).guarded(is_active(vector, lane));
+        out = scaling(out).guarded(exists);
       } else if (family != Family::LastTile) {
         out = out.after([=, this](const Expr& k, const Expr& z) {
           return k == 0 ? z : z * number("reals", FirstTable + 2 * (j * (n - 1) + k - 1), 1);
@@ -196,10 +204,10 @@ private:
       }
       const Block block = codelet(tile, radix, in, out, reads_user);
       return reads_user
-                 ? looking_ahead("source", starts(InStep, InStride), radix, 2 * lanes_, block)
-             : writes_user
-                 ? looking_ahead("target", starts(OutStep, OutStride), radix, 2 * lanes_, block)
-                 : block;
+                 ? looking_ahead("source", starts(InStep, InStride, true), radix, 2 * lanes_, block)
+             : writes_user ? looking_ahead("target", starts(OutStep, OutStride, true), radix,
+                                           2 * lanes_, block)
+                           : block;
     });
   }
 
@@ -230,20 +238,24 @@ private:
     return {put, lanes_};
   }
 
+  /// Each vector of the matrix's tiles takes a line of its own.
   Block head(std::int64_t radix) const {
-    return vectors(field(Count), [&](const Scope& tile, const Lane& lane) {
-      Source in = source([&](const Expr& j) { return 2 * lane.line + j * field(InStride); }, 1);
-      in.guard = is_active(lane.vector, lane);
+    return vectors(butterflies(), [&](const Scope& tile, const Lane& lane) {
+      const auto [columns, line] = digits(lane.vector);
+      const Expr column = tiling_.line_of(lane.lane);
+      const Read start = [&](const Expr& j) {
+        return line * field(VectorStep) + columns * (2 * lanes_) + j * field(InStride);
+      };
+      Source in = source([&](const Expr& j) { return start(j) + 2 * column; }, 1);
+      in.guard = is_active(columns * lanes_, lane);
       const Read offset = [&](const Expr& v) {
-        return v * field(OutStride) + lane.line * (2 * lanes_);
+        return v * field(OutStride) + (columns * lanes_ + column) * field(OutStep) +
+               line * (2 * lanes_);
       };
       const Sink out = into_matrix(offset, radix).after([&](const Expr& k, const Expr& z) {
-        const Expr entry = (lane.vector * (radix - 1) + k - 1) * (2 * lanes_) + lane.lane;
+        const Expr entry = (columns * (radix - 1) + k - 1) * (2 * lanes_) + lane.lane;
         return k == 0 ? z : z * number("reals", FirstTable + entry, lanes_);
       });
-      const Read start = [&](const Expr& j) {
-        return lane.vector * (2 * lanes_) + j * field(InStride);
-      };
       return looking_ahead("source", start, radix, 2 * lanes_, codelet(tile, radix, in, out, true));
     });
   }
@@ -312,7 +324,7 @@ private:
 
   static Expr order(const Expr& j) { return memlet("integers", Type::Int64, {Expr(Fields) + j}); }
 
-  Block stage(const dft::Stage& stage) {
+  Block stage(const dft::Stage& stage, const char* input) {
     const Span line = builder_.span("line", ir::symbol("active"));
     const auto offsets = [&](Field step, bool is_real) -> Read {
       return [=](const Expr& j) { return line.index * field(step) + (is_real ? 1 : 2) * j; };
@@ -328,9 +340,9 @@ private:
                         .order = order,
                         .side = [&](const Expr& j) { return number("work", side(j), 1); },
                         .to_side = sink("work", side, 1)};
-    const Source in = stage.has(dft::Stage::ReadsReals)
-                          ? Source{[&](const Expr& j) { return at("source", from(j)); }}
-                          : source(from, 1);
+    const Source in{[&](const Expr& j) {
+      return stage.has(dft::Stage::ReadsReals) ? at(input, from(j)) : number(input, from(j), 1);
+    }};
     const Sink out = stage.has(dft::Stage::WritesReals)
                          ? sink_of(Read([&](const Expr& k) { return at("target", to(k)); }))
                          : sink("target", to, 1);
@@ -353,7 +365,7 @@ private:
 
 std::vector<ir::Program> routine_programs(const ir::Machine& machine, Type precision) {
   std::vector<ir::Program> programs;
-  for (int number = 0; number <= static_cast<int>(Family::Stage); ++number) {
+  for (int number = 0; number <= static_cast<int>(Family::StageInPlace); ++number) {
     const auto family = static_cast<Family>(number);
     for (std::size_t member = 0; member < members(family); ++member) {
       programs.push_back(Maker(machine, precision).make(family, member));

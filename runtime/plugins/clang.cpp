@@ -6,6 +6,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 #include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/thread.h>
@@ -81,6 +82,12 @@ void weir_plugin_compile(const std::string& source, const std::vector<std::strin
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
+#ifdef __x86_64__
+    // Generated code comes in an order that spares registers, and the core reorders it anyway.
+    // LLVM's scheduler would make a radix-16 pass spill 39 vectors rather than 2.
+    const std::array options{"weir", "-enable-misched=false"};
+    llvm::cl::ParseCommandLineOptions(options.size(), options.data());
+#endif
   });
   // Clang recurses deeply, and the caller's stack may be small.
   const std::optional<unsigned> stack_bytes = 32U << 20U;

@@ -179,6 +179,24 @@ TEST_CASE("long lines are right, on one thread and on several") {
   check(specialised(problem, {.threads = 3}));
 }
 
+TEST_CASE("long lines of every kind agree with the same lines in place, which need a workspace") {
+  for (int number = 0; number < kind_count; ++number) {
+    for (const std::int64_t n : {40960, 40961}) {
+      const auto kind = static_cast<Kind>(number);
+      INFO("kind " << number << ", n = " << n);
+      std::vector<double> x(2 * n + 2);
+      std::ranges::generate(x, [j = 0.0]() mutable { return std::sin(std::pow(++j, 1.5)); });
+      std::vector<double> y(output_length(kind, n) * (writes_reals(kind) ? 1 : 2));
+      fft::Plan(dense_problem(Type::Float64, {n}, {kind}), {}).run({x.data(), nullptr, y.data()});
+      fft::Plan(dense_problem(Type::Float64, {n}, {kind}, true), {})
+          .run({x.data(), nullptr, x.data()});
+      const bool agree = std::equal(y.begin(), y.end(), x.begin(),
+                                    [](double a, double b) { return std::abs(a - b) < 1e-11; });
+      CHECK(agree);
+    }
+  }
+}
+
 TEST_CASE("slices of several dimensions are right") {
   const auto [kind, last] = GENERATE(std::pair{Kind::Forward, Kind::Forward},
                                      std::pair{Kind::Backward, Kind::RealBackward});

@@ -60,6 +60,10 @@ private:
     return run == 1 || scope_->recipe().for_gpu || is_one_codelet(scope_->recipe().radices);
   }
 
+  bool is_long() const {
+    return !scope_->in_tile() && !fits_the_cache(transform_.length / 2, scope_->real());
+  }
+
   bool needs_a_copy(const Link& outermost, std::int64_t run) const {
     return outermost.stage == nullptr ? !can_transpose(run)
                                       : run > 1 && outermost.has(Stage::Permutes);
@@ -92,6 +96,13 @@ private:
     }
     const Link& last = links[count - 1];
     const Type type = last.has(Stage::WritesReals) ? scope_->real() : scope_->complex();
+    if (count + 1 == links.size() && links.back().has(Stage::Overwrites) && out.home && is_long()) {
+      Sink waiting = sink_of(out.home->put);
+      waiting.home = out.home;
+      pass(links.first(count), in, waiting);
+      pass(links.last(1), {out.home->at}, out);
+      return;
+    }
     const Read line = scope_->buffer(block_, "line", type, last.outputs);
     pass(links.first(count), in, sink_of(line));
     passes(links.subspan(count), source_of(line), out);
@@ -183,14 +194,14 @@ Block across_lines(Builder& builder, Lines lines, const Recipe& recipe) {
   const bool pairs_parts = lines.is_interleaved && !reads_reals(kind) && !writes_reals(kind) &&
                            !(lines.reads_rows && lines.writes_rows);
   const Scope scope(builder, recipe, lines.precision, {lines.batch.begin(), lines.batch.end() - 1},
-                    lines.may_thread);
+                    lines.may_thread && !recipe.is_serial);
   return scope.tiles(
       lines.batch.back().extent, tiling_of(recipe, lines.precision, pairs_parts),
       [&](const Scope& tile, const Lane& at) { return whole_line(tile, lines, at); });
 }
 
 Block along_lines(Builder& builder, const Lines& lines, const Recipe& recipe) {
-  return Scope(builder, recipe, lines.precision, lines.batch, lines.may_thread)
+  return Scope(builder, recipe, lines.precision, lines.batch, lines.may_thread && !recipe.is_serial)
       .open(threads_take_whole_lines(lines),
             [&](const Scope& scope) { return whole_line(scope, lines, std::nullopt); });
 }

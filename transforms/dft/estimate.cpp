@@ -70,20 +70,33 @@ public:
   }
 
   /// The cheapest recipes for this core, in order, with these largest codelets.
-  std::vector<Recipe> ranked(const Core& core, std::span<const std::int64_t> largest) const {
+  std::vector<Recipe> ranked(const Core& core, std::span<const std::int64_t> largest,
+                             std::size_t most) const {
     std::multimap<double, Recipe> all;
-    for (const std::int64_t rows : divisors(core.length)) {
-      for (const std::int64_t radix : largest) {
-        if (rows < core.length || rows == 1) {
-          Recipe recipe = with_rows(core, rows, radix);
-          const double price = cost(recipe);
-          all.emplace(price, std::move(recipe));
+    const std::vector<std::int64_t> factors = divisors(core.length);
+
+    std::vector<std::vector<Factoring>> ways;
+    ways.reserve(factors.size());
+
+    for (const std::int64_t factor : factors) {
+      ways.push_back(factorings(factor, largest));
+    }
+    for (std::size_t i = 0; i < std::max<std::size_t>(factors.size() - 1, 1); ++i) {
+      for (const Factoring& columns : ways[i]) {
+        for (const Factoring& rows : ways[factors.size() - 1 - i]) {
+          const double price = i == 0 ? across(rows) : along(columns, rows);
+          if (all.size() < most || price < all.rbegin()->first) {
+            all.emplace(price, recipe_of(core, i == 0 ? Radices{} : columns.radices, rows.radices));
+          }
+          if (all.size() > most) {
+            all.erase(std::prev(all.end()));
+          }
         }
       }
     }
     std::vector<Recipe> recipes;
     for (auto& [cost, recipe] : all) {
-      if (std::ranges::count(recipes, recipe) == 0 && cost < 2 * all.begin()->first) {
+      if (cost < 2 * all.begin()->first) {
         recipes.push_back(std::move(recipe));
       }
     }
@@ -93,12 +106,29 @@ public:
 private:
   static constexpr double shuffles = 2;
   static constexpr double transposition = 6;
-  static constexpr double round_trip = 3;
+  static constexpr double round_trip = 1.5;
   static constexpr double product_cost = 4;
 
-  Recipe with_rows(const Core& core, std::int64_t rows, std::int64_t largest) const {
-    Recipe recipe{core.detour, rows == 1 ? Radices{} : radices_of(rows, largest),
-                  radices_of(core.length / rows, largest), static_cast<int>(lanes_)};
+  struct Factoring {
+    Radices radices;
+    std::int64_t length;
+    double cost;
+  };
+
+  std::vector<Factoring> factorings(std::int64_t n, std::span<const std::int64_t> largest) const {
+    std::vector<Factoring> all;
+    for (const std::int64_t radix : largest) {
+      if (Radices radices = radices_of(n, radix); all.empty() || all.back().radices != radices) {
+        const double price = passes(radices);
+        all.push_back({std::move(radices), n, price});
+      }
+    }
+    return all;
+  }
+
+  Recipe recipe_of(const Core& core, const Radices& columns, const Radices& radices) const {
+    Recipe recipe{core.detour, columns, radices, static_cast<int>(lanes_)};
+    const std::int64_t rows = product(columns);
     const bool is_strided = rows > 1 ? !fits_the_cache(core.length, lines_->precision)
                                      : !lines_->reads_rows || !lines_->writes_rows;
     if (is_strided && data_bytes(core.length) > static_cast<double>(machine_->l2_bytes)) {
@@ -116,23 +146,26 @@ private:
     return total_lines_ * static_cast<double>(n) * 2 * bytes(lines_->precision);
   }
 
-  double butterfly(std::int64_t radix) const {
+  double pass(std::int64_t radix, bool has_twiddles) const {
     const auto size = static_cast<double>(radix);
-    if (radix > largest_usual_radix && radix % 2 == 1) {
-      return size + 2 * round_trip;
+    const double twiddles = has_twiddles ? product_cost * (1 - 1 / size) : 0;
+    if (radix > largest_usual_radix && prime_factors(radix).size() == 1) {
+      return size + twiddles + 3 * round_trip;
     }
-    double arithmetic = 0;
-    for (const std::int64_t prime : prime_factors(radix)) {
-      arithmetic += prime == 2 ? 2.4 : static_cast<double>(prime) + 1;
+    const int twos = std::countr_zero(static_cast<std::uint64_t>(radix));
+    double arithmetic = 2 * twos + 1.25 * std::max(twos - 2, 0);
+    for (const std::int64_t prime : prime_factors(radix >> twos)) {
+      arithmetic += static_cast<double>(prime) + 1;
     }
-    const double spills = std::max(0.0, 2 * size / machine_->vector_registers - 0.75);
-    return arithmetic + 3 * spills + 4 / size;
+    const double registers = (2 * size + (has_twiddles ? 8 : 0)) / machine_->vector_registers;
+    return arithmetic + twiddles + round_trip + std::clamp(6 * (registers - 0.8), 0.0, 4.0) +
+           4 / size;
   }
 
   double passes(const Radices& radices) const {
-    double total = -product_cost;
-    for (const std::int64_t radix : radices) {
-      total += butterfly(radix) + round_trip + product_cost * (1 - 1 / static_cast<double>(radix));
+    double total = 0;
+    for (const std::int64_t& radix : radices) {
+      total += pass(radix, &radix != &radices.back());
     }
     const auto tile_bytes = static_cast<double>(product(radices) * point_bytes());
     const auto beyond = [&](std::int64_t cache) {
@@ -146,23 +179,22 @@ private:
     return static_cast<double>(round_up(count, lanes_)) / static_cast<double>(count);
   }
 
-  double cost(const Recipe& recipe) const {
-    const std::int64_t n = product(recipe.columns) * product(recipe.radices);
-    if (recipe.columns.empty()) {
-      const double copy = is_one_codelet(recipe.radices) ? 0 : round_trip;
-      const auto end = [&](bool is_rows) { return is_rows ? transposition + copy : shuffles; };
-      return waste(batch_) *
-             (passes(recipe.radices) + end(lines_->reads_rows) + end(lines_->writes_rows));
-    }
+  double across(const Factoring& line) const {
+    const double copy = is_one_codelet(line.radices) ? 0 : round_trip;
+    const auto end = [&](bool is_rows) { return is_rows ? transposition + copy : shuffles; };
+    return waste(batch_) * (line.cost + end(lines_->reads_rows) + end(lines_->writes_rows));
+  }
+
+  double along(const Factoring& first, const Factoring& second) const {
     const auto end = [&](bool is_rows) {
       return is_rows ? shuffles : 4.0 * static_cast<double>(lanes_);
     };
-    const double turn = transposition + product_cost * (has_every_twiddle(n) ? 1 : 2) +
-                        (is_one_codelet(recipe.columns) ? 0 : round_trip);
-    const std::int64_t rows = product(recipe.columns);
-    return waste(n / rows) *
-               (passes(recipe.columns) + end(lines_->reads_rows) + turn * waste(rows)) +
-           waste(rows) * (passes(recipe.radices) + end(lines_->writes_rows));
+    const double turned = is_one_codelet(first.radices) ? pass(first.length, true)
+                                                        : first.cost + product_cost + round_trip;
+    const double turn =
+        transposition + (has_every_twiddle(first.length * second.length) ? 0 : product_cost);
+    return waste(second.length) * (end(lines_->reads_rows) + turned + turn * waste(first.length)) +
+           waste(first.length) * (second.cost + end(lines_->writes_rows));
   }
 
   const Lines* lines_;
@@ -246,9 +278,9 @@ Radices radices_of(std::int64_t n, std::int64_t largest) {
 
 Recipe estimate(const Lines& lines, const ir::Machine& machine) {
   const Core core = cores_of(complex_length(lines.transform)).front();
-  const std::array largest{largest_usual_radix};
+  const std::array<std::int64_t, 2> largest{10, largest_usual_radix};
   return machine.gpu ? for_gpu(lines, core, largest_usual_radix)
-                     : Model(lines, machine).ranked(core, largest).front();
+                     : Model(lines, machine).ranked(core, largest, 1).front();
 }
 
 std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, std::size_t most) {
@@ -260,7 +292,7 @@ std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, s
           {for_gpu(lines, core, 8), for_gpu(lines, core, 16), for_gpu(lines, core, 4)});
     } else {
       families.push_back(
-          Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}));
+          Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}, most));
     }
   }
   std::vector<Recipe> all;

@@ -96,12 +96,17 @@ Call to_call(const Value& subject, const Recipe& recipe) {
   add(true, "radices", tuple_of(recipe.radices));
   add(true, "lanes", recipe.lanes);
   add(recipe.vectors != 1, "vectors", recipe.vectors);
+  add(recipe.is_serial, "threads", 1);
   add(recipe.for_gpu, "on", processor_names[1]);
   return call;
 }
 
 Recipe recipe_of(const Call& call) {
-  const Arguments given(call, {"subject", "by", "columns", "radices", "lanes", "vectors", "on"});
+  const Arguments given(
+      call, {"subject", "by", "columns", "radices", "lanes", "vectors", "threads", "on"});
+  if (given.has("threads") && given.integer("threads") != 1) {
+    refuse("`threads` can only be 1; without it, the transform takes as many as there are");
+  }
   return {
       .detour = static_cast<Detour>(given.has("by") ? given.choice("by", detour_names) : 0),
       .columns = given.has("columns") ? given.integers("columns") : Radices{},
@@ -109,6 +114,7 @@ Recipe recipe_of(const Call& call) {
       .lanes = given.has("lanes") ? clamped(given.integer("lanes")) : 1,
       .vectors = given.has("vectors") ? clamped(given.integer("vectors")) : 1,
       .for_gpu = given.has("on") && given.choice("on", processor_names) == 1,
+      .is_serial = given.has("threads"),
   };
 }
 

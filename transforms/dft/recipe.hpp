@@ -23,6 +23,8 @@ struct Recipe {
   /// The neighbouring vectors that go through the passes together.
   int vectors = 1;
   bool for_gpu = false;
+  /// For work so short that threads would slow it.
+  bool is_serial = false;
 
   bool operator==(const Recipe&) const = default;
 };

@@ -52,6 +52,8 @@ struct Stage {
     Pushes = 8,
     /// It uses `order` and `side`.
     Permutes = 16,
+    /// Its input may lie where its output does.
+    Overwrites = 32,
 
   };
 

@@ -28,7 +28,7 @@ Pieces define_scatter(const Terms& t) {
 }
 
 constexpr Stage gather{"gather", Permutes | Pulls, define_gather};
-constexpr Stage convolve{"convolve", Permutes | Pushes, define_convolve};
+constexpr Stage convolve{"convolve", Permutes | Pushes | Overwrites, define_convolve};
 constexpr Stage scatter{"scatter", Permutes | Pushes, define_scatter};
 
 } // namespace

@@ -71,8 +71,8 @@ constexpr Stage widen{"widen", ReadsReals | Pulls, define_widen};
 constexpr Stage narrow{"narrow", WritesReals | Pushes, define_narrow};
 constexpr Stage truncate{"truncate", Pushes, define_truncate};
 constexpr Stage mirror{"mirror", 0, define_mirror};
-constexpr Stage split{"split", 0, define_split};
-constexpr Stage merge{"merge", 0, define_merge};
+constexpr Stage split{"split", Overwrites, define_split};
+constexpr Stage merge{"merge", Overwrites, define_merge};
 
 } // namespace
 
