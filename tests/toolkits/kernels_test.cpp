@@ -29,6 +29,18 @@ def f(A: float32[N, M], B: float32[N, M], T: float32[M, N], S: float32[N], C: fl
     return np.max(T)
 )";
 
+/// One kernel for a line, two for a long one, and each detour.
+constexpr const char* transforms_of_all_sizes = R"(
+def f(A: complex64[B, 16], C: complex128[B, 1000], D: complex64[B, 4096], E: complex128[65536],
+      P: complex64[97, B], Q: float64[B, 206]):
+    A[:] = np.fft.fft(A)
+    C[:] = np.fft.ifft(C)
+    D[:] = np.fft.fft(D)
+    E[:] = np.fft.fft(E)
+    P[:] = np.fft.fft(P, axis=0)
+    return np.fft.rfft(Q)
+)";
+
 /// Its 300 values are all live at once.
 constexpr const char* crowded = R"(
 extern "C" __global__ void __launch_bounds__(1024) crowded(volatile float* x) {
@@ -54,7 +66,8 @@ std::vector<driver::Source> tuned_programs() {
                                        example("matmul.py", {}, "float64", "float32"),
                                        example("dft.py", batch, "complex128", "complex64"),
                                        example("dft.py", batch),
-                                       driver::source_of({"bound by memory", bound_by_memory})};
+                                       driver::source_of({"bound by memory", bound_by_memory}),
+                                       driver::source_of({"transforms", transforms_of_all_sizes})};
   for (const std::filesystem::path& file : examples()) {
     driver::Source& source = programs.emplace_back(driver::load_source(file));
     for (const ir::Expr& length : ir::length_symbols(build_graph(source))) {
