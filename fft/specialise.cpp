@@ -164,6 +164,7 @@ private:
     const ThreadLimit limit(threads_);
     std::unique_ptr<driver::Runner> made = start_(signature_, {});
     std::vector<driver::View> forms;
+    forms.reserve(signature_.arguments.size());
     for (const driver::Slot& slot : signature_.arguments) {
       forms.push_back({.type = slot.type});
     }

@@ -61,8 +61,11 @@ std::complex<double> factor(const dft::Link& link, const Roots& roots,
   const dft::Factors& factors = link.factors;
   if (factors.form == Form::Permuted) {
     k = integers[Fields + (k == 0 ? 0 : link.m - k)];
-  } else if (factors.form == Form::Mirrored && (k = std::min(k, link.m - k)) >= link.n) {
-    return 0;
+  } else if (factors.form == Form::Mirrored) {
+    k = std::min(k, link.m - k);
+    if (k >= link.n) {
+      return 0;
+    }
   }
   const std::int64_t exponent = factors.exponent(k);
   const std::complex<double> unit = roots(std::abs(exponent));

@@ -130,8 +130,11 @@ public:
   void run(const Arrays& arrays) {
     const int threads = team_size(threads_);
     auto loan = workspaces_.find([](const Workspace&) { return true; });
-    if (!loan && (loan = workspaces_.recycle())) {
-      loan->object = std::make_unique<Workspace>();
+    if (!loan) {
+      loan = workspaces_.recycle();
+      if (loan) {
+        loan->object = std::make_unique<Workspace>();
+      }
     }
     Workspace spare;
     std::byte* scratch = (loan ? *loan->object : spare).reserve(scratch_bytes_ + bytes(threads));

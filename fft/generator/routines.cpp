@@ -268,7 +268,7 @@ private:
       const Source in =
           source([&](const Expr& j) { return row(j) * field(InStride) + lane.lane; }, lanes_);
       const auto [group, vector] = digits(lane.vector);
-      const Expr offset = group * field(OutStride) + vector * (2 * lanes_) +
+      Expr offset = group * field(OutStride) + vector * (2 * lanes_) +
                           tiling_.line_of(lane.lane) * field(OutStep);
       const Sink out =
           into_matrix([=](const Expr&) { return offset; }, lanes_)
@@ -284,6 +284,7 @@ private:
              bool conjugates) const {
     return tile.innermost(in, out, [&](Statements& code) {
       std::vector<Expr> values;
+      values.reserve(count);
       for (std::int64_t j = 0; j < count; ++j) {
         values.push_back(in.at(j));
       }

@@ -102,7 +102,7 @@ private:
     for (fft::Dimension& dimension : problem.dimensions) {
       order.insert(order.begin() + (chance(2) ? below(std::ssize(order) + 1) : 0), &dimension);
     }
-    std::int64_t stride = (is_single ? 1 : 2) * (chance(5) ? 3 : 1);
+    std::int64_t stride = std::int64_t{is_single ? 1 : 2} * (chance(5) ? 3 : 1);
     for (fft::Dimension* d : order) {
       const Kind kind = d->kind.value_or(Kind::Forward);
       (is_input ? d->input_stride : d->output_stride) = chance(8) ? -stride : stride;

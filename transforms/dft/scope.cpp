@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::int64_t most_stack_bytes = 64 << 10;
 constexpr std::int64_t most_threads = 256;
+constexpr std::int64_t cache_line_bytes = 64;
 /// Keeps the two planes of a line's buffer, and its successor, out of each other's cache sets.
-constexpr std::int64_t plane_gap_bytes = 320;
+constexpr std::int64_t lines_between_planes = 5;
 
 /// A constant where the extent has an evident maximum.
 Expr capacity(const Span& span) {
@@ -198,8 +199,9 @@ Formula Scope::array(Block& block, std::string_view hint, Type type, const Indic
 Read Scope::buffer(Block& block, std::string_view hint, Type type, std::int64_t count) const {
   Formula place;
   if (!in_tile()) {
-    const std::int64_t gap = plane_gap_bytes / bytes(real_);
-    const std::int64_t pad = round_up(count, gap / 5) - count + gap;
+    const std::int64_t cache_line = cache_line_bytes / bytes(real_);
+    const std::int64_t pad =
+        round_up(count, cache_line) - count + lines_between_planes * cache_line;
     place = array(block, hint, type, {count}, {.complex = ComplexLayout::Planar, .pad = pad});
   } else if (recipe_->for_gpu) {
     std::vector<Span> spans = pending_;
