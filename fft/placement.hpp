@@ -57,8 +57,9 @@ private:
       return meets_input(arrays.output) || meets_input(arrays.output_imag) ? Placement::Overlapping
                                                                            : Placement::Apart;
     }
+    const bool both_split = arrays.input_imag != nullptr && arrays.output_imag != nullptr;
     const bool parts_clash = arrays.input_imag != arrays.output_imag &&
-                             (meets_input(arrays.output_imag) ||
+                             (both_split || meets_input(arrays.output_imag) ||
                               meet(input_, arrays.input_imag, output_, arrays.output));
     return parts_clash ? Placement::Overlapping : Placement::InPlace;
   }

@@ -43,9 +43,9 @@ void check_length(const Dimension& dimension, std::size_t axis) {
   if (dimension.kind == Kind::Dct1 && length == 1) {
     refuse("axis {} has length 1, and a DCT-I needs at least 2 points", axis);
   }
-  if (dimension.kind && length > most_length) {
+  if (dimension.kind && length > ir::limits::transform_length) {
     refuse("axis {} has length {}, and the longest transform has {} points", axis, length,
-           most_length);
+           ir::limits::transform_length);
   }
 }
 

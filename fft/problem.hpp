@@ -44,9 +44,6 @@ struct Problem {
   bool operator==(const Problem&) const = default;
 };
 
-/// The longest transform.
-inline constexpr std::int64_t most_length = std::int64_t{1} << 30;
-
 bool reads_reals(const Problem& problem);
 bool writes_reals(const Problem& problem);
 

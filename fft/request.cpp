@@ -2,6 +2,7 @@
 
 #include "driver/overlap.hpp"
 #include "fft/refuse.hpp"
+#include "ir/limits.hpp"
 
 #include <fmt/ranges.h>
 
@@ -136,7 +137,7 @@ Kind inverse_of(Kind kind) {
 
 std::int64_t real_length_of(const Request& request, std::size_t axis) {
   const std::int64_t points = request.shape[axis];
-  if (points == 0 || points > most_length) {
+  if (points == 0 || points > ir::limits::transform_length) {
     return points; // which `validate` refuses
   }
   if (!request.real_length && points == 1) {
@@ -266,6 +267,11 @@ Translation translate(const Request& request) {
   validate(problem);
   if (output.layout == Layout::Planar && driver::repeats_elements(view_of(output))) {
     refuse("the output's strides make its two planes overlap");
+  }
+  if (request.in_place && input.layout == Layout::Planar && output.layout == Layout::Planar &&
+      input.strides[0] != output.strides[0]) {
+    refuse("in place, the planes of the output must be as far apart as the input's, {}, not {}",
+           input.strides[0], output.strides[0]);
   }
   return {std::move(problem), std::move(input), std::move(output)};
 }

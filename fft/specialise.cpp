@@ -2,6 +2,7 @@
 
 #include "driver/pipeline.hpp"
 #include "driver/pool.hpp"
+#include "fft/refuse.hpp"
 #include "fft/team.hpp"
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
@@ -118,6 +119,22 @@ public:
     }
   }
 
+  /// A GPU gets each array whole, from its first element to its last.
+  void require_apart(const Arrays& arrays) const {
+    const auto at = [&](const Flat& flat, std::int64_t offset) {
+      return reinterpret_cast<std::intptr_t>(flat.address(arrays)) + offset * size_;
+    };
+    for (const Flat& a : flats_) {
+      for (const Flat& b : flats_) {
+        if (a.name.starts_with('y') && &a != &b && at(a, a.reach.begin) < at(b, b.reach.end) &&
+            at(b, b.reach.begin) < at(a, a.reach.end)) {
+          refuse("on a GPU, the output must not interleave with the input, nor its real parts "
+                 "with its imaginary ones, unless its layout is interleaved");
+        }
+      }
+    }
+  }
+
   template <class Use>
   void with(const Arrays& arrays, const Use& use) const {
     std::array<driver::View, 4> views;
@@ -227,6 +244,7 @@ Engine specialised_engine(const Problem& problem, const Rounds& rounds, const Re
     const driver::Kernel kernel = driver::compile(program_of(problem, rounds, recipes, true),
                                                   {options.target, options.machine});
     return [kernel, views = Views(problem)](const Arrays& arrays) {
+      views.require_apart(arrays);
       views.with(arrays, [&](auto arguments) { kernel.call(arguments, {}, {arrays.stream}); });
     };
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace weir::ir::limits {
 
@@ -10,5 +11,6 @@ inline constexpr std::size_t json_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t nesting = 200;
 inline constexpr std::size_t rank = 32;
 inline constexpr std::size_t operations = 200'000; // after unrolling and inlining
+inline constexpr std::int64_t transform_length = std::int64_t{1} << 30;
 
 } // namespace weir::ir::limits

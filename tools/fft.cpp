@@ -39,8 +39,14 @@ void check_outputs(const Request& request) {
   if (!plan_path.empty() && !request.output.empty() && is_same_place(plan_path, request.output)) {
     throw UsageError("-o and --export-plan name the same file");
   }
-  protect_inputs(request, request.output);
-  protect_inputs(request, plan_path);
+  for (const std::filesystem::path path : {request.output, plan_path}) {
+    protect_inputs(request, path);
+    std::error_code missing;
+    if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), missing)) {
+      throw ir::InputError(fmt::format("cannot write {}: there is no folder {}", path.string(),
+                                       path.parent_path().string()));
+    }
+  }
 }
 
 ir::Array converted(ir::Array array, ir::Type type) {

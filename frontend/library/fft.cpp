@@ -45,6 +45,9 @@ std::vector<std::size_t> axes_of(const Call& call, std::optional<std::size_t> us
   if (call.has(axes_argument)) {
     return call.axes(axes_argument, rank);
   }
+  if (call.written_none.contains(axes_argument)) {
+    usual_count.reset();
+  }
   const std::size_t count = usual_count.value_or(
       call.has(lengths_argument) ? as_items(call.arguments[lengths_argument]).size() : rank);
   if (count > rank) {
@@ -99,8 +102,12 @@ std::vector<Value> given_lengths(const Call& call, const Shape& extents, bool is
 /// middle two have one axis, and fuse.
 std::vector<Pass> passes_of(const Call& call, Kind kind, std::optional<std::size_t> usual_count) {
   const bool takes_tuples = usual_count != 1;
-  if (!takes_tuples && call.has(axes_argument)) {
+  if (!takes_tuples && (call.has(axes_argument) || call.written_none.contains(axes_argument))) {
     as_constant(call.builder, call.arguments[axes_argument], "an axis");
+  }
+  if (const Value& given = call.arguments[lengths_argument];
+      takes_tuples && call.has(lengths_argument) && given.as<Tuple>() == nullptr) {
+    call.builder.fail("'s' must be a tuple or a list of lengths, but is {}", describe(given));
   }
   const std::vector<std::size_t> axes = axes_of(call, usual_count);
   const Shape shape = call.tensor(0).shape;

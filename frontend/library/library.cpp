@@ -176,6 +176,9 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
   const std::string name = path.starts_with("builtins.") ? path.substr(path.find('.') + 1) : path;
   Call call{builder, {}, invoke};
   for (const auto& argument : match(builder, name, function->parameters, arguments)) {
+    if (argument && argument->as<None>() != nullptr) {
+      call.written_none.insert(call.arguments.size());
+    }
     call.arguments.push_back(argument.value_or(None{}));
   }
   Outcome outcome = function->body(call);

@@ -3,6 +3,8 @@
 
 #include "frontend/library/arguments.hpp"
 
+#include <set>
+
 namespace weir::frontend {
 
 /// Calls any value that can be called.
@@ -13,6 +15,8 @@ struct Call {
   Builder& builder;
   std::vector<Value> arguments;
   Invoke invoke;
+  /// The positions at which the caller wrote None, which is not every parameter's default.
+  std::set<std::size_t> written_none{};
 
   bool has(std::size_t i) const { return arguments.at(i).as<None>() == nullptr; }
   Tensor tensor(std::size_t i) const { return as_tensor(builder, arguments.at(i)); }

@@ -127,6 +127,8 @@ TEST_CASE("a request that cannot be planned names its cause", "[fft]") {
   refused({4}, {.kind = "c2r", .real_length = 8}, "the real length 8 does not match");
   refused({2, 4}, {.output = {.strides = {3, 1}}}, "its elements overlap each other");
   refused({4}, {.output = {"planar", {3, 1}}}, "its two planes overlap");
+  refused({4}, {.input = {"planar"}, .output = {"planar", {5, 1}}, .in_place = true},
+          "as far apart as the input's, 4, not 5");
   refused({4}, {.input = {"planar", {1}}}, "is float64[2, 4], so it needs 2 strides, not 1");
   refused({4}, {.kind = "c2r", .output = {"split"}}, "the output of c2r cannot be split");
   refused({4}, {}, "c2c takes complex64 or complex128, not float64", WEIR_FLOAT64);
@@ -224,6 +226,11 @@ TEST_CASE("a plan runs on host arrays and on device arrays", "[fft][gpu]") {
   Complexes host(4);
   CHECK_THROWS_WITH(plan(x, view(host)), says("all be on the host, or all on the device"));
   CHECK_THROWS_WITH(plan(x, weir::device_view(host.data(), {4})), says("device"));
+
+  const Plan mingled({4}, WEIR_COMPLEX128, {.target = target, .output = {"planar", {1, 2}}});
+  Reals parts(8);
+  CHECK_THROWS_WITH(mingled(view(ramp()), view(parts, {2, 4}, {1, 2})),
+                    says("must not interleave"));
 }
 
 TEST_CASE("eight threads plan, run and destroy", "[fft]") {

@@ -72,6 +72,11 @@ TEST_CASE("stand-alone code asks for the lengths of its transforms") {
                     says("make the parameter n a size"));
 }
 
+TEST_CASE("a transform past the longest is refused") {
+  CHECK_THROWS_WITH(source_of(parse("def f(X: float64[4]): return np.fft.rfft(X, 2**30 + 1)[0]")),
+                    says("the longest transform has 1073741824 points"));
+}
+
 TEST_CASE("a check allows for a transform's rounding, and no more") {
   constexpr std::int64_t n = 4096;
   const ir::Program program = parse("def f(X: complex64[4096]): return np.fft.fft(X)");

@@ -44,6 +44,8 @@ TEST_CASE("a kernel outside the language is refused, with the way to write it") 
       {"T = np.fft.fftn(A, axes=(0, -1))", "axis 0 is given twice"},
       {"T = np.fft.fft2(A)", "needs an array of rank 2 or more, but the rank is 1"},
       {"T = np.fft.fftn(A, (2, 2), (0,))", "'s' has 2 lengths, but there are 1 axes"},
+      {"T = np.fft.fftn(A, I)", "'s' must be a tuple or a list of lengths"},
+      {"T = np.fft.fft(A, axis=None)", "None"},
       {"T = np.fft.fft(A, norm='unit')", "'norm' must be"},
       {"T = np.fft.rfft(Z)", "a real transform takes no complex numbers"},
       {"T = np.fft.hfft(Z)", "numpy.fft.hfft is not supported"},

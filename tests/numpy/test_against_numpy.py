@@ -178,6 +178,7 @@ class AgainstNumPy(CommandTest):
     def test_fft_arguments(self):
         lines = ["a", "a, 7", "a, n=3, axis=0", "a.T[::-1], axis=1, norm='ortho'", "a[1, 0], 1"]
         planes = ["a", "a, (4, 2)", "a, s=(-1, 5), axes=(2, 0), norm='forward'"]
+        planes += ["a, axes=None", "a, (4,), None"]
         volumes = ["a, norm='backward'", "a, axes=(1,)", "a, s=(2, 6)"]
         expressions = [
             f"np.fft.{name}{suffix}({arguments})"

@@ -100,7 +100,7 @@ class Transforms(CommandTest):
             ("--length 8", "only c2r takes a real length"),
             ("--kind r2c", "r2c takes float32 or float64, not complex128"),
             ("--export-plan x.npy", "would replace the input"),
-            ("--export-plan missing/plan", "missing/plan"),
+            ("--export-plan missing/plan", "missing/plan: there is no folder missing"),
             ("--import-plan missing", "missing"),
         ]:
             with self.subTest(options):

@@ -37,6 +37,11 @@ std::int64_t require_length(const ir::Cursor& node) {
         fmt::format("the length of a transform must be fixed when compiling, but is {}; {}",
                     ir::to_string(length), remedy(node.program(), length)));
   }
+  if (*length.as_integer() > ir::limits::transform_length) {
+    throw Refusal(node.node().location(),
+                  fmt::format("the length is {}, and the longest transform has {} points",
+                              *length.as_integer(), ir::limits::transform_length));
+  }
   return *length.as_integer();
 }
 

@@ -91,6 +91,15 @@ static void any_arrangement(void) {
   set_impulse(a, 16);
   X(execute_split_dft)(split, a[0], a[0] + 1, b[0], b[0] + 1);
   CHECK(is_wave(b, 16));
+
+  // The real part is in place, and the imaginary one is not.
+  set_impulse(a, 16);
+  set_impulse(b, 16);
+  X(execute_split_dft)(split, b[0], a[0] + 1, b[0], b[99]);
+  for (int k = 0; k < 16; ++k) {
+    b[k][1] = b[99 + k][0];
+  }
+  CHECK(is_wave(b, 16));
 }
 
 static void copies_outlive(void) {
