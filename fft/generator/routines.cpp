@@ -75,10 +75,14 @@ private:
     program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
     switch (family) {
     case Family::Head:
-      return head(radix);
+      return with_and_without_masks(field(Count) * lanes_, [&] { return head(radix); });
+    case Family::First:
+    case Family::Last:
+      return with_and_without_masks(last_vector() * field(LaneStep) + lanes_,
+                                    [&] { return pass(family, radix); });
     case Family::RowsIn:
     case Family::RowsOut:
-      return rows(family == Family::RowsIn);
+      return with_and_without_masks(lanes_, [&] { return rows(family == Family::RowsIn); });
     case Family::Turn:
       return turn();
     case Family::Stage:
@@ -86,7 +90,6 @@ private:
     case Family::StageInPlace:
       return stages()[member]->has(dft::Stage::Overwrites) ? stage(*stages()[member], "target")
                                                            : Block{};
-
     default:
       return pass(family, radix);
     }
@@ -132,16 +135,25 @@ private:
   }
 
   static Expr butterflies() { return apply(Op::ShiftLeft, {field(Count), field(Shift)}); }
+  static Expr last_vector() { return apply(Op::ShiftLeft, {1, field(Shift)}) - 1; }
 
   /// One counter holds the butterfly and the vector, or twiddles would be hoisted and spilled.
   static std::pair<Expr, Expr> digits(const Expr& counter) {
     const Expr high = apply(Op::ShiftRight, {counter, apply(Op::BitAnd, {field(Shift), 63})});
-    const Expr mask = apply(Op::ShiftLeft, {1, field(Shift)}) - 1;
-    return {high, apply(Op::BitAnd, {counter, mask})};
+    return {high, apply(Op::BitAnd, {counter, last_vector()})};
   }
 
   Expr is_active(const Expr& first, const Lane& lane) const {
-    return lt(first + tiling_.line_of(lane.lane), ir::symbol("active"));
+    return is_masked_ ? lt(first + tiling_.line_of(lane.lane), ir::symbol("active"))
+                      : ir::boolean(true);
+  }
+
+  /// Masks are dear without AVX-512, so a call with this many active lanes gets code that has none.
+  Block with_and_without_masks(const Expr& lanes, const std::function<Block()>& make) {
+    is_masked_ = false;
+    const Block whole = make();
+    is_masked_ = true;
+    return {{builder_.node(ir::If{le(lanes, ir::symbol("active")), whole, make()})}};
   }
 
   Block codelet(const Scope& tile, std::int64_t radix, const Source& in, const Sink& out,
@@ -269,7 +281,7 @@ private:
           source([&](const Expr& j) { return row(j) * field(InStride) + lane.lane; }, lanes_);
       const auto [group, vector] = digits(lane.vector);
       Expr offset = group * field(OutStride) + vector * (2 * lanes_) +
-                          tiling_.line_of(lane.lane) * field(OutStep);
+                    tiling_.line_of(lane.lane) * field(OutStep);
       const Sink out =
           into_matrix([=](const Expr&) { return offset; }, lanes_)
               .after([&](const Expr& k, const Expr& z) {
@@ -360,6 +372,7 @@ private:
   ir::Program program_;
   Builder builder_;
   Scope scope_;
+  bool is_masked_ = true;
 };
 
 } // namespace
