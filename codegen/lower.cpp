@@ -76,7 +76,7 @@ private:
     block = settle_placement(block);
     block = predicate_branches(block, context, machine, names_);
     block = mark_contention(block, context);
-    block = expose_effects(block, context, options_->checked, names_);
+    block = expose_effects(block, context, {.checks = options_->checked}, names_);
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
@@ -88,7 +88,7 @@ private:
     block = complete_tiles(block, context, options_->machine);
     block = predicate_branches(block, context, options_->machine, names_);
     block = mark_contention(block, context);
-    block = expose_effects(block, context, options_->checked, names_);
+    block = expose_effects(block, context, {.checks = options_->checked, .races = true}, names_);
     block = gpu::separate_host_code(block, names_);
     return gpu::lower_kernels(block, context, gpu, names_);
   }

@@ -1,6 +1,7 @@
 #include "codegen/passes/expose_effects.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace weir::codegen {
@@ -9,10 +10,13 @@ using namespace ir;
 
 namespace {
 
+/// The elements of arrays that the threads around a statement write.
+using Targets = std::span<const Expr>;
+
 class Exposer {
 public:
-  Exposer(const Context& context, bool keep_checks, Prologue& prologue)
-      : context_(&context), keep_checks_(keep_checks), prologue_(&prologue) {}
+  Exposer(const Context& context, bool keep_checks, Targets rivals, Prologue& prologue)
+      : context_(&context), keep_checks_(keep_checks), rivals_(rivals), prologue_(&prologue) {}
 
   /// `guard` says when the original program evaluates `expr`.
   Expr expose(const Expr& expr, const Expr& guard) {
@@ -34,9 +38,9 @@ public:
       return check_index(expr, operands.front(), guard);
     }
     const Expr rebuilt = expr.with_operands(std::move(operands));
-    const bool may_stray =
-        expr.op() == Op::Memlet && guard.as_integer() != 1 && !is_in_range(*context_, expr);
-    return may_stray ? guarded_read(rebuilt, guard) : rebuilt;
+    const bool needs_guard = expr.op() == Op::Memlet && guard.as_integer() != 1 &&
+                             (may_race(expr) || !is_in_range(*context_, expr));
+    return needs_guard ? guarded_read(rebuilt, guard) : rebuilt;
   }
 
   /// Adds the guarded reads that are waiting for more of their kind.
@@ -47,6 +51,12 @@ public:
   }
 
 private:
+  bool may_race(const Expr& read) const {
+    return std::ranges::any_of(rivals_, [&](const Expr& target) {
+      return target.name() == read.name() && target != read;
+    });
+  }
+
   Expr check_index(const Expr& original, const Expr& value, const Expr& guard) {
     if (!keep_checks_) {
       return value;
@@ -73,30 +83,59 @@ private:
 
   const Context* context_;
   bool keep_checks_;
+  Targets rivals_;
   Prologue* prologue_;
   Expr guard_;
   Tasklet reads_;
 };
 
-} // namespace
+/// What a loop writes, if its iterations run at once, other than in its own temporaries.
+std::vector<Expr> concurrent_targets(const Node& node) {
+  std::vector<Expr> targets;
+  const auto* loop = node.as<Loop>();
+  if (loop == nullptr || !is_concurrent(loop->schedule.placement)) {
+    return targets;
+  }
+  const std::vector<std::string> own = declared_names(loop->body);
+  for_each(loop->body, [&](const Node& inner) {
+    if (const auto* tasklet = inner.as<Tasklet>()) {
+      for (const Write& write : tasklet->writes) {
+        if (std::ranges::count(own, write.target.name()) == 0) {
+          targets.push_back(write.target);
+        }
+      }
+    }
+  });
+  return targets;
+}
 
-Block expose_effects(const Block& block, const Context& context, bool keep_checks, Names& names) {
+Block expose_within(const Block& block, const Context& context, const Effects& effects,
+                    Targets rivals, Names& names) {
   Block result{.locals = block.locals};
   for (const Node& node : block.nodes) {
-    if (!keep_checks && node.as<Check>() != nullptr) {
+    if (!effects.checks && node.as<Check>() != nullptr) {
       continue;
     }
     Prologue prologue(names, node.location());
-    Exposer exposer(context, keep_checks, prologue);
+    Exposer exposer(context, effects.checks, rivals, prologue);
     const Node outer = map_expressions(
         node, [&](const Expr& expr) { return exposer.expose(expr, boolean(true)); });
     exposer.flush();
+    std::vector<Expr> targets = effects.races ? concurrent_targets(node) : std::vector<Expr>{};
+    targets.insert(targets.end(), rivals.begin(), rivals.end());
     const Node whole = map_blocks(outer, [&](const Block& inner, std::size_t which) {
-      return expose_effects(inner, context.inside(node, which), keep_checks, names);
+      return expose_within(inner, context.inside(node, which), effects, targets, names);
     });
     prologue.finish(whole, result);
   }
   return result;
+}
+
+} // namespace
+
+Block expose_effects(const Block& block, const Context& context, const Effects& effects,
+                     Names& names) {
+  return expose_within(block, context, effects, {}, names);
 }
 
 } // namespace weir::codegen

@@ -5,13 +5,18 @@
 
 namespace weir::codegen {
 
+struct Effects {
+  /// Without it, every Check goes.
+  bool checks = true;
+  /// Whether to avoid loading what another thread may be storing, even for a value that is dropped.
+  bool races = false;
+};
+
 /// Afterwards any part of any expression may be computed early, twice, or in every lane:
 /// - a Checked index is a Check before its statement;
-/// - a read that only an `and`, `or` or select keeps in range is under an If, which neighbours with
-///   the same guard share, so that vectors can load them together.
-///
-/// Without `keep_checks`, every Check goes.
-ir::Block expose_effects(const ir::Block& block, const ir::Context& context, bool keep_checks,
+/// - a read that only an `and`, `or` or select keeps in range, or out of a race, is under an If,
+///   which neighbours with the same guard share, so that vectors can load them together.
+ir::Block expose_effects(const ir::Block& block, const ir::Context& context, const Effects& effects,
                          Names& names);
 
 } // namespace weir::codegen

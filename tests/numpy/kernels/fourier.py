@@ -33,3 +33,14 @@ def case_rows_in_loops(Z, A, n):
     for b in map[0 : len(Z)]:
         power = abs(np.fft.rfft(A[b])) ** 2
         A[b, 0] = np.max(power)
+
+
+def case_special_rows(Z):
+    T = Z * 2
+    T[0] *= 0.5
+    Z[:] = np.fft.fft(T)
+
+
+def case_read_only_by_its_writer(A):
+    for i, j in map[0 : len(A), 0 : A.shape[1]]:
+        A[i, j] = A[0, j] * 2 if i == 0 else A[i, j] + 1
