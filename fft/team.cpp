@@ -39,7 +39,7 @@ int team_size(int most) {
 }
 
 ThreadLimit::ThreadLimit(int most) {
-  if (most > 1) {
+  if (most > 1 && most != openmp().most_threads()) {
     before_ = openmp().most_threads();
     openmp().set_most_threads(team_size(most));
   }

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -108,8 +109,30 @@ OpenMp find_openmp() {
   throw ir::InputError("no OpenMP runtime was found: install libgomp or libomp");
 }
 
+// The threads of a team do not survive a fork, and libgomp would wait for them for ever. The team
+// may be the host's own, from before Weir was first used, so this watches from the start.
+
 /// Written only in the child of a fork, while that has one thread.
 bool has_forked = false;
+std::atomic<void (*)(int)> set_threads = nullptr;
+std::atomic<bool> had_threads = false;
+
+/// The folder has two links of its own, and one for each thread.
+void count_threads() {
+  struct stat tasks{};
+  had_threads = ::stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 3;
+}
+
+void keep_to_one_thread_if_forked() {
+  if (const auto set = set_threads.load(); has_forked && set != nullptr) {
+    set(1);
+  }
+}
+
+[[maybe_unused]] const int watches_forks = ::pthread_atfork(count_threads, nullptr, [] {
+  has_forked = has_forked || had_threads;
+  keep_to_one_thread_if_forked();
+});
 
 void* support_symbol(const char* name) {
   static const std::array libraries{::dlopen("libm.so.6", RTLD_LAZY),
@@ -160,13 +183,8 @@ std::string loader_error() {
 const OpenMp& openmp() {
   static const OpenMp runtime = [] {
     OpenMp found = find_openmp();
-    // The threads of a team do not survive a fork, and libgomp would wait for them for ever.
-    static const auto set_threads =
-        reinterpret_cast<void (*)(int)>(::dlsym(found.handle, "omp_set_num_threads"));
-    ::pthread_atfork(nullptr, nullptr, [] {
-      has_forked = true;
-      set_threads(1);
-    });
+    set_threads = reinterpret_cast<void (*)(int)>(::dlsym(found.handle, "omp_set_num_threads"));
+    keep_to_one_thread_if_forked();
     return found;
   }();
   return runtime;

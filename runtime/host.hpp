@@ -29,10 +29,10 @@ struct OpenMp {
 
 /// The OpenMP runtime that the process already has, so that kernels share its threads and its
 /// settings, or else one loaded for good. Throws InputError if there is none. The child of a fork
-/// gets one thread.
+/// gets one thread, if its parent had several.
 const OpenMp& openmp();
 
-/// Whether this process is the child of one that had used `openmp()`, and so can start no team.
+/// Whether this process is the child of one that had threads, and so can start no team.
 bool is_forked();
 
 /// The address of a function that generated code may call, or null.

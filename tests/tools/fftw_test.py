@@ -53,8 +53,8 @@ class Relinking(CommandTest):
         self.assertIn("weir-plans", self.read("wisdom"))
 
     def promises(self, *options):
-        self.execute("gcc", "-c", PROGRAMS / "promises.c", "-o", "program.o", *options)
-        return self.link(WEIR)
+        self.execute("gcc", "-fopenmp", "-c", PROGRAMS / "promises.c", "-o", "program.o", *options)
+        return self.link([*WEIR, "-fopenmp"])
 
     def test_promises(self):
         self.environment["OMP_NUM_THREADS"] = "3"
@@ -66,6 +66,8 @@ class Relinking(CommandTest):
                 "any_arrangement",
                 "copies_outlive",
                 "fork_after_threads",
+                "fork_before_threads",
+                "fork_after_own_threads",
                 "eight_planners",
             ):
                 with self.subTest(promise, options=options):

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <math.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -137,6 +138,30 @@ static void fork_after_threads(void) {
   }
 }
 
+static void fork_before_threads(void) {
+  X(destroy_plan)(X(plan_dft_1d)(16, a, b, -1, FFTW_MEASURE));
+  if (fork() == 0) {
+    _exit(omp_get_max_threads() != 3);
+  }
+  int status = 1;
+  CHECK(wait(&status) > 0 && status == 0);
+}
+
+static void fork_after_own_threads(void) {
+  int team = 0;
+#pragma omp parallel reduction(+ : team)
+  ++team;
+  CHECK(team == 3);
+  X(plan_with_nthreads)(2);
+  const plan p = X(plan_dft_1d)(LARGE, a, b, -1, FAST);
+  if (fork() == 0) {
+    alarm(60);
+    _exit(!works(p, a, b, LARGE));
+  }
+  int status = 1;
+  CHECK(wait(&status) > 0 && status == 0);
+}
+
 static void* plan_often(void* shared) {
   pair in[64], out[64];
   for (int n = 2; n <= 64; ++n) {
@@ -189,6 +214,8 @@ int main(int argc, char** argv) {
   OFFER(any_arrangement);
   OFFER(copies_outlive);
   OFFER(fork_after_threads);
+  OFFER(fork_before_threads);
+  OFFER(fork_after_own_threads);
   OFFER(eight_planners);
   OFFER(measure);
   OFFER(measure_in_no_time);
