@@ -28,10 +28,9 @@ Winners& winners() {
 std::string key_of(const Problem& problem, const Options& options) {
   const ir::Machine& machine = options.machine;
   const int threads = options.threads > 0 ? options.threads : runtime::thread_count();
-  return fmt::format("fft schedule\n{}\n{} {} {} {} {} {} {}\n{} threads", to_string(problem),
-                     driver::info_of(options.target).name, machine.arch, machine.vector_bytes,
-                     machine.l1_bytes, machine.l2_bytes, machine.l3_bytes,
-                     machine.gpu ? machine.gpu->arch : "", threads);
+  return fmt::format("fft schedule\n{}\n{} {} {} {} {}\n{} threads", to_string(problem),
+                     machine.arch, machine.vector_bytes, machine.l1_bytes, machine.l2_bytes,
+                     machine.l3_bytes, threads);
 }
 
 std::optional<Schedule> find_on_disk(const std::string& key) {

@@ -5,7 +5,7 @@
 
 namespace weir::fft {
 
-/// What won for this problem, with this target, machine and number of threads.
+/// What won for this problem, with this machine and number of threads.
 std::optional<transforms::Schedule> recall(const Problem& problem, const Options& options);
 void remember(const Problem& problem, const Options& options, const transforms::Schedule& schedule);
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <deque>
 
 namespace weir::fft {
@@ -54,7 +55,8 @@ int natural_number(std::string_view text) {
   int number = -1;
   std::from_chars(text.data(), text.data() + text.size(), number);
   if (number < 0 || std::to_string(number) != text) {
-    refuse("the plan file is damaged: {:?} is not a number", text.substr(0, 40));
+    refuse("the plan file is damaged: {:?} is not a number from 0 to {}", text.substr(0, 40),
+           INT_MAX);
   }
   return number;
 }
@@ -157,7 +159,7 @@ SavedPlan take_plan(Statements& rest) {
   while (comes_next(rest, "step ")) {
     steps += take(rest, "step ") + '\n';
   }
-  plan.schedule = transforms::parse_schedule({"<plan>", steps});
+  plan.schedule = transforms::parse_schedule({"<the plan's steps>", steps});
   return plan;
 }
 

@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t most_candidates = 10;
 /// A turn is long enough for the clock, and there are enough turns to outlast a disturbance.
 constexpr double shortest_turn_seconds = 300e-6;
-constexpr int most_turns = 12;
+constexpr int most_turns = 24;
 /// The search for a sweep compiles no more after the first time, and times no more after the
 /// second.
 constexpr double compiling_seconds = 3;
@@ -80,17 +80,22 @@ private:
 struct Entrant {
   dft::Recipe recipe;
   Engine engine;
-  double seconds;
+  /// Of a run in each turn so far, in ascending order.
+  std::vector<double> times;
+
+  /// The least would be a matter of luck, where the speed of threads comes and goes.
+  double seconds() const { return times[(times.size() - 1) / 2]; }
 };
 
 void drop_the_hopeless(std::vector<Entrant>& field) {
-  const double best = std::ranges::min(field, {}, &Entrant::seconds).seconds;
-  std::erase_if(field, [&](const Entrant& entrant) { return entrant.seconds > hopeless * best; });
+  const double best = std::ranges::min(field, {}, &Entrant::seconds).seconds();
+  std::erase_if(field, [&](const Entrant& entrant) { return entrant.seconds() > hopeless * best; });
 }
 
 void take_turn(Entrant& entrant, const Bench& bench) {
-  const auto runs = static_cast<int>(std::ceil(shortest_turn_seconds / entrant.seconds));
-  entrant.seconds = std::min(entrant.seconds, bench.seconds(entrant.engine, runs));
+  const auto runs = static_cast<int>(std::ceil(shortest_turn_seconds / entrant.times.front()));
+  const double seconds = bench.seconds(entrant.engine, runs);
+  entrant.times.insert(std::ranges::upper_bound(entrant.times, seconds), seconds);
 }
 
 /// They take turns, so that all meet the same conditions.
@@ -101,7 +106,7 @@ Entrant winner(std::vector<Entrant> field, const Bench& bench) {
     for (Entrant& entrant : field) {
       take_turn(entrant, bench);
     }
-    if (turn > 0) {
+    if (turn > 1) {
       drop_the_hopeless(field);
     }
   }
@@ -130,7 +135,7 @@ Recipes search(const Problem& problem, const Rounds& rounds, const Options& opti
       const auto enter = [&](const dft::Recipe& recipe) {
         Engine engine = specialised_engine(problem, alone, {recipe}, options, Caching::None);
         const double first_run = bench.seconds(engine, 1);
-        return Entrant{recipe, std::move(engine), first_run};
+        return Entrant{recipe, std::move(engine), {first_run}};
       };
       std::vector<Entrant> field;
       for (const dft::Recipe& recipe :
@@ -143,9 +148,10 @@ Recipes search(const Problem& problem, const Rounds& rounds, const Options& opti
       }
       Entrant fastest = winner(std::move(field), bench);
       if (team_size(options.threads) > 1 && round.slices == 1 &&
-          fastest.seconds < surely_threaded_seconds) {
+          fastest.seconds() < surely_threaded_seconds) {
         dft::Recipe serial = fastest.recipe;
         serial.is_serial = true;
+        fastest.times = {fastest.seconds()};
         fastest = winner({fastest, enter(serial)}, bench);
       }
       best.push_back(fastest.recipe);

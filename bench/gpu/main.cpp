@@ -40,7 +40,6 @@ struct Request {
   std::vector<std::string> filters;
   std::vector<std::string> schedules;
   std::string target = "cuda";
-  std::string effort = "estimate";
   std::int64_t shrink = 1;
 };
 
@@ -148,7 +147,7 @@ private:
 
   Solver plan(const Case& tested) const {
     const fft::Plan rows({tested.sizes.at("B"), tested.sizes.at("N")}, tested.type,
-                         {.effort = request_.effort, .target = request_.target});
+                         {.target = request_.target});
     return [queued = rows.on(stream())](const Operands& arrays) { queued(arrays[0], arrays[1]); };
   }
 
@@ -243,8 +242,6 @@ int main(int argc, char** argv) try {
       ->check(CLI::ExistingFile)
       ->allow_extra_args(false);
   app.add_option("--target", request.target, "On any but cuda, only check the results");
-  app.add_option("--effort", request.effort, "Of the FFT plans")
-      ->check(CLI::IsMember({"estimate", "measure"}));
   app.add_option("--shrink", request.shrink, "Divide every size by this, but for an FFT's length")
       ->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);

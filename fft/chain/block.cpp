@@ -14,21 +14,24 @@ using Trait = dft::Stage::Trait;
 namespace {
 
 /// So many strided lines are fetched together, if their rows stay within this size.
-constexpr std::int64_t strided_lines = 8;
+constexpr std::int64_t strided_lines = 32;
 constexpr std::int64_t strided_block_bytes = 256 << 10;
 
 template <class Real>
 void carry_reals(Real* user, const Strides& far, Real* rows, const Strides& near,
                  std::int64_t lines, std::int64_t points, bool is_in) {
-  const auto move = [&](std::int64_t line, std::int64_t point) {
-    Real& there = user[line * far.line + point * far.point];
-    Real& here = rows[line * near.line + point * near.point];
-    (is_in ? here : there) = is_in ? there : here;
-  };
-  const bool by_line = lines == 1 || std::abs(far.point) < std::abs(far.line);
-  for (std::int64_t outer = 0; outer < (by_line ? lines : points); ++outer) {
-    for (std::int64_t inner = 0; inner < (by_line ? points : lines); ++inner) {
-      by_line ? move(outer, inner) : move(inner, outer);
+  Strides from = is_in ? far : near;
+  Strides to = is_in ? near : far;
+  if (lines > 1 && std::abs(far.line) <= std::abs(far.point)) {
+    std::swap(lines, points); // the inner loop follows the user's nearer neighbours
+    std::swap(from.line, from.point);
+    std::swap(to.line, to.point);
+  }
+  for (std::int64_t line = 0; line < lines; ++line) {
+    const Real* source = (is_in ? user : rows) + line * from.line;
+    Real* target = (is_in ? rows : user) + line * to.line;
+    for (std::int64_t point = 0; point < points; ++point) {
+      target[point * to.point] = source[point * from.point];
     }
   }
 }

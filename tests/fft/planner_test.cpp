@@ -1,5 +1,6 @@
 #include "codegen/codegen.hpp"
 #include "fft/specialise.hpp"
+#include "ir/traverse.hpp"
 #include "runtime/cache.hpp"
 #include "tests/fft/reference.hpp"
 #include "tests/runtime/sandbox.hpp"
@@ -70,20 +71,31 @@ TEST_CASE("the candidates for a prime are the dense matrix, Rader's rule and Blu
 
 TEST_CASE("every candidate fits its transform, on every kind of machine") {
   std::vector<ir::Machine> machines = gpu_machines();
-  for (const char* arch : {"x86-64", "x86-64-v4"}) {
+  for (const char* arch : {"x86-64", "x86-64-v3", "x86-64-v4"}) {
     machines.push_back(driver::machine_for(driver::Target::Cpu, arch));
   }
   for (const ir::Machine& machine : machines) {
     for (const std::int64_t n : {1, 2, 17, 34, 251, 257, 4096, 89 * 89, 720720, 999983, 1 << 30}) {
       for (const Kind kind : {Kind::Forward, Kind::RealBackward, Kind::Dct4}) {
         const fft::dft::Lines lines{.transform = {kind, n}};
-        for (const fft::dft::Recipe& recipe : candidates(lines, machine, 10)) {
+        for (const fft::dft::Recipe& recipe :
+             machine.gpu ? std::vector{estimate(lines, machine)} : candidates(lines, machine, 10)) {
           INFO(n << ": " << to_string(to_call(0, recipe)));
           CHECK_NOTHROW(require_fit(recipe, lines.transform));
         }
       }
     }
   }
+}
+
+TEST_CASE("a GPU's threads share the transform that fills a long table") {
+  const ir::Machine machine = driver::machine_for(driver::Target::CudaSimulator);
+  const ir::Program program =
+      estimated_program(dense_problem(Type::Float32, {100'003}, {Kind::Forward}), machine);
+  CHECK(ir::any_node(program.setup, [](const ir::Node& node) {
+    const auto* loop = node.as<ir::Loop>();
+    return loop != nullptr && loop->schedule.placement == ir::Placement::Thread;
+  }));
 }
 
 TEST_CASE("a transform that fits shared memory is one kernel, and a longer one is two") {

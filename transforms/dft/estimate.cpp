@@ -108,6 +108,11 @@ private:
   static constexpr double transposition = 6;
   static constexpr double round_trip = 1.5;
   static constexpr double product_cost = 4;
+  static constexpr double eviction = 8;
+  static constexpr std::int64_t cache_ways = 8;
+  static constexpr std::int64_t prefetched_tile_bytes = 64 << 10;
+  static constexpr std::int64_t largest_tile_bytes = 2 << 20;
+  static constexpr std::int64_t long_run_bytes = 512;
 
   struct Factoring {
     Radices radices;
@@ -132,12 +137,34 @@ private:
     const bool is_strided = rows > 1 ? !fits_the_cache(core.length, lines_->precision)
                                      : !lines_->reads_rows || !lines_->writes_rows;
     if (is_strided && data_bytes(core.length) > static_cast<double>(machine_->l2_bytes)) {
-      // Longer runs of memory, while a tile still fits in half the cache.
-      const std::int64_t tile_bytes = std::max(rows, core.length / rows) * point_bytes();
-      recipe.vectors = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
-          std::clamp<std::int64_t>(machine_->l2_bytes / 2 / tile_bytes, 1, 4))));
+      recipe.vectors = vectors_of(core.length, rows);
     }
     return recipe;
+  }
+
+  /// Longer runs of memory are quicker to fetch, but make a larger tile. One that can be prefetched
+  /// whole is best, and one that fits the cache next, unless the runs come from memory itself.
+  int vectors_of(std::int64_t n, std::int64_t rows) const {
+    const std::int64_t tile_bytes = std::max(rows, n / rows) * point_bytes();
+    const bool collides = rows > 1 ? collide(rows) || collide(n / rows) : collide(batch_);
+    const bool is_prefetched = !collides && tile_bytes <= prefetched_tile_bytes;
+    const bool wants_long_runs = !is_prefetched && is_in_memory(n);
+    const std::int64_t room = is_prefetched     ? prefetched_tile_bytes
+                              : wants_long_runs ? largest_tile_bytes
+                                                : machine_->l2_bytes / 2;
+    const std::int64_t most = wants_long_runs ? long_run_bytes / point_bytes() : 4;
+    return static_cast<int>(std::bit_floor(
+        static_cast<std::uint64_t>(std::clamp<std::int64_t>(room / tile_bytes, 1, most))));
+  }
+
+  /// Whether points so many numbers apart fall in a few sets of the cache.
+  bool collide(std::int64_t stride) const {
+    return stride * 2 * bytes(lines_->precision) % 1024 == 0;
+  }
+
+  /// A core can count on only so much of a large shared cache.
+  bool is_in_memory(std::int64_t n) const {
+    return 4 * data_bytes(n) > std::min(static_cast<double>(machine_->l3_bytes), 0x1p25);
   }
 
   std::int64_t point_bytes() const { return 2 * std::int64_t{machine_->vector_bytes}; }
@@ -191,10 +218,16 @@ private:
     };
     const double turned = is_one_codelet(first.radices) ? pass(first.length, true)
                                                         : first.cost + product_cost + round_trip;
-    const double turn =
-        transposition + (has_every_twiddle(first.length * second.length) ? 0 : product_cost);
+    const std::int64_t n = first.length * second.length;
+    const double turn = transposition + (has_every_twiddle(n) ? 0 : product_cost);
+    const auto evictions = [&](const Factoring& half) {
+      const bool overflows =
+          std::ranges::max(half.radices) > cache_ways && collide(n / half.length);
+      return overflows && !fits_the_cache(n, lines_->precision) && is_in_memory(n) ? eviction : 0;
+    };
     return waste(second.length) * (end(lines_->reads_rows) + turned + turn * waste(first.length)) +
-           waste(first.length) * (second.cost + end(lines_->writes_rows));
+           waste(first.length) * (second.cost + end(lines_->writes_rows)) + evictions(first) +
+           evictions(second);
   }
 
   const Lines* lines_;
@@ -206,7 +239,8 @@ private:
 
 /// One kernel if a line fits in shared memory, with enough lines to a block to fill it. Otherwise
 /// two, on a matrix as square as can be.
-Recipe for_gpu(const Lines& lines, const Core& core, std::int64_t largest) {
+Recipe for_gpu(const Lines& lines, const Core& core) {
+  constexpr std::int64_t largest = largest_usual_radix;
   constexpr std::int64_t points_in_a_block = 2048;
   constexpr std::int64_t coalesced_bytes = 128;
   const std::int64_t element_bytes = 2 * std::int64_t{bytes(lines.precision)};
@@ -233,7 +267,7 @@ Recipe for_gpu(const Lines& lines, const Core& core, std::int64_t largest) {
   return {core.detour, radices_of(rows, largest), radices_of(n / rows, largest), lanes, 1, true};
 }
 
-/// The same factors in other orders, vectors and widths.
+/// The same factors in other orders, and with other vectors.
 std::vector<Recipe> variations(const Recipe& recipe) {
   std::vector<Recipe> all;
   const auto vary = [&](const std::function<void(Recipe&)>& change) {
@@ -246,9 +280,6 @@ std::vector<Recipe> variations(const Recipe& recipe) {
   if (recipe.vectors > 1) {
     vary([](Recipe& r) { r.vectors *= 2; });
     vary([](Recipe& r) { r.vectors /= 2; });
-  }
-  if (recipe.for_gpu) {
-    vary([](Recipe& r) { r.lanes = std::max(r.lanes / 2, 1); });
   }
   return all;
 }
@@ -279,7 +310,7 @@ Radices radices_of(std::int64_t n, std::int64_t largest) {
 Recipe estimate(const Lines& lines, const ir::Machine& machine) {
   const Core core = cores_of(complex_length(lines.transform)).front();
   const std::array<std::int64_t, 2> largest{10, largest_usual_radix};
-  return machine.gpu ? for_gpu(lines, core, largest_usual_radix)
+  return machine.gpu ? for_gpu(lines, core)
                      : Model(lines, machine).ranked(core, largest, 1).front();
 }
 
@@ -287,13 +318,8 @@ std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, s
   std::vector<std::vector<Recipe>> families{{estimate(lines, machine)}};
   families.push_back(variations(families[0][0]));
   for (const Core& core : cores_of(complex_length(lines.transform))) {
-    if (machine.gpu) {
-      families.push_back(
-          {for_gpu(lines, core, 8), for_gpu(lines, core, 16), for_gpu(lines, core, 4)});
-    } else {
-      families.push_back(
-          Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}, most));
-    }
+    families.push_back(
+        Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}, most));
   }
   std::vector<Recipe> all;
   for (std::size_t rank = 0; rank < most; ++rank) {

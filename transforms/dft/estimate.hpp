@@ -11,7 +11,8 @@ inline constexpr std::int64_t largest_usual_radix = 16;
 /// As few and as even as can be, ascending. A prime above `largest` stands alone.
 Radices radices_of(std::int64_t n, std::int64_t largest);
 
-/// The estimate, and then recipes that differ from it and from each other, likeliest first.
+/// For a CPU: the estimate, and then recipes that differ from it and from each other, likeliest
+/// first.
 std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, std::size_t most);
 
 } // namespace weir::transforms::dft

@@ -3,6 +3,7 @@
 #include "ir/traverse.hpp"
 #include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/estimate.hpp"
+#include "transforms/dft/four_step.hpp"
 #include "transforms/dft/numbers.hpp"
 
 #include <fmt/format.h>
@@ -51,14 +52,20 @@ Expr factor_of(const Link& link) {
   return at(t.k);
 }
 
-/// Stores the transform of what `entry` gives, over its length.
-Block spectrum(Builder& builder, const Container& table, std::int64_t m, const Formula& entry) {
+/// Stores the transform of what `entry` gives, over its length, which is the recipe's.
+Block spectrum(Builder& builder, const Recipe& recipe, const Container& table, std::int64_t m,
+               const Formula& entry) {
   const Container signal = builder.container("signal", Type::Complex128, {m});
   Block block = builder.fill(signal, entry, Placement::Parallel);
   block.locals.push_back(signal);
   const Sink out = sink_of(elements_of(table)).after([&](const Expr&, const Expr& z) {
     return cast(table.type, apply(Op::Div, {z, constant(static_cast<double>(m), z.type())}));
   });
+  if (recipe.for_gpu && !recipe.columns.empty()) { // too long for one of its threads
+    const Scope scope(builder, recipe, Type::Float64, {}, true);
+    append(block, four_step(scope, true, -1, {elements_of(signal)}, {out.put}));
+    return block;
+  }
   const Recipe scalar{.radices = radices_of(m, largest_radix_of_a_table)};
   append(block, Scope(builder, scalar, Type::Float64, {}, false)
                     .tiles(1, {}, [&](const Scope& tile, const Lane&) {
@@ -92,7 +99,7 @@ Tables tables_of(const Scope& scope, const Link& link) {
   }
   const std::string key = fmt::format("{} {}", factors.count, to_string(factor_of(link)));
   const auto transformed = [&](const Container& table) {
-    return spectrum(builder, table, factors.count, entry);
+    return spectrum(builder, scope.recipe(), table, factors.count, entry);
   };
   tables.factor =
       elements_of(factors.form == Factors::Form::Plain ? builder.table(key, model, entry)
