@@ -1,9 +1,11 @@
 #include "transforms/dft/derive.hpp"
 
+#include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/four_step.hpp"
+#include "transforms/dft/numbers.hpp"
 #include "transforms/dft/rules/real.hpp"
 #include "transforms/dft/tables.hpp"
 
@@ -136,13 +138,12 @@ private:
   Read side_;
 };
 
-/// The transform and its sequels, where `lane` stands for the last index of the batch if that is
-/// dealt to lanes.
-Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Lane>& lane) {
+/// The transform and its sequels, where `which` may stand for the last index of the batch.
+Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Expr>& which = {},
+                 const Expr& exists = boolean(true)) {
   const auto placed = [&](const Expr& expr) {
-    return lane ? substitute(expr, {{lines.batch.back().index.name(), lane->line}}) : expr;
+    return which ? substitute(expr, {{lines.batch.back().index.name(), *which}}) : expr;
   };
-  const Expr exists = lane ? lane->exists : boolean(true);
   const auto put = [&](const Expr& k, const Expr& z) {
     Store store = lines.put(k, z);
     for (Write& write : store.writes) {
@@ -153,7 +154,7 @@ Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Lan
 
   Kind kind = lines.transform.kind;
   Source in{[&](const Expr& j) { return placed(lines.read(j)); }, exists,
-            lane && lines.reads_rows ? scope.run_of(input_type(scope, kind)) : 1};
+            scope.in_tile() && lines.reads_rows ? scope.run_of(input_type(scope, kind)) : 1};
   Block block;
   for (const Sequel& sequel : lines.sequels) {
     const Read line = scope.buffer(block, "between", input_type(scope, sequel.kind),
@@ -167,8 +168,9 @@ Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Lan
     in.guard = placed(sample) == sample ? boolean(true) : exists;
     kind = sequel.kind;
   }
-  const Sink out{put, lane && lines.writes_rows ? scope.run_of(output_type(scope, kind)) : 1, false,
-                 lines.home};
+  const Sink out{put,
+                 scope.in_tile() && lines.writes_rows ? scope.run_of(output_type(scope, kind)) : 1,
+                 false, lines.home};
   append(block, Chain(scope, lines, kind).derive(in, out));
   return block;
 }
@@ -195,15 +197,46 @@ Block across_lines(Builder& builder, Lines lines, const Recipe& recipe) {
                            !(lines.reads_rows && lines.writes_rows);
   const Scope scope(builder, recipe, lines.precision, {lines.batch.begin(), lines.batch.end() - 1},
                     lines.may_thread && !recipe.is_serial);
-  return scope.tiles(
-      lines.batch.back().extent, tiling_of(recipe, lines.precision, pairs_parts),
-      [&](const Scope& tile, const Lane& at) { return whole_line(tile, lines, at); });
+  return scope.tiles(lines.batch.back().extent, tiling_of(recipe, lines.precision, pairs_parts),
+                     [&](const Scope& tile, const Lane& at) {
+                       return whole_line(tile, lines, at.line, at.exists);
+                     });
+}
+
+/// A pass over one short line would wait for the last results of the pass before, so each pass
+/// takes several.
+std::int64_t lines_in_a_group(const Lines& lines, const Recipe& recipe) {
+  constexpr std::int64_t group_bytes = 4096;
+  constexpr std::int64_t fewest = 4;
+  if (recipe.for_gpu || lines.batch.empty()) {
+    return 1;
+  }
+  const std::int64_t line_bytes =
+      2 * product(recipe.columns) * product(recipe.radices) * bytes(lines.precision);
+  const std::int64_t count = std::min(group_bytes / line_bytes,
+                                      lines.batch.back().extent.as_integer().value_or(INT64_MAX));
+  return count < fewest ? 1 : count;
 }
 
 Block along_lines(Builder& builder, const Lines& lines, const Recipe& recipe) {
-  return Scope(builder, recipe, lines.precision, lines.batch, lines.may_thread && !recipe.is_serial)
-      .open(threads_take_whole_lines(lines),
-            [&](const Scope& scope) { return whole_line(scope, lines, std::nullopt); });
+  const auto over = [&](const std::vector<Span>& batch, const Scope::Body<>& body) {
+    return Scope(builder, recipe, lines.precision, batch, lines.may_thread && !recipe.is_serial)
+        .open(threads_take_whole_lines(lines), body);
+  };
+  const std::int64_t size = lines_in_a_group(lines, recipe);
+  if (size == 1) {
+    return over(lines.batch, [&](const Scope& scope) { return whole_line(scope, lines); });
+  }
+  const Expr count = lines.batch.back().extent;
+  std::vector<Span> groups = lines.batch;
+  groups.back() = builder.span("group", simplify(ceil_div(count, size)));
+  const Expr first = groups.back().index * size;
+  const Span member =
+      builder.span("member", simplify(mod(count, size)) == 0 ? size : minimum(count - first, size));
+  return over(groups, [&](const Scope&) {
+    return whole_line({builder, recipe, lines.precision, {member}, false}, lines,
+                      first + member.index);
+  });
 }
 
 } // namespace

@@ -277,8 +277,10 @@ std::vector<Recipe> variations(const Recipe& recipe) {
     std::ranges::reverse(r.radices);
     std::ranges::reverse(r.columns);
   });
-  if (recipe.vectors > 1) {
+  if (recipe.vectors > 1 || (recipe.columns.empty() && recipe.radices.size() > 1)) {
     vary([](Recipe& r) { r.vectors *= 2; });
+  }
+  if (recipe.vectors > 1) {
     vary([](Recipe& r) { r.vectors /= 2; });
   }
   return all;
