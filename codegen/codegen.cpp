@@ -5,8 +5,11 @@
 #include "codegen/cuda/files.hpp"
 #include "codegen/loop/identifiers.hpp"
 #include "codegen/lower.hpp"
+#include "ir/traverse.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace weir::codegen {
 
@@ -23,6 +26,18 @@ const ir::Gpu& gpu_of(const Options& options) {
     throw ir::InternalError("code for a GPU needs a machine with one");
   }
   return *options.machine.gpu;
+}
+
+/// Long straight-line code, such as a butterfly's, comes in an order that spares registers, and an
+/// x86 core reorders it anyway. LLVM's scheduler would make a radix-16 pass spill 39 vectors rather
+/// than 2, whereas it speeds a register tile up.
+bool keeps_its_order(const ir::Program& program) {
+  constexpr std::ptrdiff_t many_variables = 16;
+  const auto is_scalar = [](const ir::Container& local) { return local.shape.empty(); };
+  return ir::any_node(program.body, [&](const ir::Node& node) {
+    const auto* loop = node.as<ir::Loop>();
+    return loop != nullptr && std::ranges::count_if(loop->body.locals, is_scalar) > many_variables;
+  });
 }
 
 } // namespace
@@ -42,7 +57,8 @@ Code generate_cpp(const ir::Program& program, const Options& options) {
 
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options) {
   const loop::Module module = lower(program, options);
-  return cpp::functions_text(module, cpp::Threading::GompCalls) +
+  return (keeps_its_order(program) ? "#pragma weir keep_order\n" : "") +
+         cpp::functions_text(module, cpp::Threading::GompCalls) +
          cpp::hosted_entry_points(module, Processor::Cpu);
 }
 

@@ -35,7 +35,7 @@ Code generate_cpp(const ir::Program& program, const Options& options);
 /// `arguments` follows the stand-alone signature between the state and the sizes. An array is its
 /// pointer; a scalar or a stride is the address of its value. `weir_error` gives rendered text. A
 /// failed allocation sets `detail` to the bytes that it wanted, and any other fault leaves it
-/// alone.
+/// alone. A first line `#pragma weir keep_order` asks the JIT not to reorder the instructions.
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options);
 
 /// A C++ file that exports an array of pointers to these programs, under `options.name`. They must

@@ -5,8 +5,9 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/Passes/PassPlugin.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/thread.h>
@@ -25,6 +26,15 @@ namespace weir::runtime::plugins {
 namespace {
 
 constexpr const char* source_name = "/kernel.cpp";
+
+/// Leaves out the machine scheduler for one compilation, which its flag cannot do.
+class KeepOrder final : public llvm::OptPassGate {
+public:
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) override {
+    return pass != "Machine Instruction Scheduler";
+  }
+};
 
 std::shared_ptr<clang::CompilerInvocation> parse_flags(const std::vector<std::string>& flags,
                                                        clang::CreateInvocationOptions options) {
@@ -68,7 +78,13 @@ Object compile(const std::string& source, const std::vector<std::string>& flags)
   compiler.createFileManager(files);
   compiler.setVerboseOutputStream(log);
   compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
-  clang::EmitObjAction action;
+  KeepOrder gate;
+  llvm::LLVMContext context;
+  if (source.starts_with("#pragma weir keep_order\n") &&
+      invocation->getTargetOpts().Triple.starts_with("x86")) {
+    context.setOptPassGate(gate);
+  }
+  clang::EmitObjAction action(&context);
   const bool succeeded = compiler.ExecuteAction(action);
   return {succeeded ? std::string(object) : std::string(), errors};
 }
@@ -82,12 +98,6 @@ void weir_plugin_compile(const std::string& source, const std::vector<std::strin
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
-#ifdef __x86_64__
-    // Generated code comes in an order that spares registers, and the core reorders it anyway.
-    // LLVM's scheduler would make a radix-16 pass spill 39 vectors rather than 2.
-    const std::array options{"weir", "-enable-misched=false"};
-    llvm::cl::ParseCommandLineOptions(options.size(), options.data());
-#endif
   });
   // Clang recurses deeply, and the caller's stack may be small.
   const std::optional<unsigned> stack_bytes = 32U << 20U;

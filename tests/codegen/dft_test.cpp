@@ -72,6 +72,18 @@ TEST_CASE("stand-alone code asks for the lengths of its transforms") {
                     says("make the parameter n a size"));
 }
 
+TEST_CASE("the JIT is asked to keep the order of butterflies, and of no register tile") {
+  const ir::Machine machine = driver::machine_for(driver::Target::Cpu, "x86-64-v3");
+  const auto keeps_order = [&](const std::string& body) {
+    const ir::Program program = parse("def f(X: complex128[64, 64]): return " + body);
+    const ir::Program scheduled = driver::schedule(program, {.machine = machine}).program;
+    return codegen::generate_hosted_cpp(scheduled, {machine})
+        .starts_with("#pragma weir keep_order");
+  };
+  CHECK(keeps_order("np.fft.fft(X)"));
+  CHECK_FALSE(keeps_order("X @ X"));
+}
+
 TEST_CASE("a transform past the longest is refused") {
   CHECK_THROWS_WITH(source_of(parse("def f(X: float64[4]): return np.fft.rfft(X, 2**30 + 1)[0]")),
                     says("the longest transform has 1073741824 points"));
