@@ -76,7 +76,7 @@ TEST_CASE("the JIT is asked to keep the order of butterflies, and of no register
   const ir::Machine machine = driver::machine_for(driver::Target::Cpu, "x86-64-v3");
   const auto keeps_order = [&](const std::string& body) {
     const ir::Program program = parse("def f(X: complex128[64, 64]): return " + body);
-    const ir::Program scheduled = driver::schedule(program, {.machine = machine}).program;
+    const ir::Program scheduled = driver::schedule(program, options("Auto()", machine)).program;
     return codegen::generate_hosted_cpp(scheduled, {machine})
         .starts_with("#pragma weir keep_order");
   };
