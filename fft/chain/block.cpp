@@ -138,7 +138,7 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std:
       continue;
     }
     Rooms own = common; // each core needs its room only while it runs
-    const bool is_apart = sweep.is_apart || !is_alone;
+    const bool is_apart = from != to && (sweep.is_apart || !is_alone);
     steps_.push_back(core(
         kit,
         {recipe, link.sign, link.weight, strides(from), strides(to), is_apart, sweep.batch.back()},
@@ -162,6 +162,8 @@ void Block::choose_spots(const dft::Pipeline& links, bool may_wait_in_output) {
       spots_[i] = next;
     } else if (next != Spot::Output && fits) {
       spots_[i] = Spot::Output;
+    } else if (links[i].stage == nullptr && next != Spot::Output) {
+      spots_[i] = next;
     } else {
       spots_[i] = next == Spot::Rows ? Spot::OtherRows : Spot::Rows;
     }
