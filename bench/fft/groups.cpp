@@ -112,7 +112,7 @@ std::vector<Group> all_groups() {
        Goal{"convolution, to the best peer", EachAtLeast, 1.6}},
       {"accuracy", measure_error, cases_of(every, joined(every_length_to(128), assorted(12, 20)))},
       {"workspace", measure_workspace,
-       joined(cases_of({Forward}, filling), cases_of(real, {{1 << 20}, {1024, 1024}}))},
+       joined(cases_of({Forward}, filling), cases_of(real, {{1 << 20}, {531441}, {1024, 1024}}))},
   };
 }
 

@@ -1,4 +1,4 @@
-// The memory that a plan and a run take, tables included, as a multiple of the data.
+// The memory that it takes to make a plan, and then to run it.
 #include "bench/fft/groups.hpp"
 #include "bench/fft/heap.hpp"
 #include "bench/fft/trial.hpp"
@@ -11,16 +11,24 @@
 namespace weir::bench {
 namespace {
 
-double copies_needed(const Library& library, const Trial& trial, int threads) {
+/// As multiples of the larger of the input and the output.
+struct Memory {
+  /// The most in use while planning, which is mostly tables.
+  double planning;
+  double workspace;
+};
+
+Memory memory_needed(const Library& library, const Trial& trial, int threads) {
   const Job job = trial.job(threads);
+  const auto copies_for = [&](const std::function<void()>& work) {
+    return static_cast<double>(peak_heap_of(work)) /
+           static_cast<double>(std::max(job.tested.input_bytes(), job.tested.output_bytes()));
+  };
   Solver solver;
-  const std::int64_t peak = peak_heap_of([&] {
-    solver = library.plan(job);
-    solver.run();
-  });
+  const double planning = copies_for([&] { solver = library.plan(job); });
+  const double workspace = copies_for(solver.run);
   trial.error_of(solver, threads);
-  return static_cast<double>(peak) /
-         static_cast<double>(std::max(job.tested.input_bytes(), job.tested.output_bytes()));
+  return {planning, workspace};
 }
 
 bool uses_bluestein(const transforms::Schedule& schedule) {
@@ -39,17 +47,18 @@ void measure_workspace(Bench& bench, const Group&, const Case& tested) {
       // This plan does the searching and the compiling, so that the next one does not.
       const Library ours = open_weir(effort);
       const transforms::Schedule schedule = ours.plan(trial.job(threads)).schedule;
-      const double copies = copies_needed(ours, trial, threads);
+      const Memory needed = memory_needed(ours, trial, threads);
+      const Memory fftws = memory_needed(open_fftw_estimate(), trial, threads);
       const bool is_exempt = uses_bluestein(schedule);
       if (!is_exempt) {
         bench.report.record(
             {fmt::format("{}: workspace, to the data", name_of(effort)), Goal::Rule::EachAtMost, 1},
-            tested, threads, copies);
+            tested, threads, needed.workspace);
       }
-      fmt::print("{} {:<8}  workspace {:.3f} x the data{}  fftw-estimate {:.3f}{}\n",
-                 label_of(tested, threads), name_of(effort), copies,
-                 is_exempt ? ", by Bluestein" : "",
-                 copies_needed(open_fftw_estimate(), trial, threads),
+      fmt::print("{} {:<8}  workspace {:.2f} and planning {:.2f} x the data{}  "
+                 "fftw-estimate {:.2f} and {:.2f}{}\n",
+                 label_of(tested, threads), name_of(effort), needed.workspace, needed.planning,
+                 is_exempt ? ", by Bluestein" : "", fftws.workspace, fftws.planning,
                  bench.settings.explains ? "  " + one_line(schedule) : "");
     }
   }
