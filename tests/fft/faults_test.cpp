@@ -154,6 +154,8 @@ TEST_CASE("a schedule that does not fit is refused with the reason") {
       {"Dft(0, radices=(12,), by=rader)", "needs an odd prime"},
       {"Dft(0, radices=(4, 4), by=bluestein)", "needs from 23 to 96"},
       {"Dft(0, radices=(12, 1))", "1 is no radix"},
+      {"Dft(0, radices=(91,))", "91 is no radix"},
+      {"Dft(0, radices=(8209,))", "a prime up to 8191"},
       {"Dft(0, radices=(-3, -4))", "-3 is no radix"},
       {"Dft(0, radices=(12,), lanes=3)", "`lanes` must be a power of two"},
       {"Dft(1, radices=(12,))", "one Dft step for each dimension"},

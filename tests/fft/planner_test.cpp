@@ -62,7 +62,7 @@ TEST_CASE("a search reports its progress, and is made only once") {
 
 TEST_CASE("the candidates for a prime are the dense matrix, Rader's rule and Bluestein's") {
   using fft::dft::Detour;
-  const fft::dft::Lines lines{.transform = {Kind::Forward, 97}, .batch = {{ir::symbol("b"), 64}}};
+  const fft::dft::Lines lines{.transform = {Kind::Forward, 61}, .batch = {{ir::symbol("b"), 64}}};
   const auto all = candidates(lines, driver::machine_for(driver::Target::Cpu), 10);
   for (const Detour detour : {Detour::None, Detour::Rader, Detour::Bluestein}) {
     CHECK(std::ranges::count(all, detour, &fft::dft::Recipe::detour) > 0);

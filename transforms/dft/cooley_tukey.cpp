@@ -2,7 +2,8 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/dft/codelet.hpp"
-#include "transforms/dft/dense.hpp"
+#include "transforms/dft/estimate.hpp"
+#include "transforms/dft/fused_passes.hpp"
 #include "transforms/dft/numbers.hpp"
 
 #include <fmt/format.h>
@@ -15,6 +16,11 @@ namespace {
 
 Block butterfly(const Scope& scope, std::int64_t radix, int sign, const Source& in,
                 const Sink& out) {
+  if (is_convolved(radix)) {
+    const Recipe inner = convolution_for(radix, scope.recipe());
+    return fused_passes(scope.following(inner), {sign < 0 ? Kind::Forward : Kind::Backward, radix},
+                        false, in, out);
+  }
   if (!is_dense(radix)) {
     return scope.innermost(in, out,
                            [&](Statements& code) { emit_codelet(code, radix, sign, in, out); });
@@ -44,7 +50,7 @@ Expr twiddle(const Expr& k, const Expr& j, const Expr& n) {
 }
 
 bool is_one_codelet(std::span<const std::int64_t> radices) {
-  return radices.size() == 1 && !is_dense(radices.front());
+  return radices.size() == 1 && !is_dense(radices.front()) && !is_convolved(radices.front());
 }
 
 Block cooley_tukey(const Scope& scope, std::span<const std::int64_t> radices, int sign,
@@ -54,11 +60,13 @@ Block cooley_tukey(const Scope& scope, std::span<const std::int64_t> radices, in
     return butterfly(scope, radix, sign, in, out);
   }
   const std::int64_t m = product(radices.subspan(1));
-  Container twiddles{"twiddles", scope.complex(), {m, radix - 1}};
+  // Result 0 needs no twiddle, but a convolution makes it in one loop with the others.
+  const std::int64_t first = is_convolved(radix) ? 0 : 1;
+  Container twiddles{"twiddles", scope.complex(), {m, radix - first}};
   twiddles.layout.order = scope.recipe().for_gpu ? std::vector{1, 0} : std::vector<int>{};
   twiddles =
       scope.builder().table(fmt::format("{} {}", radix, m), twiddles, [&](const Indices& at) {
-        return twiddle(at[1] + 1, at[0], radix * m);
+        return twiddle(at[1] + first, at[0], radix * m);
       });
 
   Block block;
@@ -67,7 +75,7 @@ Block cooley_tukey(const Scope& scope, std::span<const std::int64_t> radices, in
   const Read work = in_place ? in.at : scope.buffer(block, "work", scope.complex(), radix * pitch);
   append(block, scope.repeat("j", m, true, [&](const Scope& inner, const Expr& j) {
     const auto twiddled = [&](const Expr& k, const Expr& z) {
-      const Expr w = element(twiddles, {j, k - 1});
+      const Expr w = element(twiddles, {j, k - first});
       return k == 0 ? z : z * (sign < 0 ? w : conj(w));
     };
     return butterfly(inner, radix, sign, in.slice(j, m),

@@ -7,9 +7,16 @@
 // breadth first, with a barrier between passes. Either way the results come out in order.
 #pragma once
 
-#include "transforms/dft/scope.hpp"
+#include "transforms/dft/dense.hpp"
 
 namespace weir::transforms::dft {
+
+/// A prime radix past the dense ones is a convolution, whose tile must not outgrow the caches.
+inline constexpr std::int64_t longest_convolved = 8191;
+
+constexpr bool is_convolved(std::int64_t radix) {
+  return radix > longest_dense;
+}
 
 /// The factor for result k, from 1, of butterfly j in a transform of n.
 ir::Expr twiddle(const ir::Expr& k, const ir::Expr& j, const ir::Expr& n);

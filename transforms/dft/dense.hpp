@@ -5,11 +5,11 @@
 
 namespace weir::transforms::dft {
 
-/// Past this, the matrix outgrows the cache, and a detour is faster anyway.
-inline constexpr std::int64_t longest_dense = 255;
+/// Past this, a convolution is so much faster as to be worth the accuracy that it loses.
+inline constexpr std::int64_t longest_dense = 89;
 
 constexpr bool is_dense(std::int64_t radix) {
-  return radix % 2 == 1 && radix > 31;
+  return radix % 2 == 1 && radix > 31 && radix <= longest_dense;
 }
 
 /// Element (k, j) of the matrix, which is square and of order n / 2. It serves both directions.

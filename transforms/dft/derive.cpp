@@ -3,11 +3,8 @@
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
-#include "transforms/dft/cooley_tukey.hpp"
-#include "transforms/dft/four_step.hpp"
+#include "transforms/dft/fused_passes.hpp"
 #include "transforms/dft/numbers.hpp"
-#include "transforms/dft/rules/real.hpp"
-#include "transforms/dft/tables.hpp"
 
 #include <algorithm>
 
@@ -16,127 +13,6 @@ namespace weir::transforms::dft {
 using namespace ir;
 
 namespace {
-
-Type input_type(const Scope& scope, Kind kind) {
-  return reads_reals(kind) ? scope.real() : scope.complex();
-}
-
-Type output_type(const Scope& scope, Kind kind) {
-  return writes_reals(kind) ? scope.real() : scope.complex();
-}
-
-/// One transform of one line, or of one tile of them, as few passes as its stages allow.
-class Chain {
-public:
-  Chain(const Scope& scope, const Lines& lines, Kind kind)
-      : scope_(&scope), is_interleaved_(lines.is_interleaved),
-        transform_{kind, lines.transform.length, lines.transform.orthogonal},
-        links_(pipeline_of(transform_, scope.recipe())) {
-    if (scope.recipe().detour == Detour::Rader) {
-      side_ = scope.buffer(block_, "side", scope.complex(), 2);
-    }
-  }
-
-  Block derive(Source in, const Sink& out) {
-    const Kind kind = transform_.kind;
-    if (needs_a_copy(links_.front(), in.run)) {
-      const std::int64_t count = input_length(kind, transform_.length);
-      const Read rows = scope_->buffer(block_, "rows", input_type(*scope_, kind), count);
-      append(block_, copy(*scope_, input_type(*scope_, kind), count, in, sink_of(rows)));
-      in = source_of(rows);
-    }
-    if (!needs_a_copy(links_.back(), out.run)) {
-      passes(links_, in, out);
-      return block_;
-    }
-    const std::int64_t count = output_length(kind, transform_.length);
-    const Read rows = scope_->buffer(block_, "rows", output_type(*scope_, kind), count);
-    passes(links_, in, sink_of(rows));
-    append(block_, copy(*scope_, output_type(*scope_, kind), count, source_of(rows), out));
-    return block_;
-  }
-
-private:
-  /// Whether a transform can have an end with this run, which takes neighbours in one tasklet.
-  bool can_transpose(std::int64_t run) const {
-    return run == 1 || scope_->recipe().for_gpu || is_one_codelet(scope_->recipe().radices);
-  }
-
-  bool is_long() const {
-    return !scope_->in_tile() && !fits_the_cache(transform_.length / 2, scope_->real());
-  }
-
-  bool needs_a_copy(const Link& outermost, std::int64_t run) const {
-    return outermost.stage == nullptr ? !can_transpose(run)
-                                      : run > 1 && outermost.has(Stage::Permutes);
-  }
-
-  std::pair<Pieces, Tables> instantiate(const Link& link) const {
-    Tables tables = tables_of(*scope_, link);
-    tables.side = side_;
-    tables.to_side = sink_of(side_);
-    return {link.stage->define(terms_of(link, scope_->real())), tables};
-  }
-
-  /// Each round makes one link's loops, with the stages that can join them on either side.
-  void passes(std::span<const Link> links, Source in, const Sink& out) {
-    while (links.size() > 1 && links.front().has(Stage::Pulls) && can_transpose(in.run)) {
-      auto [pieces, tables] = instantiate(links.front());
-      Source joined = pulled(pieces, tables, in);
-      append(block_, run_pieces(*scope_, pieces, tables, in, tables.to_side));
-      in = std::move(joined);
-      links = links.subspan(1);
-    }
-    std::size_t count = 1;
-    while (count < links.size() && links[count].has(Stage::Pushes) &&
-           (count + 1 < links.size() || can_transpose(out.run))) {
-      ++count;
-    }
-    if (count == links.size()) {
-      pass(links, in, out);
-      return;
-    }
-    const Link& last = links[count - 1];
-    const Type type = last.has(Stage::WritesReals) ? scope_->real() : scope_->complex();
-    if (count + 1 == links.size() && links.back().has(Stage::Overwrites) && out.home && is_long()) {
-      Sink waiting = sink_of(out.home->put);
-      waiting.home = out.home;
-      pass(links.first(count), in, waiting);
-      pass(links.last(1), {out.home->at}, out);
-      return;
-    }
-    const Read line = scope_->buffer(block_, "line", type, last.outputs);
-    pass(links.first(count), in, sink_of(line));
-    passes(links.subspan(count), source_of(line), out);
-  }
-
-  /// All links but the first push.
-  void pass(std::span<const Link> links, const Source& in, const Sink& out) {
-    const Link& link = links.back();
-    if (link.stage == nullptr) {
-      append(block_, scope_->in_tile()
-                         ? cooley_tukey(*scope_, scope_->recipe().radices, link.sign, in, out)
-                         : four_step(*scope_, is_interleaved_, link.sign, in, out));
-      return;
-    }
-    auto [pieces, tables] = instantiate(link);
-    if (links.size() > 1) {
-      Sink joined = pushed(pieces, tables, out);
-      if (out.home && is_packing(link)) {
-        joined.home = in_pairs(*out.home);
-      }
-      pass(links.first(links.size() - 1), in, joined);
-    }
-    append(block_, run_pieces(*scope_, pieces, tables, in, out));
-  }
-
-  const Scope* scope_;
-  bool is_interleaved_;
-  Transform transform_;
-  Pipeline links_;
-  Block block_;
-  Read side_;
-};
 
 /// The transform and its sequels, where `which` may stand for the last index of the batch.
 Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Expr>& which = {},
@@ -152,26 +28,31 @@ Block whole_line(const Scope& scope, const Lines& lines, const std::optional<Exp
     return std::vector{Store{store.writes, both(exists, placed(store.guard))}};
   };
 
+  const auto passes_of = [&](Kind kind, const Source& in, const Sink& out) {
+    return fused_passes(scope, {kind, lines.transform.length, lines.transform.orthogonal},
+                        lines.is_interleaved, in, out);
+  };
+
   Kind kind = lines.transform.kind;
   Source in{[&](const Expr& j) { return placed(lines.read(j)); }, exists,
-            scope.in_tile() && lines.reads_rows ? scope.run_of(input_type(scope, kind)) : 1};
+            scope.in_tile() && lines.reads_rows ? scope.run_of(scope.input_type(kind)) : 1};
   Block block;
   for (const Sequel& sequel : lines.sequels) {
-    const Read line = scope.buffer(block, "between", input_type(scope, sequel.kind),
+    const Read line = scope.buffer(block, "between", scope.input_type(sequel.kind),
                                    input_length(sequel.kind, lines.transform.length));
-    const Expr sample = sequel.between(symbol("(any)"), constant(1, output_type(scope, kind)));
+    const Expr sample = sequel.between(symbol("(any)"), constant(1, scope.output_type(kind)));
     const Sink between = sink_of(line).after(
         [&](const Expr& k, const Expr& z) { return placed(sequel.between(k, z)); });
     const Sink out = placed(sample) == sample ? between : between.guarded(exists);
-    append(block, Chain(scope, lines, kind).derive(in, out));
+    append(block, passes_of(kind, in, out));
     in = source_of(line);
     in.guard = placed(sample) == sample ? boolean(true) : exists;
     kind = sequel.kind;
   }
   const Sink out{put,
-                 scope.in_tile() && lines.writes_rows ? scope.run_of(output_type(scope, kind)) : 1,
+                 scope.in_tile() && lines.writes_rows ? scope.run_of(scope.output_type(kind)) : 1,
                  false, lines.home};
-  append(block, Chain(scope, lines, kind).derive(in, out));
+  append(block, passes_of(kind, in, out));
   return block;
 }
 

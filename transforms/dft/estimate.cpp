@@ -14,8 +14,8 @@
 namespace weir::transforms::dft {
 namespace {
 
-/// A length with no larger prime factor takes no detour, which would lose some accuracy.
-constexpr std::int64_t largest_direct_prime = 89;
+/// The largest codelet that keeps its values in any machine's registers, or nearly.
+constexpr std::int64_t largest_modest_radix = 10;
 
 struct Core {
   Detour detour;
@@ -44,15 +44,17 @@ std::vector<Core> cores_of(std::int64_t n) {
   }
   std::ranges::sort(padded);
   std::vector<Core> cores;
-  if (has_factors_up_to(n, largest_direct_prime)) {
+  if (has_factors_up_to(n, longest_dense)) {
     cores.push_back({Detour::None, n});
   }
-  if (prime_factors(n).size() == 1 && has_factors_up_to(n - 1, largest_usual_radix)) {
+  const bool is_prime = prime_factors(n).size() == 1;
+  if (is_prime && has_factors_up_to(n - 1, largest_usual_radix)) {
     cores.push_back({Detour::Rader, n - 1});
   }
   cores.push_back({Detour::Bluestein, padded[0]});
   cores.push_back({Detour::Bluestein, padded[1]});
-  if (cores.front().detour != Detour::None && has_factors_up_to(n, longest_dense)) {
+  if (cores.front().detour != Detour::None && !is_prime &&
+      has_factors_up_to(n, longest_convolved)) {
     cores.push_back({Detour::None, n});
   }
   return cores;
@@ -176,6 +178,11 @@ private:
   double pass(std::int64_t radix, bool has_twiddles) const {
     const auto size = static_cast<double>(radix);
     const double twiddles = has_twiddles ? product_cost * (1 - 1 / size) : 0;
+    if (is_convolved(radix)) {
+      const Radices inner = convolution_for(radix, {}).radices;
+      return static_cast<double>(product(inner)) / size * 2 * (passes(inner) + product_cost) +
+             twiddles;
+    }
     if (radix > largest_usual_radix && prime_factors(radix).size() == 1) {
       return size + twiddles + 3 * round_trip;
     }
@@ -309,9 +316,15 @@ Radices radices_of(std::int64_t n, std::int64_t largest) {
   return n == 1 ? Radices{1} : radices;
 }
 
+Recipe convolution_for(std::int64_t prime, const Recipe& outer) {
+  const Core core = cores_of(prime).front();
+  return {core.detour,   {},           radices_of(core.length, largest_modest_radix), outer.lanes,
+          outer.vectors, outer.for_gpu};
+}
+
 Recipe estimate(const Lines& lines, const ir::Machine& machine) {
   const Core core = cores_of(complex_length(lines.transform)).front();
-  const std::array<std::int64_t, 2> largest{10, largest_usual_radix};
+  const std::array<std::int64_t, 2> largest{largest_modest_radix, largest_usual_radix};
   return machine.gpu ? for_gpu(lines, core)
                      : Model(lines, machine).ranked(core, largest, 1).front();
 }

@@ -2,7 +2,7 @@
 
 #include "transforms/arguments.hpp"
 #include "transforms/dft/codelet.hpp"
-#include "transforms/dft/dense.hpp"
+#include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/numbers.hpp"
 #include "transforms/dft/pipeline.hpp"
 
@@ -24,6 +24,11 @@ std::vector<Atom> tuple_of(const Radices& radices) {
   return {radices.begin(), radices.end()};
 }
 
+bool has_a_rule(std::int64_t radix) {
+  return is_convolved(radix) ? radix <= longest_convolved && prime_factors(radix).size() == 1
+                             : is_dense(radix) || radix <= longest_codelet;
+}
+
 void require_radices(const Recipe& recipe) {
   if (recipe.radices.empty()) {
     refuse("`radices` must not be empty");
@@ -31,10 +36,10 @@ void require_radices(const Recipe& recipe) {
   const bool is_alone = recipe.columns.empty() && recipe.radices.size() == 1;
   for (const Radices* factors : {&recipe.columns, &recipe.radices}) {
     for (const std::int64_t radix : *factors) {
-      if (radix < (is_alone ? 1 : 2) ||
-          radix > (is_dense(radix) ? longest_dense : longest_codelet)) {
-        refuse("{} is no radix: an even one is from 2 to {}, and an odd one from 3 to {}", radix,
-               longest_codelet, longest_dense);
+      if (radix < (is_alone ? 1 : 2) || !has_a_rule(radix)) {
+        refuse("{} is no radix: an even one is from 2 to {}, and an odd one from 3 to {}, or a "
+               "prime up to {}",
+               radix, longest_codelet, longest_dense, longest_convolved);
       }
     }
   }

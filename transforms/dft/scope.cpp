@@ -63,6 +63,12 @@ std::int64_t Scope::point_bytes() const {
   return std::int64_t{bytes(complex())} * recipe_->lanes * recipe_->vectors;
 }
 
+Scope Scope::following(const Recipe& recipe) const {
+  Scope same = *this;
+  same.recipe_ = &recipe;
+  return same;
+}
+
 /// Each loop gets a new name, since a pending one is opened many times.
 Block Scope::around(const std::vector<Span>& spans, Block body, Placement placement) const {
   Substitution values;

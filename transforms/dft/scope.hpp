@@ -52,11 +52,16 @@ public:
   const Recipe& recipe() const { return *recipe_; }
   ir::Type real() const { return real_; }
   ir::Type complex() const { return complex_type(real_); }
+  ir::Type input_type(Kind kind) const { return reads_reals(kind) ? real() : complex(); }
+  ir::Type output_type(Kind kind) const { return writes_reals(kind) ? real() : complex(); }
   bool in_tile() const { return lane_.has_value(); }
   /// The run for an end whose elements are adjacent.
   std::int64_t run_of(ir::Type element) const;
   /// Of one element of a buffer, with all its lanes.
   std::int64_t point_bytes() const;
+
+  /// The same loops, for a transform within the one at hand.
+  Scope following(const Recipe& recipe) const;
 
   /// On a CPU, opens the pending loops, which take the threads if `threaded`.
   ir::Block open(bool threaded, const Body<>& body) const;
