@@ -1,5 +1,6 @@
 #include "fft/chain/block.hpp"
 
+#include "fft/chain/stage.hpp"
 #include "transforms/dft/four_step.hpp"
 #include "transforms/dft/numbers.hpp"
 #include "transforms/dft/rules/real.hpp"
@@ -8,7 +9,6 @@
 
 namespace weir::fft::chain {
 
-using Form = dft::Factors::Form;
 using Trait = dft::Stage::Trait;
 
 namespace {
@@ -38,41 +38,6 @@ void carry_reals(Real* user, const Strides& far, Real* rows, const Strides& near
 
 std::int64_t reals_of(const dft::Link& link) {
   return link.outputs * (link.has(Trait::WritesReals) ? 1 : 2);
-}
-
-std::size_t member_of(const dft::Stage* stage) {
-  return std::ranges::find(dft::stages(), stage) - dft::stages().begin();
-}
-
-std::vector<std::int64_t> integers_of(const dft::Link& link) {
-  std::vector<std::int64_t> integers(Fields);
-
-  integers[N] = link.n;
-  integers[M] = link.m;
-
-  if (link.has(Trait::Permutes)) {
-    const std::int64_t generator = dft::generator(link.n);
-    for (std::int64_t j = 0, power = 1; j < link.m; ++j, power = power * generator % link.n) {
-      integers.push_back(power);
-    }
-  }
-  return integers;
-}
-
-std::complex<double> factor(const dft::Link& link, const Roots& roots,
-                            std::span<const std::int64_t> integers, std::int64_t k) {
-  const dft::Factors& factors = link.factors;
-  if (factors.form == Form::Permuted) {
-    k = integers[Fields + (k == 0 ? 0 : link.m - k)];
-  } else if (factors.form == Form::Mirrored) {
-    k = std::min(k, link.m - k);
-    if (k >= link.n) {
-      return 0;
-    }
-  }
-  const std::int64_t exponent = factors.exponent(k);
-  const std::complex<double> unit = roots(std::abs(exponent));
-  return factors.scale * (exponent < 0 ? std::conj(unit) : unit);
 }
 
 /// A pipeline without the stages that move nothing. One link takes the scale as its weight.
@@ -172,46 +137,13 @@ void Block::choose_spots(const dft::Pipeline& links, bool may_wait_in_output) {
 
 Step Block::stage(const Kit& kit, const dft::Link& link, bool in_place, const Strides& in,
                   const Strides& out) const {
-  const std::int64_t plane = dft::round_up(link.factors.count, kit.lanes);
-  const auto call = std::make_shared<Call>(kit, in_place ? Family::StageInPlace : Family::Stage,
-                                           member_of(link.stage), 2 * plane);
-  call->integers() = integers_of(link);
-  call->set({{InStep, in.line}, {OutStep, out.line}, {Second, FirstTable + plane}});
-  call->set_real(RealScale, link.weight);
-  if (link.factors.count > 0) {
-    fill_table(link, *call);
-  }
+  // Where its table needs a transform, that is the step just before it.
+  const auto call =
+      std::make_shared<Call>(stage_call(kit, in_place ? Family::StageInPlace : Family::Stage, link,
+                                        steps_.empty() ? Step{} : steps_.back(), rooms_));
+  call->set({{InStep, in.line}, {OutStep, out.line}});
   return [call, side = side_](const std::byte* from, std::byte* to, std::int64_t lines,
                               const Crew& crew) { (*call)(from, to, crew.lines + side, lines); };
-}
-
-void Block::fill_table(const dft::Link& link, Call& call) const {
-  const std::int64_t count = link.factors.count;
-  const std::int64_t plane = call.integers()[Second] - FirstTable;
-  const Roots roots(link.factors.period);
-  const auto entry = [&](std::int64_t k) { return factor(link, roots, call.integers(), k); };
-  if (link.factors.form == Form::Plain) {
-    for (std::int64_t k = 0; k < count; ++k) {
-      call.set_number(FirstTable + k, plane, entry(k));
-    }
-    return;
-  }
-  // The step just before this one is the transform that the table needs.
-  for (std::int64_t k = 0; k < count; ++k) {
-    call.set_number(FirstTable + 2 * k, 1, entry(k));
-  }
-  const Buffer spectrum(2 * count * size_);
-  const Buffer lines(rooms_.lines.bytes());
-  const Buffer tiles(rooms_.tiles.bytes());
-  steps_.back()(call.reals(FirstTable), spectrum.data(), 1, {lines.data(), tiles.data(), 0, 1});
-  const auto copy_back = [&](const auto* numbers) {
-    for (std::int64_t k = 0; k < count; ++k) {
-      call.set_number(FirstTable + k, plane,
-                      std::complex<double>(numbers[k]) / static_cast<double>(count));
-    }
-  };
-  size_ == sizeof(float) ? copy_back(reinterpret_cast<std::complex<float>*>(spectrum.data()))
-                         : copy_back(reinterpret_cast<std::complex<double>*>(spectrum.data()));
 }
 
 void Block::carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines,

@@ -42,7 +42,6 @@ private:
   void choose_spots(const dft::Pipeline& links, bool may_wait_in_output);
   Step stage(const Kit& kit, const dft::Link& link, bool in_place, const Strides& in,
              const Strides& out) const;
-  void fill_table(const dft::Link& link, Call& call) const;
   void carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines, bool is_in) const;
 
   std::int64_t size_;

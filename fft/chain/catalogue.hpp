@@ -32,6 +32,7 @@ enum class Family : std::uint8_t {
   // One for each stage.
   Stage,
   StageInPlace, // empty unless the stage overwrites
+  StageInTile,  // empty unless the stage is part of a convolution
 };
 
 inline std::size_t members(Family family) {

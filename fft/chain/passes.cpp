@@ -1,5 +1,6 @@
 #include "fft/chain/passes.hpp"
 
+#include "fft/chain/convolution.hpp"
 #include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/numbers.hpp"
 
@@ -58,9 +59,8 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
     radices.insert(radices.begin(), 1);
   }
   const std::int64_t point = 2 * kit.lanes << shift;
-  dense_work_ = room.take(has_codelet(std::ranges::max(radices))
-                              ? 0
-                              : std::ranges::max(radices) * 2 * kit.lanes * kit.size);
+  dense_work_ = room.take(
+      has_codelet(std::ranges::max(radices)) ? 0 : dft::longest_dense * 2 * kit.lanes * kit.size);
 
   std::int64_t m = dft::product(radices);
   const bool is_long = m * point * kit.size > most_ahead_bytes;
@@ -70,20 +70,29 @@ Passes::Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roo
   for (const std::int64_t radix : std::span(radices).first(radices.size() - 1)) {
     m /= radix;
     pitch = dft::row_pitch(m) * point;
+    Level level{{},
+                nullptr,
+                radix,
+                room.take(radix * pitch * kit.size),
+                pitch * kit.size,
+                out_stride * kit.size};
     const bool reads_user = levels_.empty() && in.scales;
-    Call call = twiddled_pass(kit, radix, m, reads_user, roots);
-    call.set({{Shift, shift},
-              {InStep, in_stride},
-              {InStride, m * in_stride},
-              {OutStep, point},
-              {OutStride, pitch}});
+    if (dft::is_convolved(radix)) {
+      level.convolution = std::make_shared<Convolution>(kit, radix, shift, in_stride, room);
+    } else {
+      level.call = twiddled_pass(kit, radix, m, reads_user, roots);
+      level.call.set({{Shift, shift},
+                      {InStep, in_stride},
+                      {InStride, m * in_stride},
+                      {OutStep, point},
+                      {OutStride, pitch}});
+    }
     if (reads_user) {
       const std::int64_t butterflies = dft::ceil_div(least_ahead_bytes, radix * point * kit.size);
-      call.set({{Ahead, is_long && in.ahead != 0 ? butterflies * in_stride : in.ahead}});
-      meet_user(kit, in, call);
+      level.call.set({{Ahead, is_long && in.ahead != 0 ? butterflies * in_stride : in.ahead}});
+      meet_user(kit, in, level.call);
     }
-    levels_.push_back({std::move(call), radix, room.take(radix * pitch * kit.size),
-                       pitch * kit.size, out_stride * kit.size});
+    levels_.push_back(std::move(level));
     in_stride = point;
     out_stride *= radix;
   }
@@ -112,7 +121,11 @@ void Passes::run(std::size_t depth, const std::byte* in, std::byte* out, std::by
   }
   const Level& level = levels_[depth];
   std::byte* rows = workspace + level.buffer;
-  level.call(in, rows, workspace + dense_work_, active);
+  if (level.convolution) {
+    level.convolution->run(in, rows, workspace);
+  } else {
+    level.call(in, rows, workspace + dense_work_, active);
+  }
   if (depth + 1 == levels_.size()) {
     last_(rows, out, nullptr, active);
     return;

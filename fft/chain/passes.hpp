@@ -22,10 +22,13 @@ struct Port {
 inline constexpr std::int64_t least_ahead_bytes = 8 << 10;
 inline constexpr std::int64_t most_ahead_bytes = 64 << 10;
 
+class Convolution;
+
 class Passes {
 public:
   Passes() = default;
-  /// A tile has 2**shift vectors. The roots' order is a multiple of the radices' product.
+  /// A tile has 2**shift vectors. The roots' order is a multiple of the radices' product. Only the
+  /// last radix may be a convolution.
   Passes(const Kit& kit, dft::Radices radices, int shift, const Roots& roots, const Port& in,
          const Port& out, Room& room);
 
@@ -36,6 +39,8 @@ public:
 private:
   struct Level {
     Call call;
+    /// In place of the call.
+    std::shared_ptr<const Convolution> convolution;
     std::int64_t radix;
     // In bytes.
     std::int64_t buffer;

@@ -3,10 +3,11 @@
 #include "codegen/passes/prefetch.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
-
 #include "transforms/dft/codelet.hpp"
 #include "transforms/dft/dense.hpp"
 #include "transforms/dft/numbers.hpp"
+#include "transforms/dft/rules/bluestein.hpp"
+#include "transforms/dft/rules/rader.hpp"
 
 #include <fmt/format.h>
 
@@ -41,6 +42,11 @@ ir::Program signature(Type real) {
   return program;
 }
 
+bool is_part_of_a_convolution(const Stage* stage) {
+  return std::ranges::count(rader_stages(), stage) + std::ranges::count(bluestein_stages(), stage) >
+         0;
+}
+
 class Maker {
 public:
   Maker(const ir::Machine& machine, Type real)
@@ -70,8 +76,9 @@ public:
 private:
   Block body_of(Family family, std::size_t member) {
     const auto radix = static_cast<std::int64_t>(member + 1);
-    constexpr std::array names{"first",   "middle",   "last", "last_tile", "head",          "dense",
-                               "rows_in", "rows_out", "turn", "stage",     "stage_in_place"};
+    constexpr std::array names{"first", "middle", "last",           "last_tile",
+                               "head",  "dense",  "rows_in",        "rows_out",
+                               "turn",  "stage",  "stage_in_place", "stage_in_tile"};
     program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
     switch (family) {
     case Family::Head:
@@ -90,6 +97,9 @@ private:
     case Family::StageInPlace:
       return stages()[member]->has(dft::Stage::Overwrites) ? stage(*stages()[member], "target")
                                                            : Block{};
+    case Family::StageInTile:
+      return is_part_of_a_convolution(stages()[member]) ? stage_in_tile(*stages()[member])
+                                                        : Block{};
     default:
       return pass(family, radix);
     }
@@ -335,7 +345,19 @@ private:
     return {{builder_.node(ir::If{le(lanes_ / 2, field(N)), in_runs(lanes_ / 2), in_runs(1)})}};
   }
 
-  static Expr order(const Expr& j) { return memlet("integers", Type::Int64, {Expr(Fields) + j}); }
+  Block run_stage(const Scope& scope, const dft::Stage& stage, const Read& side, const Expr& gap,
+                  const Source& in, const Sink& out) const {
+    const auto factor = [&](const Expr& j) {
+      return complex(at("reals", FirstTable + j), at("reals", field(Second) + j));
+    };
+    const auto order = [](const Expr& j) {
+      return memlet("integers", Type::Int64, {Expr(Fields) + j});
+    };
+    const Tables tables{factor, order, [&](const Expr& j) { return number("work", side(j), gap); },
+                        sink("work", side, gap)};
+    const Terms terms = stage.terms(real_, field(N), field(M), at("reals", RealScale));
+    return run_pieces(scope, stage.define(terms), tables, in, out);
+  }
 
   Block stage(const dft::Stage& stage, const char* input) {
     const Span line = builder_.span("line", ir::symbol("active"));
@@ -345,24 +367,26 @@ private:
     const Read from = offsets(InStep, stage.has(dft::Stage::ReadsReals));
     const Read to = offsets(OutStep, stage.has(dft::Stage::WritesReals));
     const Read side = [&](const Expr& j) { return 4 * line.index + 2 * j; };
-    const Tables tables{.factor =
-                            [&](const Expr& j) {
-                              return complex(at("reals", FirstTable + j),
-                                             at("reals", field(Second) + j));
-                            },
-                        .order = order,
-                        .side = [&](const Expr& j) { return number("work", side(j), 1); },
-                        .to_side = sink("work", side, 1)};
     const Source in{[&](const Expr& j) {
       return stage.has(dft::Stage::ReadsReals) ? at(input, from(j)) : number(input, from(j), 1);
     }};
     const Sink out = stage.has(dft::Stage::WritesReals)
                          ? sink_of(Read([&](const Expr& k) { return at("target", to(k)); }))
                          : sink("target", to, 1);
-    return builder_.map(line, run_pieces(scope_,
-                                         stage.define(stage.terms(real_, field(N), field(M),
-                                                                  at("reals", RealScale))),
-                                         tables, in, out));
+    return builder_.map(line, run_stage(scope_, stage, side, 1, in, out));
+  }
+
+  /// The side is a tile of two points.
+  Block stage_in_tile(const dft::Stage& stage) const {
+    return vectors(last_vector() + 1, [&](const Scope& tile, const Lane& lane) {
+      const auto offsets = [&](Field stride) -> Read {
+        return [=, this](const Expr& j) {
+          return j * field(stride) + lane.vector * (2 * lanes_) + lane.lane;
+        };
+      };
+      return run_stage(tile, stage, offsets(OutStride), lanes_, source(offsets(InStride), lanes_),
+                       sink("target", offsets(OutStride), lanes_));
+    });
   }
 
   Type real_;
@@ -379,7 +403,7 @@ private:
 
 std::vector<ir::Program> routine_programs(const ir::Machine& machine, Type precision) {
   std::vector<ir::Program> programs;
-  for (int number = 0; number <= static_cast<int>(Family::StageInPlace); ++number) {
+  for (int number = 0; number <= static_cast<int>(Family::StageInTile); ++number) {
     const auto family = static_cast<Family>(number);
     for (std::size_t member = 0; member < members(family); ++member) {
       programs.push_back(Maker(machine, precision).make(family, member));

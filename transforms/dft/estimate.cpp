@@ -60,6 +60,8 @@ std::vector<Core> cores_of(std::int64_t n) {
   return cores;
 }
 
+using Ranking = std::multimap<double, Recipe>;
+
 /// Costs are in vector instructions for each point, roughly.
 class Model {
 public:
@@ -71,22 +73,19 @@ public:
     }
   }
 
-  /// The cheapest recipes for this core, in order, with these largest codelets.
-  std::vector<Recipe> ranked(const Core& core, std::span<const std::int64_t> largest,
-                             std::size_t most) const {
-    std::multimap<double, Recipe> all;
+  /// The cheapest recipes for this core, by their cost for a line, with these largest codelets.
+  Ranking ranked(const Core& core, std::span<const std::int64_t> largest, std::size_t most) const {
+    Ranking all;
     const std::vector<std::int64_t> factors = divisors(core.length);
-
     std::vector<std::vector<Factoring>> ways;
     ways.reserve(factors.size());
-
     for (const std::int64_t factor : factors) {
       ways.push_back(factorings(factor, largest));
     }
     for (std::size_t i = 0; i < std::max<std::size_t>(factors.size() - 1, 1); ++i) {
       for (const Factoring& columns : ways[i]) {
         for (const Factoring& rows : ways[factors.size() - 1 - i]) {
-          const double price = i == 0 ? across(rows) : along(columns, rows);
+          const double price = for_a_line(core, i == 0 ? across(rows) : along(columns, rows));
           if (all.size() < most || price < all.rbegin()->first) {
             all.emplace(price, recipe_of(core, i == 0 ? Radices{} : columns.radices, rows.radices));
           }
@@ -96,13 +95,7 @@ public:
         }
       }
     }
-    std::vector<Recipe> recipes;
-    for (auto& [cost, recipe] : all) {
-      if (cost < 2 * all.begin()->first) {
-        recipes.push_back(std::move(recipe));
-      }
-    }
-    return recipes;
+    return all;
   }
 
 private:
@@ -125,7 +118,9 @@ private:
   std::vector<Factoring> factorings(std::int64_t n, std::span<const std::int64_t> largest) const {
     std::vector<Factoring> all;
     for (const std::int64_t radix : largest) {
-      if (Radices radices = radices_of(n, radix); all.empty() || all.back().radices != radices) {
+      Radices radices = radices_of(n, radix);
+      const bool is_new = all.empty() || all.back().radices != radices;
+      if (is_new && std::ranges::count_if(radices, is_convolved) <= 1) {
         const double price = passes(radices);
         all.push_back({std::move(radices), n, price});
       }
@@ -173,6 +168,11 @@ private:
 
   double data_bytes(std::int64_t n) const {
     return total_lines_ * static_cast<double>(n) * 2 * bytes(lines_->precision);
+  }
+
+  static double for_a_line(const Core& core, double cost) {
+    return static_cast<double>(core.length) *
+           (core.detour == Detour::None ? cost : 2 * (cost + product_cost));
   }
 
   double pass(std::int64_t radix, bool has_twiddles) const {
@@ -323,18 +323,31 @@ Recipe convolution_for(std::int64_t prime, const Recipe& outer) {
 }
 
 Recipe estimate(const Lines& lines, const ir::Machine& machine) {
-  const Core core = cores_of(complex_length(lines.transform)).front();
-  const std::array<std::int64_t, 2> largest{largest_modest_radix, largest_usual_radix};
-  return machine.gpu ? for_gpu(lines, core)
-                     : Model(lines, machine).ranked(core, largest, 1).front();
+  const std::vector<Core> cores = cores_of(complex_length(lines.transform));
+  if (machine.gpu) {
+    return for_gpu(lines, cores.front());
+  }
+  const std::array largest{largest_modest_radix, largest_usual_radix};
+  const Model model(lines, machine);
+  Ranking best = model.ranked(cores.front(), largest, 1);
+  if (cores.size() > 1 && cores.back().detour == Detour::None) {
+    best.merge(model.ranked(cores.back(), largest, 1));
+  }
+  return best.begin()->second;
 }
 
 std::vector<Recipe> candidates(const Lines& lines, const ir::Machine& machine, std::size_t most) {
   std::vector<std::vector<Recipe>> families{{estimate(lines, machine)}};
   families.push_back(variations(families[0][0]));
   for (const Core& core : cores_of(complex_length(lines.transform))) {
-    families.push_back(
-        Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}, most));
+    const Ranking ranking =
+        Model(lines, machine).ranked(core, std::array<std::int64_t, 4>{8, 10, 16, 32}, most);
+    std::vector<Recipe>& family = families.emplace_back();
+    for (const auto& [cost, recipe] : ranking) {
+      if (cost < 2 * ranking.begin()->first) {
+        family.push_back(recipe);
+      }
+    }
   }
   std::vector<Recipe> all;
   for (std::size_t rank = 0; rank < most; ++rank) {

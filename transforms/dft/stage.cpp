@@ -66,13 +66,13 @@ void emit_piece(Statements& code, const Piece& piece, const Tables& tables, cons
   code.store(stores);
 }
 
-/// In runs, and then what is left over.
+/// In runs, and then what is left over, which must be a known number.
 Block in_tile(const Scope& scope, const Piece& piece, const Tables& tables, const Source& in,
               const Sink& out) {
-  const std::int64_t count = simplify(piece.end - piece.begin).as_integer().value();
+  const Expr count = simplify(piece.end - piece.begin);
   const std::int64_t run = scope.recipe().for_gpu ? 1 : std::max(in.run, out.run);
   Block block;
-  const auto add_runs = [&](const Expr& first, std::int64_t runs, std::int64_t length) {
+  const auto add_runs = [&](const Expr& first, const Expr& runs, std::int64_t length) {
     const auto body = [&](const Scope& inner, const Expr& number) {
       Indices ks;
       for (std::int64_t i = 0; i < length; ++i) {
@@ -82,12 +82,13 @@ Block in_tile(const Scope& scope, const Piece& piece, const Tables& tables, cons
         emit_piece(code, piece, tables, ks, boolean(true), in, out);
       });
     };
-    if (runs > 0 && length > 0) {
+    if (runs.as_integer().value_or(1) > 0 && length > 0) {
       append(block, scope.repeat("k", runs, true, body));
     }
   };
-  add_runs(piece.begin, count / run, run);
-  add_runs(piece.end - count % run, 1, count % run);
+  const std::int64_t rest = simplify(mod(count, run)).as_integer().value();
+  add_runs(piece.begin, simplify(floor_div(count, run)), run);
+  add_runs(piece.end - rest, 1, rest);
   return block;
 }
 

@@ -11,35 +11,38 @@ using enum Stage::Trait;
 
 namespace {
 
-Piece products(const Terms& t, const Expr& count) {
-  return {0, count, {{t.out(t.k), t.in(t.k) * t.factor(t.k)}}};
-}
-
 Pieces define_pad(const Terms& t) {
-  return {products(t, t.n), {t.n, t.m, {{t.out(t.k), ir::constant(0, t.output)}}}};
+  return {{0, t.n, {{t.out(t.k), t.in(t.k) * t.factor(t.k)}}},
+          {t.n, t.m, {{t.out(t.k), ir::constant(0, t.output)}}}};
 }
 
-Pieces define_multiply(const Terms& t) {
-  return {products(t, t.m)};
+/// The two conjugates make a backward transform of the forward one between them.
+Pieces define_filter(const Terms& t) {
+  return {{0, t.m, {{t.out(t.k), conj(t.in(t.k) * t.factor(t.k))}}}};
+}
+
+Pieces define_unpad(const Terms& t) {
+  return {{0, t.n, {{t.out(t.k), conj(t.in(t.k)) * t.factor(t.k)}}}};
 }
 
 constexpr Stage pad{"pad", Pulls, define_pad};
-constexpr Stage multiply{"multiply", Pushes, define_multiply};
+constexpr Stage filter{"filter", Pushes | Overwrites, define_filter};
+constexpr Stage unpad{"unpad", Pushes, define_unpad};
 
 } // namespace
 
 Pipeline bluestein(std::int64_t n, std::int64_t m, int sign) {
   const Factors chirp{n, 2 * n, {0, 0, -sign}};
-  const Factors filter{m, 2 * n, {0, 0, sign}, 1, Factors::Form::Mirrored};
+  const Factors response{m, 2 * n, {0, 0, sign}, 1, Factors::Form::Mirrored};
   return {{&pad, n, m, m, chirp},
           complex_transform(m, -1),
-          {&multiply, n, m, m, filter},
-          complex_transform(m, 1),
-          {&multiply, n, n, n, chirp}};
+          {&filter, n, m, m, response},
+          complex_transform(m, -1),
+          {&unpad, n, n, m, chirp}};
 }
 
 std::span<const Stage* const> bluestein_stages() {
-  static constexpr std::array all{&pad, &multiply};
+  static constexpr std::array all{&pad, &filter, &unpad};
   return all;
 }
 
