@@ -81,6 +81,13 @@ Value choice(Value condition, Value then, Value otherwise) {
   return operation(Op::Select, std::move(operands));
 }
 
+/// Such a row is moved under a branch. With its lane off it may lie far past the array, and a mask
+/// takes hundreds of cycles over a page that is not mapped.
+bool has_one_decider(std::span<const int> deciders) {
+  return !deciders.empty() &&
+         std::ranges::count(deciders, deciders.front()) == std::ssize(deciders);
+}
+
 } // namespace
 
 bool is_complex_part(const Expr& expr) {
@@ -363,8 +370,12 @@ Value Values::load(Value row, std::vector<int> deciders) const {
   if (!lanes_->active) {
     return row;
   }
-  Value mask = mask_for(row, std::move(deciders));
   const Type type = row.type;
+  if (has_one_decider(deciders)) {
+    return choice(lane_of(*lanes_->active, deciders.front()), std::move(row),
+                  made_of(Kind::Broadcast, type, zero(type.element)));
+  }
+  Value mask = mask_for(row, std::move(deciders));
   Value value = made_of(Kind::MaskedLoad, type, std::move(row));
   value.operands.push_back(std::move(mask));
   return value;
@@ -376,7 +387,7 @@ Statement Values::store(Value row, Value value, std::vector<int> deciders, bool 
     const bool streams = may_stream && row.type.bytes() >= narrowest_stream;
     return {Assign{std::move(row), std::move(value), streams ? lanes_->streams : std::nullopt}};
   }
-  if (row.type.lanes == 1) {
+  if (has_one_decider(deciders)) {
     return {If{lane_of(*lanes_->active, deciders.front()),
                {{Assign{std::move(row), std::move(value)}}},
                {}}};
