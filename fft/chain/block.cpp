@@ -66,8 +66,7 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std:
   in_ = ferry(sweep.from, links.front(), dft::input_length(kind, n), dft::reads_reals(kind));
   out_ = ferry(sweep.to, links.back(), dft::output_length(kind, n), dft::writes_reals(kind));
 
-  choose_spots(links, sweep.is_apart && !dft::fits_the_cache(n / 2, kit.precision) &&
-                          (out_.is_real || out_.strides.point == 2));
+  choose_spots(links, !dft::fits_the_cache(n / 2, kit.precision), sweep.is_apart);
   const bool is_alone = spots_ == std::vector{Spot::Input, Spot::Output};
   pitch_ = in_.points * (in_.is_real ? 1 : 2);
   for (const dft::Link& link : links) {
@@ -113,10 +112,12 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std:
   }
 }
 
-/// From the end backwards. A long line waits in the output where it can, to spare workspace.
-void Block::choose_spots(const dft::Pipeline& links, bool may_wait_in_output) {
-  const std::int64_t room =
-      may_wait_in_output && !out_.is_needed ? out_.points * (out_.is_real ? 1 : 2) : 0;
+/// From the end backwards. To spare workspace, a long line waits in the output where it can, and
+/// is otherwise transformed in place.
+void Block::choose_spots(const dft::Pipeline& links, bool is_long, bool is_apart) {
+  const bool may_wait_in_output =
+      is_long && is_apart && !out_.is_needed && (out_.is_real || out_.strides.point == 2);
+  const std::int64_t room = may_wait_in_output ? out_.points * (out_.is_real ? 1 : 2) : 0;
   spots_.assign(links.size() + 1, out_.is_needed ? Spot::Rows : Spot::Output);
   for (std::size_t i = links.size(); i-- > 0;) {
     const Spot next = spots_[i + 1];
@@ -127,7 +128,7 @@ void Block::choose_spots(const dft::Pipeline& links, bool may_wait_in_output) {
       spots_[i] = next;
     } else if (next != Spot::Output && fits) {
       spots_[i] = Spot::Output;
-    } else if (links[i].stage == nullptr && next != Spot::Output) {
+    } else if (is_long && links[i].stage == nullptr && next != Spot::Output) {
       spots_[i] = next;
     } else {
       spots_[i] = next == Spot::Rows ? Spot::OtherRows : Spot::Rows;

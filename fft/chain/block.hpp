@@ -39,7 +39,7 @@ private:
   /// Where lines lie between two steps.
   enum class Spot : std::uint8_t { Rows, OtherRows, Input, Output };
 
-  void choose_spots(const dft::Pipeline& links, bool may_wait_in_output);
+  void choose_spots(const dft::Pipeline& links, bool is_long, bool is_apart);
   Step stage(const Kit& kit, const dft::Link& link, bool in_place, const Strides& in,
              const Strides& out) const;
   void carry(const Ferry& ferry, Parts user, std::byte* rows, std::int64_t lines, bool is_in) const;

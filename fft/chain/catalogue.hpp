@@ -23,6 +23,7 @@ enum class Family : std::uint8_t {
   Middle,   // tile to tile, with twiddles
   Last,     // tile to user
   LastTile, // tile to tile
+  Rows,     // a user's rows to a user's other rows, as one codelet
   Head,     // the first half of a four-step transform, as one codelet
   // One of each.
   Dense,   // as Middle, for any odd radix N
@@ -71,6 +72,7 @@ enum Field : std::uint8_t {
 enum Scale : std::uint8_t {
   RealScale, // also a stage's weight
   ImagScale,
+  Conjugation, // the scale of the input's imaginary parts, where the others are the output's
   FirstTable = 16,
 };
 

@@ -83,6 +83,31 @@ private:
   Passes passes_;
 };
 
+/// The same where one codelet transposes both of its ends.
+Step tiny_lines(const Kit& kit, const CoreProblem& problem) {
+  const auto call =
+      std::make_shared<Call>(kit, Family::Rows, dft::product(problem.recipe.radices) - 1);
+  call->set({{InStep, problem.in.line}, {OutStep, problem.out.line}});
+  call->set_number(RealScale, 1, scales(problem.sign, problem.scale));
+  call->set_real(Conjugation, scales(problem.sign, 1).imag());
+  return [call, lanes = kit.lanes, in_line = problem.in.line * kit.size,
+          out_line = problem.out.line * kit.size](const std::byte* in, std::byte* out,
+                                                  std::int64_t lines, const Crew&) {
+    const std::int64_t done = lines & -lanes;
+    (*call)(in, out, nullptr, done);
+    (*call)(in + done * in_line, out + done * out_line, nullptr, lines - done);
+  };
+}
+
+/// Far lines that span several cache lines each need the prefetching that separate passes have.
+bool is_tiny(const Kit& kit, const CoreProblem& problem) {
+  constexpr std::int64_t longest_far_bytes = 128;
+  const std::int64_t n = dft::product(problem.recipe.radices);
+  return problem.is_apart && problem.in.line != 2 && problem.out.line != 2 &&
+         n <= dft::largest_usual_radix &&
+         (!problem.in.is_far || 2 * n * kit.size <= longest_far_bytes);
+}
+
 /// Sets the twiddles of row k for the vector of columns that starts at `first`.
 void set_lanes(Call& call, const Kit& kit, const Roots& roots, std::int64_t entry, std::int64_t k,
                std::int64_t first) {
@@ -303,7 +328,9 @@ bool is_direct(const dft::Recipe& recipe, const Strides& strides) {
 
 Step core(const Kit& kit, const CoreProblem& problem, Rooms& rooms) {
   if (problem.recipe.columns.empty()) {
-    return std::bind_front(&Across::run, std::make_shared<Across>(kit, problem, rooms));
+    return is_tiny(kit, problem)
+               ? tiny_lines(kit, problem)
+               : std::bind_front(&Across::run, std::make_shared<Across>(kit, problem, rooms));
   }
   if (is_short(problem.recipe)) {
     return short_lines(kit, problem, rooms);

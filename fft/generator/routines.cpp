@@ -76,13 +76,15 @@ public:
 private:
   Block body_of(Family family, std::size_t member) {
     const auto radix = static_cast<std::int64_t>(member + 1);
-    constexpr std::array names{"first", "middle", "last",           "last_tile",
-                               "head",  "dense",  "rows_in",        "rows_out",
-                               "turn",  "stage",  "stage_in_place", "stage_in_tile"};
+    constexpr std::array names{"first", "middle",         "last",         "last_tile", "rows",
+                               "head",  "dense",          "rows_in",      "rows_out",  "turn",
+                               "stage", "stage_in_place", "stage_in_tile"};
     program_.name = fmt::format("{}_{}", names.at(static_cast<std::size_t>(family)), radix);
     switch (family) {
     case Family::Head:
       return with_and_without_masks(field(Count) * lanes_, [&] { return head(radix); });
+    case Family::Rows:
+      return with_and_without_masks(lanes_, [&] { return whole_rows(radix); });
     case Family::First:
     case Family::Last:
       return with_and_without_masks(last_vector() * field(LaneStep) + lanes_,
@@ -128,8 +130,8 @@ private:
     }};
   }
 
-  Expr conjugated_as_asked(const Expr& z) const {
-    return complex(real(z), imag(z) * at("reals", ImagScale));
+  Expr conjugated_as_asked(const Expr& z, Scale scale = ImagScale) const {
+    return complex(real(z), imag(z) * at("reals", scale));
   }
 
   Sink scaling(const Sink& out) const {
@@ -343,6 +345,29 @@ private:
       return Block{{builder_.node(std::move(loop))}};
     };
     return {{builder_.node(ir::If{le(lanes_ / 2, field(N)), in_runs(lanes_ / 2), in_runs(1)})}};
+  }
+
+  /// Takes whole vectors of lines, or else part of one.
+  Block whole_rows(std::int64_t n) const {
+    return vectors(ceil_div(ir::symbol("active"), lanes_), [&](const Scope& tile,
+                                                               const Lane& lane) {
+      const auto starts = [&](Field step) -> Read {
+        return [=, this](const Expr& line) { return (lane.vector * lanes_ + line) * field(step); };
+      };
+      const auto offsets = [&](Field step) -> Read {
+        return
+            [=, this](const Expr& j) { return starts(step)(tiling_.line_of(lane.lane)) + 2 * j; };
+      };
+      const Expr exists = is_active(lane.vector * lanes_, lane);
+      const std::int64_t run = tile.run_of(tile.complex());
+      const Source in{[&](const Expr& j) {
+                        return conjugated_as_asked(source(offsets(InStep), 1).at(j), Conjugation);
+                      },
+                      exists, run};
+      Sink out = scaling(sink("target", offsets(OutStep), 1)).guarded(exists);
+      out.run = run;
+      return tile.innermost(in, out, [&](Statements& code) { emit_codelet(code, n, -1, in, out); });
+    });
   }
 
   Block run_stage(const Scope& scope, const dft::Stage& stage, const Read& side, const Expr& gap,

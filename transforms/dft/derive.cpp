@@ -3,6 +3,7 @@
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/dft/cooley_tukey.hpp"
 #include "transforms/dft/fused_passes.hpp"
 #include "transforms/dft/numbers.hpp"
 
@@ -78,10 +79,21 @@ Block across_lines(Builder& builder, Lines lines, const Recipe& recipe) {
                            !(lines.reads_rows && lines.writes_rows);
   const Scope scope(builder, recipe, lines.precision, {lines.batch.begin(), lines.batch.end() - 1},
                     lines.may_thread && !recipe.is_serial);
-  return scope.tiles(lines.batch.back().extent, tiling_of(recipe, lines.precision, pairs_parts),
-                     [&](const Scope& tile, const Lane& at) {
-                       return whole_line(tile, lines, at.line, at.exists);
-                     });
+  // Transposed rows take a mask each, which can cost more than all of a short transform.
+  const bool spares_masks = !recipe.for_gpu && recipe.vectors == 1 &&
+                            is_one_codelet(recipe.radices) &&
+                            (lines.reads_rows || lines.writes_rows);
+  const Expr count = lines.batch.back().extent;
+  const auto body = [&](const Scope& tile, const Lane& at) -> Block {
+    Block masked = whole_line(tile, lines, at.line, at.exists);
+    if (!spares_masks || at.exists == boolean(true) ||
+        count.as_integer().value_or(INT64_MAX) < recipe.lanes) {
+      return masked;
+    }
+    const Expr is_full = le((at.vector + 1) * recipe.lanes, count);
+    return {{builder.node(If{is_full, whole_line(tile, lines, at.line), masked})}};
+  };
+  return scope.tiles(count, tiling_of(recipe, lines.precision, pairs_parts), body);
 }
 
 /// A pass over one short line would wait for the last results of the pass before, so each pass
