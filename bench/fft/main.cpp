@@ -10,8 +10,8 @@ namespace weir::bench {
 namespace {
 
 constexpr auto footer =
-    R"(Groups: powers, large, smooth, primes, real, convolution (or `speed` for these six), planning,
-accuracy, workspace, and search, which runs only if it is named. `all` names every one.
+    R"(Groups: powers, large, smooth, primes, factors, real, convolution (or `speed` for these seven),
+planning, accuracy, workspace, and search, which runs only if it is named. `all` names every one.
 
 A case is KIND:LENGTH[,LENGTH...][xBATCH][:f32|:f64], as in c2c:1024x8:f64, r2c:128,128,128 or
 dct2:2^20. The kinds are c2c, ic2c, r2c, c2r, dct2 and conv. Cases take the place of the named

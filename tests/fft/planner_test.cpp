@@ -75,7 +75,8 @@ TEST_CASE("every candidate fits its transform, on every kind of machine") {
     machines.push_back(driver::machine_for(driver::Target::Cpu, arch));
   }
   for (const ir::Machine& machine : machines) {
-    for (const std::int64_t n : {1, 2, 17, 34, 251, 257, 4096, 89 * 89, 720720, 999983, 1 << 30}) {
+    for (const std::int64_t n :
+         {1, 2, 17, 34, 251, 257, 4096, 89 * 89, 97 * 101 * 103, 720720, 999983, 1 << 30}) {
       for (const Kind kind : {Kind::Forward, Kind::RealBackward, Kind::Dct4}) {
         const fft::dft::Lines lines{.transform = {kind, n}};
         for (const fft::dft::Recipe& recipe :

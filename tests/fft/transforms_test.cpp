@@ -179,6 +179,24 @@ TEST_CASE("long lines are right, on one thread and on several") {
   check(specialised(problem, {.threads = 3}));
 }
 
+TEST_CASE("a large prime factor is a radix where its cofactor or the batch can fill the lanes") {
+  const auto [kind, batch, n] = GENERATE(table<Kind, int, int>({
+      {Kind::Forward, 1, 32 * 257},
+      {Kind::Backward, 1, 1000 * 263},
+      {Kind::Backward, 1, 97 * 107},
+      {Kind::Forward, 31, 2 * 97},
+      {Kind::Dct2, 3, 60 * 107},
+  }));
+  for (const ir::Machine& machine : cpu_machines(true)) {
+    const Type precision = machine.vector_bytes == 32 ? Type::Float32 : Type::Float64;
+    const fft::Plan plan(dense_problem(precision, {batch, n}, {{}, kind}, batch == 3),
+                         {.machine = machine});
+    CHECK(fft::dft::recipe_of(plan.schedule().front()).detour == fft::dft::Detour::None);
+    check(plan);
+  }
+  check(specialised(dense_problem(Type::Float64, {batch, n}, {{}, kind})));
+}
+
 TEST_CASE("long lines of every kind agree with the same lines in place, which need a workspace") {
   for (int number = 0; number < kind_count; ++number) {
     for (const std::int64_t n : {40960, 40961}) {
