@@ -108,7 +108,7 @@ std::vector<Group> all_groups() {
       {"primes", time_runs, cases_of({Forward}, {{97}, {1009}, {65537}}),
        goal("primes", MeanAtLeast, 1.1)},
       {"factors", time_runs,
-       cases_of({Forward}, {{32 * 257}, {7 * 3739}, {1000 * 263}, {2 * 65537}}),
+       cases_of({Forward}, {{32L * 257}, {7L * 3739}, {1000L * 263}, {2L * 65537}}),
        goal("a large prime factor", EachAtLeast, 0.8)},
       {"real", time_runs, cases_of(real, of_reals), goal("real and DCT-II", MeanAtLeast, 1.1)},
       {"convolution", time_runs, cases_of({Convolution}, powers_of_two(256, 4096), 1 << 23),

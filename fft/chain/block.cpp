@@ -122,14 +122,16 @@ void Block::choose_spots(const dft::Pipeline& links, bool is_long, bool is_apart
   for (std::size_t i = links.size(); i-- > 0;) {
     const Spot next = spots_[i + 1];
     const bool fits = i > 0 && reals_of(links[i - 1]) <= room;
+    const bool overwrites = links[i].has(Trait::Overwrites);
+    const bool stays = next == Spot::Output
+                           ? overwrites && fits
+                           : overwrites || (is_long && !fits && links[i].stage == nullptr);
     if (i == 0 && !in_.is_needed) {
       spots_[i] = Spot::Input;
-    } else if (links[i].has(Trait::Overwrites) && (next != Spot::Output || fits)) {
+    } else if (stays) {
       spots_[i] = next;
     } else if (next != Spot::Output && fits) {
       spots_[i] = Spot::Output;
-    } else if (is_long && links[i].stage == nullptr && next != Spot::Output) {
-      spots_[i] = next;
     } else {
       spots_[i] = next == Spot::Rows ? Spot::OtherRows : Spot::Rows;
     }
