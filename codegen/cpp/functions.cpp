@@ -25,8 +25,9 @@ public:
     const std::string_view threads =
         threading == Threading::Pragma ? support::pragma_threads : support::gomp_threads;
     return fmt::format(
-        "{}{}\nconstexpr int slots_per_thread = {}, no_memory_for_state = {};\n{}{}{}\n{}{}",
-        support::opening, module_->spawned.empty() ? support::one_thread : threads, module_->slots,
+        "{}{}{}\nconstexpr int slots_per_thread = {}, no_memory_for_state = {};\n{}{}{}\n{}{}",
+        support::keep_branches, support::opening,
+        module_->spawned.empty() ? support::one_thread : threads, module_->slots,
         no_memory_for_state, support::workspace, module_->slots > 0 ? support::reserve : "",
         uses_locks_ ? support::lock : "", definitions(), support::closing);
   }

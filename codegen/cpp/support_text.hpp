@@ -5,6 +5,13 @@
 
 namespace weir::codegen::cpp::support {
 
+/// GCC 12 can turn loads of pairs under a branch into masked loads from the wrong addresses. Older
+/// versions let this pragma undo their flags, and do not vectorise at -O2.
+inline constexpr std::string_view keep_branches = R"cpp(#if __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC optimize("no-tree-loop-if-convert")
+#endif
+)cpp";
+
 inline constexpr std::string_view opening = R"cpp(#pragma GCC diagnostic ignored "-Wpsabi"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"

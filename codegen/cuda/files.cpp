@@ -115,8 +115,8 @@ std::string hosted_device_text(const Module& module, const ir::Gpu& gpu) {
 }
 
 std::string hosted_host_text(const Module& module) {
-  return fmt::format("{}\nnamespace weir {{\nnamespace {{\n{}{}{}", support::pragmas,
-                     common_text(module), support::hosted_device,
+  return fmt::format("{}{}\nnamespace weir {{\nnamespace {{\n{}{}{}", cpp::support::keep_branches,
+                     support::pragmas, common_text(module), support::hosted_device,
                      host_text(module, "Kernel{{{0}, \"{1}\"}}"));
 }
 

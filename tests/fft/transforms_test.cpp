@@ -1,5 +1,6 @@
 #include "fft/chain/chain.hpp"
 #include "tests/fft/reference.hpp"
+#include "tests/runtime/sandbox.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/targets.hpp"
 
@@ -244,4 +245,6 @@ TEST_CASE("any recipe gives the same transform on any target", "[gpu]") {
   check(scheduled(problem, schedule, options_for(driver::Target::Interpreter)));
   check(scheduled(problem, schedule, {}));
   check(scheduled(problem, schedule, options_for(target_for(gpu_machines().front()))));
+  const ScopedVariable no_jit("WEIR_JIT", "0");
+  check(scheduled(problem, schedule, {}));
 }
