@@ -47,14 +47,13 @@ std::vector<Core> cores_of(std::int64_t n) {
   if (has_factors_up_to(n, longest_dense)) {
     cores.push_back({Detour::None, n});
   }
-  const bool is_prime = prime_factors(n).size() == 1;
-  if (is_prime && has_factors_up_to(n - 1, largest_usual_radix)) {
+  const bool prime = is_prime(n);
+  if (prime && has_factors_up_to(n - 1, largest_usual_radix)) {
     cores.push_back({Detour::Rader, n - 1});
   }
   cores.push_back({Detour::Bluestein, padded[0]});
   cores.push_back({Detour::Bluestein, padded[1]});
-  if (cores.front().detour != Detour::None && !is_prime &&
-      has_factors_up_to(n, longest_convolved)) {
+  if (cores.front().detour != Detour::None && !prime && has_factors_up_to(n, longest_convolved)) {
     cores.push_back({Detour::None, n});
   }
   return cores;
@@ -183,7 +182,7 @@ private:
       return static_cast<double>(product(inner)) / size * 2 * (passes(inner) + product_cost) +
              twiddles;
     }
-    if (radix > largest_usual_radix && prime_factors(radix).size() == 1) {
+    if (radix > largest_usual_radix && is_prime(radix)) {
       return size + twiddles + 3 * round_trip;
     }
     const int twos = std::countr_zero(static_cast<std::uint64_t>(radix));

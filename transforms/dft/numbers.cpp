@@ -33,6 +33,10 @@ std::vector<std::int64_t> prime_factors(std::int64_t n) {
   return factors;
 }
 
+bool is_prime(std::int64_t n) {
+  return prime_factors(n).size() == 1;
+}
+
 std::vector<std::int64_t> divisors(std::int64_t n) {
   std::vector<std::int64_t> all{1};
   std::int64_t previous = 0;

@@ -7,6 +7,7 @@ namespace weir::transforms::dft {
 
 /// Ascending, with repeats.
 std::vector<std::int64_t> prime_factors(std::int64_t n);
+bool is_prime(std::int64_t n);
 /// Ascending.
 std::vector<std::int64_t> divisors(std::int64_t n);
 std::int64_t product(std::span<const std::int64_t> factors);

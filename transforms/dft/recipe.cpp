@@ -25,7 +25,7 @@ std::vector<Atom> tuple_of(const Radices& radices) {
 }
 
 bool has_a_rule(std::int64_t radix) {
-  return is_convolved(radix) ? radix <= longest_convolved && prime_factors(radix).size() == 1
+  return is_convolved(radix) ? radix <= longest_convolved && is_prime(radix)
                              : is_dense(radix) || radix <= longest_codelet;
 }
 
@@ -82,7 +82,7 @@ void require_fit(const Recipe& recipe, const Transform& transform) {
     require_length(2 * n - 1, most_padding * 2 * n);
   } else if (recipe.detour == Detour::None) {
     require_length(n, n);
-  } else if (n > 2 && prime_factors(n).size() == 1) {
+  } else if (n > 2 && is_prime(n)) {
     require_length(n - 1, n - 1);
   } else {
     refuse("Rader's rule needs an odd prime, but the complex transform has length {}", n);
