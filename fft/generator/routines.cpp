@@ -351,12 +351,9 @@ private:
   Block whole_rows(std::int64_t n) const {
     return vectors(ceil_div(ir::symbol("active"), lanes_), [&](const Scope& tile,
                                                                const Lane& lane) {
-      const auto starts = [&](Field step) -> Read {
-        return [=, this](const Expr& line) { return (lane.vector * lanes_ + line) * field(step); };
-      };
+      const Expr line = lane.vector * lanes_ + tiling_.line_of(lane.lane);
       const auto offsets = [&](Field step) -> Read {
-        return
-            [=, this](const Expr& j) { return starts(step)(tiling_.line_of(lane.lane)) + 2 * j; };
+        return [start = line * field(step)](const Expr& j) { return start + 2 * j; };
       };
       const Expr exists = is_active(lane.vector * lanes_, lane);
       const std::int64_t run = tile.run_of(tile.complex());
