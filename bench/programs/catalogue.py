@@ -6,7 +6,7 @@ from typing import Any
 
 import inputs
 import numpy as np
-from kernels import applications, blas, medley, solvers, stencils
+from kernels import applications, blas, medley, solvers, stencils, trivial
 
 Function = Callable[..., Any]
 
@@ -25,8 +25,8 @@ class Program:
 
 PROGRAMS = [
     Program("gemm", blas.gemm, inputs.gemm, 1500),
-    Program("gemver", blas.gemver, inputs.gemver, 2700),
-    Program("gesummv", blas.gesummv, inputs.gesummv, 10000),
+    Program("gemver", blas.gemver, inputs.gemver, 4000),
+    Program("gesummv", blas.gesummv, inputs.gesummv, 11000),
     Program("symm", blas.symm, inputs.symm, 1000),
     Program("syr2k", blas.syr2k, inputs.syr2k, 1100),
     Program("syrk", blas.syrk, inputs.syrk, 1450),
@@ -63,3 +63,5 @@ PROGRAMS = [
 
 # Too large for the caches, and with a target of its own.
 LARGE_JACOBI = Program("jacobi-2048", stencils.jacobi_2d, inputs.jacobi_2d, 2048)
+
+EMPTY_CALL = Program("overhead", trivial.add_first, inputs.three_vectors, 8)

@@ -178,3 +178,7 @@ def mandelbrot(random: Random, n: int) -> Arguments:
     """Few enough steps that rounding decides no orbit's escape."""
     shift = 0.01 * random.random()
     return np.linspace(-2.0, 0.6, more(n)) + shift, np.linspace(-1.2, 1.2, n) + shift, 50
+
+
+def three_vectors(random: Random, n: int) -> Arguments:
+    return uniform(random, n, n, n)

@@ -81,12 +81,12 @@ def network(x, w1, b1, w2, b2, w3, b3):
     return scores / np.sum(scores, axis=1)[:, np.newaxis]
 
 
-def mandelbrot(x, y, limit):
+def mandelbrot(x, y, steps):
     """For each point of a grid, the steps that its orbit stays within a radius of 2."""
     c = x[np.newaxis, :] + 1j * y[:, np.newaxis]
     z = np.zeros_like(c)
     count = np.zeros(c.shape, dtype=np.int64)
-    for _step in range(limit):
+    for _step in range(steps):
         inside = z.real**2 + z.imag**2 <= 4.0
         z[:] = np.where(inside, z * z + c, z)
         count += inside

@@ -35,7 +35,7 @@ def deriche(alpha, image):
     b2 = -decay * decay
 
     # Two cells of zeros on each side start the recurrences.
-    x = np.zeros((rows + 4, columns + 4))
+    x = np.zeros((image.shape[0] + 4, image.shape[1] + 4))
     causal = np.zeros_like(x)
     anti = np.zeros_like(x)
     x[2:-2, 2:-2] = image
@@ -55,13 +55,13 @@ def deriche(alpha, image):
 
 def floyd_warshall(path):
     for k in range(path.shape[0]):
-        path[:] = np.minimum(path, path[:, k : k + 1] + path[k : k + 1, :])
+        path[:] = np.minimum(path, path[:, k][:, np.newaxis] + path[k, :])
 
 
 def nussinov(bases):
     """The most pairs in each stretch of an RNA strand. Bases pair if their codes add up to 3."""
     n = bases.shape[0]
-    table = np.zeros((n, n), dtype=np.int32)
+    table = np.zeros((bases.size, bases.size), dtype=np.int32)
     for i in range(n - 2, -1, -1):
         for j in range(i + 1, n):
             best = table[i + 1, j - 1]

@@ -5,7 +5,9 @@ import numpy as np
 
 def cholesky(A):
     """Overwrites the lower triangle of A with L, where A = L L'."""
-    for j in range(A.shape[0]):
+    A[0, 0] = np.sqrt(A[0, 0])
+    A[1:, 0] /= A[0, 0]
+    for j in range(1, A.shape[0]):
         A[j:, j] -= A[j:, :j] @ A[j, :j]
         A[j, j] = np.sqrt(A[j, j])
         A[j + 1 :, j] /= A[j, j]
@@ -27,9 +29,9 @@ def durbin(r):
 
 def gramschmidt(A):
     """A = Q R by modified Gram-Schmidt. It overwrites A."""
-    m, n = A.shape
-    Q = np.zeros((m, n))
-    R = np.zeros((n, n))
+    n = A.shape[1]
+    Q = np.zeros_like(A)
+    R = np.zeros((A.shape[1], A.shape[1]))
     for k in range(n):
         R[k, k] = np.sqrt(np.dot(A[:, k], A[:, k]))
         Q[:, k] = A[:, k] / R[k, k]
@@ -43,7 +45,7 @@ def lu(A):
     """Overwrites A with L, less its unit diagonal, and U. It does not pivot."""
     for k in range(A.shape[0] - 1):
         A[k + 1 :, k] /= A[k, k]
-        A[k + 1 :, k + 1 :] -= np.outer(A[k + 1 :, k], A[k, k + 1 :])
+        A[k + 1 :, k + 1 :] -= A[k + 1 :, k][:, np.newaxis] * A[k, k + 1 :]
 
 
 def ludcmp(A, b):
