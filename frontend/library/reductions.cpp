@@ -1,6 +1,7 @@
 // NumPy's reductions and products, and weir.reduce.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/resolution.hpp"
 #include "frontend/arrays/store.hpp"
 #include "frontend/library/library.hpp"
 
@@ -84,25 +85,6 @@ Outcome dot(const Call& call) {
     call.builder.fail("numpy.dot takes a second array of rank 1 or 2; for a batch write `@`");
   }
   return matrix_product(call.builder, operands[0], operands[1]);
-}
-
-/// The user's function as a Wcr, if it is one formula of its two arguments alone.
-std::optional<ir::Wcr>
-as_wcr(Builder& builder, const std::function<Expr(const Expr&, const Expr&)>& combine, Type type) {
-  const Expr left = ir::symbol("the left", type);
-  const Expr right = ir::symbol("the right", type);
-  Expr formula;
-  bool closed = builder.block([&] { formula = combine(left, right); }).empty() && formula.is_pure();
-  ir::for_each(formula, [&](const Expr& part) {
-    closed = closed && (part.op() != Op::Symbol || part == left || part == right);
-  });
-  const ir::Wcr wcr{ir::substitute(
-      formula, {{left.name(), ir::symbol("a", type)}, {right.name(), ir::symbol("b", type)}})};
-  if (!closed) {
-    return std::nullopt;
-  }
-  const auto op = wcr.op();
-  return op ? ir::Wcr::of(*op, type) : wcr;
 }
 
 Tensor destination(const Call& call) {

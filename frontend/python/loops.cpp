@@ -165,7 +165,7 @@ bool Translator::run(const syntax::For& statement, const Statement& whole) {
     run_map(statement, whole, space->ranges.size(), next_range, true);
     return execute(statement.otherwise);
   }
-  const Pushed held(iterables_, {{"iterable", {iterable}}});
+  const Pushed held(held_, {{"iterable", {iterable}}});
   return joined(exit, [&] {
     if (const auto* items = iterable.as<Tuple>()) {
       return unroll(statement, whole, *items, exit) && execute(statement.otherwise);

@@ -1,5 +1,6 @@
 #include "frontend/python/module.hpp"
 
+#include "frontend/dace/scopes.hpp"
 #include "frontend/library/library.hpp"
 #include "ir/syntax/parser.hpp"
 
@@ -49,6 +50,7 @@ Module::Module(const ir::SourceFile& source) : tree_(syntax::parse_module(source
       add(statement, position);
     }
   }
+  rewrite_dace_scopes(tree_, [this](const Expression& name) { return path_of(name); });
 }
 
 void Module::define(const std::string& name, Definition definition) {

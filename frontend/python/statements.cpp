@@ -73,7 +73,7 @@ Merge::Rules Translator::rules(Names::Mark mark, bool with_own_frame) {
             const auto refers = [&](const Variables& variables) {
               return count_references(variables, container) > 0;
             };
-            return std::ranges::any_of(iterables_, refers) ||
+            return std::ranges::any_of(held_, refers) ||
                    std::ranges::any_of(frames_.begin(), frames_.end() - (with_own_frame ? 0 : 1),
                                        refers, &Frame::variables);
           }};
@@ -199,6 +199,29 @@ bool Translator::run(const syntax::Import& statement, const Statement& /*whole*/
     bind(name, member(builder_, canonical_path(path)));
   }
   return true;
+}
+
+bool Translator::run(const syntax::Scope& statement, const Statement& /*whole*/) {
+  Variables hidden;
+  for (const std::string& name : statement.names) {
+    hidden.insert(frame().variables.extract(name));
+    frame().variables[name] = {};
+  }
+  const Pushed held(held_, hidden);
+  const bool falls_through = execute(statement.body);
+  for (const std::string& name : statement.names) {
+    frame().variables.erase(name);
+  }
+  frame().variables.merge(hidden);
+  return falls_through;
+}
+
+bool Translator::run(const syntax::With& /*statement*/, const Statement& /*whole*/) {
+  builder_.fail("'with' is not supported in a kernel, except as `with dace.tasklet:`");
+}
+
+bool Translator::run(const syntax::Refusal& statement, const Statement& /*whole*/) {
+  builder_.fail("{}", statement.message);
 }
 
 bool Translator::run(const syntax::Unsupported& statement, const Statement& /*whole*/) {

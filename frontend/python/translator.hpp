@@ -122,7 +122,10 @@ private:
   bool run(const syntax::If& statement, const Statement& whole);
   bool run(const syntax::Function& statement, const Statement& whole);
   bool run(const syntax::Import& statement, const Statement& whole);
+  bool run(const syntax::Scope& statement, const Statement& whole);
+  bool run(const syntax::With& statement, const Statement& whole);
   bool run(const syntax::Unsupported& statement, const Statement& whole);
+  bool run(const syntax::Refusal& statement, const Statement& whole);
   const Liveness::Facts& begin_compound(const Statement& statement);
   Edge edge_to(const Join& join);
   Edge edge_with(const Value& result);
@@ -148,12 +151,18 @@ private:
                const NextRange& next_range, bool rectangular);
   void run_dependent_map(const syntax::For& loop, const Statement& whole);
 
+  // memlets.cpp
+  bool run(const syntax::Connect& statement, const Statement& whole);
+  bool run(const syntax::Send& statement, const Statement& whole);
+  Tensor destination_of(const syntax::Send& send, const Tensor& value);
+  ir::Wcr resolution_of(const Expression& function, Type type);
+
   const Module& module_;
   const Options& options_;
   Builder builder_;
   std::vector<Frame*> frames_;
-  /// What the enclosing `for` loops iterate over.
-  std::vector<Variables> iterables_;
+  /// Values that no variable names now: what `for` loops iterate over, and what scopes hide.
+  std::vector<Variables> held_;
   std::size_t scopes_ = 0;
   std::size_t depth_ = 0;
   std::size_t work_ = 0;

@@ -1,8 +1,9 @@
 #include "frontend/python/usage.hpp"
 
-#include <ranges>
-
 #include "frontend/graph/builder.hpp"
+
+#include <algorithm>
+#include <ranges>
 
 namespace weir::frontend {
 namespace {
@@ -13,23 +14,26 @@ using Kind = Expression::Kind;
 using Expressions = std::vector<const Expression*>;
 using Suites = std::vector<const syntax::Suite*>;
 
-Suites suites_of(const Statement& statement) {
-  return std::visit(
-      ir::Overloaded{
-          [](const syntax::If& branch) {
-            Suites all;
-            for (const syntax::Branch& arm : branch.branches) {
-              all.push_back(&arm.body);
-            }
-            all.push_back(&branch.otherwise);
-            return all;
-          },
-          [](const syntax::While& loop) { return Suites{&loop.body, &loop.otherwise}; },
-          [](const syntax::For& loop) { return Suites{&loop.body, &loop.otherwise}; },
-          [](const syntax::Unsupported& other) { return Suites{&other.body}; },
-          [](const auto&) { return Suites{}; },
+/// `Suite` is const if the statement is.
+template <class Suite>
+std::vector<Suite*> find_suites(auto& statement) {
+  std::vector<Suite*> suites;
+  std::visit(
+      [&]<class T>(T& kind) {
+        if constexpr (requires { kind.branches; }) {
+          for (auto& arm : kind.branches) {
+            suites.push_back(&arm.body);
+          }
+        }
+        if constexpr (requires { kind.body; } && !std::is_same_v<const T, const syntax::Function>) {
+          suites.push_back(&kind.body);
+        }
+        if constexpr (requires { kind.otherwise; }) {
+          suites.push_back(&kind.otherwise);
+        }
       },
       statement.kind);
+  return suites;
 }
 
 void flatten(const Expression& target, Expressions& leaves) {
@@ -40,30 +44,6 @@ void flatten(const Expression& target, Expressions& leaves) {
   } else {
     leaves.push_back(&target);
   }
-}
-
-/// What the statement itself evaluates.
-Expressions reads_of(const Statement& statement) {
-  Expressions reads = targets_of(statement);
-  std::erase_if(reads, [](const Expression* target) { return target->kind == Kind::Name; });
-  std::visit(ir::Overloaded{
-                 [&](const syntax::Assign& s) { reads.push_back(&s.value); },
-                 [&](const syntax::AugmentedAssign& s) {
-                   reads.insert(reads.end(), {&s.target, &s.value});
-                 },
-                 [&](const syntax::Return& s) { reads.push_back(&s.value); },
-                 [&](const syntax::Assert& s) { reads.push_back(&s.condition); },
-                 [&](const syntax::While& s) { reads.push_back(&s.condition); },
-                 [&](const syntax::For& s) { reads.push_back(&s.iterable); },
-                 [&](const syntax::If& s) {
-                   for (const syntax::Branch& arm : s.branches) {
-                     reads.push_back(&arm.condition);
-                   }
-                 },
-                 [](const auto&) {},
-             },
-             statement.kind);
-  return reads;
 }
 
 void add_all(const NameSet& more, NameSet& names) {
@@ -95,6 +75,13 @@ void remove_targets(const Statement& statement, NameSet& names) {
   }
 }
 
+NameSet without_own(const syntax::Scope& scope, NameSet names) {
+  for (const std::string& name : scope.names) {
+    names.erase(name);
+  }
+  return names;
+}
+
 NameSet locals_of(const syntax::Function& function) {
   NameSet names;
   for (const syntax::Parameter& parameter : function.parameters) {
@@ -118,6 +105,14 @@ void add_captured(const Expression& expression, NameSet& names) {
 
 } // namespace
 
+Suites suites_of(const Statement& statement) {
+  return find_suites<const syntax::Suite>(statement);
+}
+
+std::vector<syntax::Suite*> suites_of(Statement& statement) {
+  return find_suites<syntax::Suite>(statement);
+}
+
 void for_each_statement(const Statement& statement,
                         const std::function<void(const Statement&)>& visit) {
   visit(statement);
@@ -138,23 +133,65 @@ Expressions targets_of(const Statement& statement) {
     flatten(update->target, leaves);
   } else if (const auto* loop = std::get_if<syntax::For>(&statement.kind)) {
     flatten(loop->target, leaves);
+  } else if (const auto* connect = std::get_if<syntax::Connect>(&statement.kind)) {
+    leaves.push_back(&connect->connector);
+  } else if (const auto* send = std::get_if<syntax::Send>(&statement.kind)) {
+    leaves.push_back(&send->place);
   }
   return leaves;
 }
 
+Expressions reads_of(const Statement& statement) {
+  Expressions reads = targets_of(statement);
+  std::erase_if(reads, [](const Expression* target) { return target->kind == Kind::Name; });
+  std::visit(ir::Overloaded{
+                 [&](const syntax::Assign& s) { reads.push_back(&s.value); },
+                 [&](const syntax::AugmentedAssign& s) {
+                   reads.insert(reads.end(), {&s.target, &s.value});
+                 },
+                 [&](const syntax::Return& s) { reads.push_back(&s.value); },
+                 [&](const syntax::Assert& s) { reads.push_back(&s.condition); },
+                 [&](const syntax::While& s) { reads.push_back(&s.condition); },
+                 [&](const syntax::For& s) { reads.push_back(&s.iterable); },
+                 [&](const syntax::With& s) { reads.push_back(&s.context); },
+                 [&](const syntax::Connect& s) { reads.push_back(&s.place); },
+                 [&](const syntax::Send& s) {
+                   reads.insert(reads.end(), {&s.place, &s.value});
+                   if (s.resolution) {
+                     reads.push_back(&*s.resolution);
+                   }
+                 },
+                 [&](const syntax::If& s) {
+                   for (const syntax::Branch& arm : s.branches) {
+                     reads.push_back(&arm.condition);
+                   }
+                 },
+                 [](const auto&) {},
+             },
+             statement.kind);
+  return reads;
+}
+
 void add_bound(const Statement& statement, NameSet& names) {
-  for_each_statement(statement, [&](const Statement& inner) {
-    add_targets(inner, names);
-    if (const auto* function = std::get_if<syntax::Function>(&inner.kind)) {
-      names.insert(function->name);
-    } else if (const auto* other = std::get_if<syntax::Unsupported>(&inner.kind)) {
-      names.insert(other->names.begin(), other->names.end());
-    } else if (const auto* imported = std::get_if<syntax::Import>(&inner.kind)) {
-      for (const auto& alias : imported->aliases) {
-        names.insert(alias.name);
-      }
+  NameSet bound;
+  add_targets(statement, bound);
+  for (const syntax::Suite* suite : suites_of(statement)) {
+    for (const Statement& inner : *suite) {
+      add_bound(inner, bound);
     }
-  });
+  }
+  if (const auto* function = std::get_if<syntax::Function>(&statement.kind)) {
+    bound.insert(function->name);
+  } else if (const auto* other = std::get_if<syntax::Unsupported>(&statement.kind)) {
+    bound.insert(other->names.begin(), other->names.end());
+  } else if (const auto* imported = std::get_if<syntax::Import>(&statement.kind)) {
+    for (const auto& alias : imported->aliases) {
+      bound.insert(alias.name);
+    }
+  } else if (const auto* scope = std::get_if<syntax::Scope>(&statement.kind)) {
+    bound = without_own(*scope, std::move(bound));
+  }
+  names.merge(bound);
 }
 
 void add_mentioned(const Expression& expression, NameSet& names) {
@@ -223,6 +260,9 @@ NameSet Liveness::before(const Statement& statement, NameSet live, const Jumps& 
     facts_[&statement].after = std::move(live);
     return facts_[&statement].before = std::move(result);
   }
+  if (const auto* scope = std::get_if<syntax::Scope>(&statement.kind)) {
+    return before_scope(*scope, live, jumps);
+  }
   if (std::holds_alternative<syntax::Return>(statement.kind)) {
     live.clear();
   } else if (std::holds_alternative<syntax::Break>(statement.kind)) {
@@ -241,6 +281,14 @@ NameSet Liveness::before_branch(const syntax::If& branch, const NameSet& after,
   for (const syntax::Branch& arm : branch.branches) {
     add_all(before(arm.body, after, jumps), live);
   }
+  return live;
+}
+
+NameSet Liveness::before_scope(const syntax::Scope& scope, const NameSet& after,
+                               const Jumps& jumps) {
+  NameSet live = without_own(scope, before(scope.body, without_own(scope, after), jumps));
+  std::ranges::copy_if(scope.names, std::inserter(live, live.end()),
+                       [&](const std::string& name) { return after.contains(name); });
   return live;
 }
 

@@ -14,12 +14,17 @@ namespace syntax = ir::syntax;
 /// The names point into the syntax tree.
 using NameSet = std::set<std::string_view>;
 
+/// The suites directly inside the statement, except a function's.
+std::vector<const syntax::Suite*> suites_of(const syntax::Statement& statement);
+std::vector<syntax::Suite*> suites_of(syntax::Statement& statement);
 /// Visits the statement and those inside it, but not those of a nested function.
 void for_each_statement(const syntax::Statement& statement,
                         const std::function<void(const syntax::Statement&)>& visit);
 /// What the statement itself assigns to, with tuples taken apart.
 std::vector<const syntax::Expression*> targets_of(const syntax::Statement& statement);
-/// The names that the statement, or one inside it, binds.
+/// What the statement itself evaluates.
+std::vector<const syntax::Expression*> reads_of(const syntax::Statement& statement);
+/// The names that the statement, or one inside it, binds, except a Scope's own.
 void add_bound(const syntax::Statement& statement, NameSet& names);
 void add_mentioned(const syntax::Expression& expression, NameSet& names);
 /// The names that a function reads from outside itself.
@@ -55,6 +60,7 @@ private:
   NameSet before(const syntax::Suite& suite, NameSet live, const Jumps& jumps);
   NameSet before(const syntax::Statement& statement, NameSet live, const Jumps& jumps);
   NameSet before_branch(const syntax::If& branch, const NameSet& after, const Jumps& jumps);
+  NameSet before_scope(const syntax::Scope& scope, const NameSet& after, const Jumps& jumps);
   NameSet before_loop(const syntax::Statement& loop, const NameSet& after, const Jumps& jumps);
 
   NameSet locals_;

@@ -70,8 +70,10 @@ void refuse_races(const Context& context, const Block& block, std::vector<Locati
     if (const auto* loop = node.as<Loop>(); loop != nullptr && loop->is_map) {
       const Dependence found = carried_dependence(here, node);
       if (found.answer == Dependence::Answer::Yes) {
-        throw InputError(found.location, fmt::format("race in the map over {}: {}", loop->index,
-                                                     found.description));
+        throw InputError(found.location,
+                         fmt::format("race in the map over {}: {}; write a `range` loop, or an "
+                                     "update such as `+=` if the iterations are to be combined",
+                                     loop->index, found.description));
       }
       if (found.possible()) {
         refuse_mixed_scatters(here, node, *loop);

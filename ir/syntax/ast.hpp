@@ -99,6 +99,12 @@ struct For {
   Suite otherwise;
 };
 
+/// One that names its context with `as` is Unsupported.
+struct With {
+  Expression context;
+  Suite body;
+};
+
 struct Parameter {
   enum class Kind : std::uint8_t { Ordinary, PositionalOnly, KeywordOnly, Variadic };
 
@@ -131,9 +137,39 @@ struct Unsupported {
   Suite body;                     // those of its statements that run in the enclosing scope
 };
 
+// The parser makes none of the next four. They are what DaCe's scopes and memlets are rewritten to.
+
+/// Statements with variables of their own, which hide the function's. No jump leaves it.
+struct Scope {
+  std::vector<std::string> names;
+  Suite body;
+};
+
+/// `connector = place`, in the rank that suits the number of indices that the connector takes.
+struct Connect {
+  Expression connector;
+  Expression place;
+  std::size_t indices = 0;
+};
+
+/// `place = value`, or `place = resolution(place, value)`. An array's name stands for its elements.
+struct Send {
+  Expression place;
+  Expression value;
+  std::optional<Expression> resolution{};
+  /// The value is a variable, and nothing happens unless it was assigned.
+  bool if_assigned = false;
+};
+
+/// An error, if a kernel gets here.
+struct Refusal {
+  std::string message;
+};
+
 struct Statement {
-  using Kind = std::variant<Assign, Declare, AugmentedAssign, Return, Pass, Break, Continue, Assert,
-                            If, While, For, Function, Import, Unsupported>;
+  using Kind =
+      std::variant<Assign, Declare, AugmentedAssign, Return, Pass, Break, Continue, Assert, If,
+                   While, For, With, Function, Import, Unsupported, Scope, Connect, Send, Refusal>;
   Kind kind;
   Location location;
 };

@@ -262,6 +262,15 @@ bool at_match(const TokenReader& in) {
   return false;
 }
 
+bool line_has(const TokenReader& in, std::string_view word) {
+  for (std::size_t ahead = 0; in.peek(ahead).kind != Token::Kind::Newline; ++ahead) {
+    if (in.at(word, ahead)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::vector<Expression> read_decorators(TokenReader& in) {
   std::vector<Expression> decorators;
   while (in.accept("@")) {
@@ -284,6 +293,9 @@ void read_statement(TokenReader& in, Suite& suite) {
     suite.push_back({While{read_expression(in), read_suite(in), read_else(in)}, where});
   } else if (in.accept("for")) {
     suite.push_back({read_for(in), where});
+  } else if (in.at("with") && !line_has(in, "as")) {
+    in.take();
+    suite.push_back({With{read_expressions(in), read_suite(in)}, where});
   } else if (at_any(in, {"class", "try", "with", "async"}) || at_match(in)) {
     suite.push_back({skip_compound_statement(in), where});
   } else if (in.at(Token::Kind::Indent)) {
