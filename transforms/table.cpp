@@ -7,6 +7,7 @@
 #include "transforms/steps/expand.hpp"
 #include "transforms/steps/fold_accumulator.hpp"
 #include "transforms/steps/fold_fill.hpp"
+#include "transforms/steps/hoist_sum.hpp"
 #include "transforms/steps/inline.hpp"
 #include "transforms/steps/layout.hpp"
 #include "transforms/steps/local_storage.hpp"
@@ -17,12 +18,14 @@
 #include "transforms/steps/map_interchange.hpp"
 #include "transforms/steps/map_reduce_fusion.hpp"
 #include "transforms/steps/map_tiling.hpp"
+#include "transforms/steps/mirror.hpp"
 #include "transforms/steps/parallelize.hpp"
 #include "transforms/steps/precompute.hpp"
 #include "transforms/steps/promote_transient.hpp"
 #include "transforms/steps/remove_copy.hpp"
 #include "transforms/steps/remove_dead_stores.hpp"
 #include "transforms/steps/shrink.hpp"
+#include "transforms/steps/time_tiling.hpp"
 #include "transforms/steps/unroll.hpp"
 #include "transforms/steps/vectorize.hpp"
 
@@ -37,6 +40,8 @@ std::span<const Step> steps() {
       inline_temporary,
       compute_at,
       precompute,
+      hoist_sum,
+      mirror,
       expand,
       derive_dft,
       shrink,
@@ -47,6 +52,7 @@ std::span<const Step> steps() {
 
       // Loops.
       map_tiling,
+      time_tiling,
       map_interchange,
       vectorize,
       unroll,

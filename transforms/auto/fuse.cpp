@@ -2,7 +2,11 @@
 
 #include "transforms/auto/fusion/grouping.hpp"
 #include "transforms/auto/fusion/isolation.hpp"
+#include "transforms/auto/fusion/stencil_chains.hpp"
 #include "transforms/auto/fusion/temporaries.hpp"
+#include "transforms/auto/fusion/triangles.hpp"
+#include "transforms/auto/nests/contraction.hpp"
+#include "transforms/auto/nests/streaming.hpp"
 #include "transforms/fourier/deriving.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/steps/dft.hpp"
@@ -54,6 +58,16 @@ void expand_other_libraries(Planner& planner) {
   }
 }
 
+/// A sum down columns that runs row by row can share its pass over the matrix with other work.
+void turn_column_sums(Planner& planner) {
+  for (const std::string& loop : unscheduled_leaves(planner.program())) {
+    if (const Leaf leaf = leaf_at(planner.program(), loop);
+        leaf.reduces_over(loop) && !find_contraction(leaf)) {
+      follow_memory(planner, leaf);
+    }
+  }
+}
+
 } // namespace
 
 void fuse(Planner& planner, const ir::Machine& machine) {
@@ -68,7 +82,15 @@ void fuse(Planner& planner, const ir::Machine& machine) {
   derive_transforms(planner, hand_made, machine);
   expand_other_libraries(planner);
 
+  if (!machine.gpu) {
+    halve_symmetric_products(planner, hand_made);
+    hoist_products(planner, hand_made);
+    tile_stencil_chains(planner, hand_made);
+  }
   isolate_reductions(planner, hand_made);
+  if (!machine.gpu) {
+    turn_column_sums(planner);
+  }
   group_nests(planner, hand_made);
 }
 

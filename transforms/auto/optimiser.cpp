@@ -5,6 +5,7 @@
 #include "transforms/auto/gpu/kernels.hpp"
 #include "transforms/auto/nests/gemm.hpp"
 #include "transforms/auto/nests/streaming.hpp"
+#include "transforms/auto/nests/time_loops.hpp"
 
 namespace weir::transforms {
 namespace {
@@ -43,8 +44,10 @@ Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
     return planner.result();
   }
   for (const std::string& loop : unscheduled_leaves(planner.program())) {
+    planner.try_out(run_tiles_to_the_end, leaf_at(planner.program(), loop));
     schedule_streaming(planner, leaf_at(planner.program(), loop));
   }
+  tile_time_loops(planner, program, machine);
   return planner.result();
 }
 

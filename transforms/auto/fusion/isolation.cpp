@@ -75,18 +75,20 @@ bool is_contraction(const Kernel& kernel, const std::vector<ir::Cursor>& maps) {
   });
 }
 
-/// The innermost loop reduces and strides over the largest operand, along whose rows an outer runs.
+/// The innermost loop reduces and strides over a largest operand, along whose rows an outer runs.
 bool runs_down_columns(const Kernel& kernel, const std::vector<ir::Cursor>& maps) {
   const auto rank = [](const ir::Expr& memlet) { return memlet.operands().size(); };
-  const auto largest = std::ranges::max_element(kernel.operands, {}, rank);
-  if (largest == kernel.operands.end() || rank(*largest) < 2 ||
-      follows(kernel.targets[0], maps[0]) || !follows(*largest, maps[0])) {
+  if (kernel.operands.empty() || follows(kernel.targets[0], maps[0])) {
     return false;
   }
-  const auto along_row = [&](const ir::Cursor& map) {
-    return ir::mentions(largest->operands().back(), loop_at(map).index);
-  };
-  return !along_row(maps[0]) && std::ranges::any_of(maps, along_row);
+  const std::size_t largest = rank(std::ranges::max(kernel.operands, {}, rank));
+  return largest >= 2 && std::ranges::any_of(kernel.operands, [&](const ir::Expr& operand) {
+           const auto along_row = [&](const ir::Cursor& map) {
+             return ir::mentions(operand.operands().back(), loop_at(map).index);
+           };
+           return rank(operand) == largest && follows(operand, maps[0]) && !along_row(maps[0]) &&
+                  std::ranges::any_of(maps, along_row);
+         });
 }
 
 /// Whether the nest writes an array outside it that has an element for each iteration of `loops`.

@@ -1,12 +1,16 @@
 #include "transforms/auto/nests/gemm.hpp"
 
+#include "transforms/arguments.hpp"
 #include "transforms/auto/nests/blocking.hpp"
 #include "transforms/auto/nests/moves.hpp"
+#include "transforms/loops/nest.hpp"
 
 #include <algorithm>
 
 namespace weir::transforms {
 namespace {
+
+constexpr std::int64_t enough = 8; // products, for threads to take whole ones
 
 enum class Role : std::uint8_t { Left, LeftRows, Right, Result };
 
@@ -41,7 +45,9 @@ public:
     for (const Operand& result : by_container(nest_->results)) {
       planner_->attempt({"FoldFill", {result.memlet.name()}});
     }
-    planner_->attempt(call_on("Parallelize", parallel_loops()));
+    if (!is_one_of_many()) {
+      planner_->attempt(call_on("Parallelize", parallel_loops()));
+    }
     return true;
   }
 
@@ -67,9 +73,19 @@ private:
   /// The loops that run while a tile of results stays in registers.
   Names sums() const { return Names{k_} + indices(nest_->inner_sums); }
 
+  /// Whether a map around the nest, which the threads take by default, has work for them all.
+  bool is_one_of_many() const {
+    const Names own = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_;
+    for (const ir::Cursor& cursor : loops_around(require_loop(planner_->program(), k_))) {
+      if (const ir::Loop& outer = loop_at(cursor); outer.is_map) {
+        return std::ranges::count(own, outer.index) == 0 && length(outer) >= enough;
+      }
+    }
+    return false;
+  }
+
   /// Threads take whole products where there are enough of them.
   Names parallel_loops() const {
-    constexpr std::int64_t enough = 8;
     std::int64_t count = 1;
     for (const ir::Loop& batch : nest_->batches) {
       count = std::min(count * std::min(known_trips(batch).value_or(enough), enough), enough);

@@ -64,7 +64,7 @@ Leaf leaf_at(const ir::Program& program, std::string_view innermost);
 
 /// The constant number of iterations, if there is one.
 std::optional<std::int64_t> known_trips(const ir::Loop& loop);
-/// The same, or else the largest number.
+/// The most iterations that it may have: the largest number, if no less is evident.
 std::int64_t length(const ir::Loop& loop);
 
 } // namespace weir::transforms

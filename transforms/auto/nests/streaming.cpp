@@ -2,6 +2,8 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/auto/nests/moves.hpp"
+#include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
 
 #include <algorithm>
@@ -87,6 +89,22 @@ void tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& vect
   }
 }
 
+/// Where rows are added to one, takes several at once, for one load and store of the total.
+bool add_rows_together(Planner& planner, const std::string& vector) {
+  if (!loops_within(loop_at(require_loop(planner.program(), vector)).body).empty()) {
+    return false;
+  }
+  const Leaf leaf = leaf_at(planner.program(), vector);
+  if (leaf.perfect_loops().size() < 2 || leaf.body_size() > small_body) {
+    return false;
+  }
+  const ir::Loop& rows = leaf.loops[leaf.loops.size() - 2];
+  return rows.is_map && length(rows) > 2 * accumulators && leaf.reduces_over(rows.index) &&
+         !leaf.reduces_over(vector) && !depends_on(leaf.loops.back(), rows.index) &&
+         !tile(planner, rows.index, accumulators).empty() &&
+         planner.attempt_all({{"MapInterchange", {vector, rows.index}}, {"Unroll", {rows.index}}});
+}
+
 /// For a leaf among several tiny loops in one long sum, such as the x, y and z of the forces
 /// between bodies. Each lane takes a sum of its own, so that all lanes read the same records.
 void vectorise_around_sum(Planner& planner, const Leaf& leaf) {
@@ -113,6 +131,12 @@ void vectorise_around_sum(Planner& planner, const Leaf& leaf) {
 
 } // namespace
 
+void follow_memory(Planner& planner, const Leaf& leaf) {
+  if (const auto best = best_vector_loop(leaf); best && *best >= leaf.perfect_from) {
+    order_loops(planner, leaf, leaf.loops[*best].index);
+  }
+}
+
 void schedule_streaming(Planner& planner, const Leaf& leaf) {
   const std::optional<std::size_t> best = best_vector_loop(leaf);
   if (!best) {
@@ -123,6 +147,7 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
   if (*best >= leaf.perfect_from) {
     order_loops(planner, leaf, vector.index);
     tile_transposition(planner, leaf, vector);
+    planner.try_out(add_rows_together, vector.index);
   }
   // The compiler's own vectoriser is the better one for whole records, such as x, y and z.
   const bool walks_records = std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
