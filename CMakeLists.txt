@@ -29,6 +29,9 @@ foreach(folder ir frontend transforms codegen runtime driver fft api tools)
   add_subdirectory(${folder})
 endforeach()
 
+# After the command, which the package holds.
+add_subdirectory(api/python)
+
 if(BUILD_TESTING)
   find_package(Catch2 QUIET)
   if(Catch2_FOUND)

@@ -1,8 +1,12 @@
 # libweir, its headers, and the CMake package.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(weir SHARED ${sources})
+add_library(weir_api OBJECT ${sources})
+target_include_directories(weir_api PUBLIC include)
+target_link_libraries(weir_api PUBLIC weir_fft)
+
+add_library(weir SHARED)
 add_library(Weir::weir ALIAS weir)
-target_link_libraries(weir PRIVATE weir_fft)
+target_link_libraries(weir PRIVATE weir_api)
 target_include_directories(weir PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -42,6 +42,7 @@ public:
   void learn(const Slot& slot, const View& argument) {
     if (slot.kind != Slot::Kind::Array) {
       known_.symbols[slot.name] = scalar_for(slot, argument);
+      origins_.erase(slot.name);
       return;
     }
     if (argument.type != slot.type || argument.shape.size() != slot.shape.size()) {

@@ -7,13 +7,6 @@
 namespace weir::driver {
 namespace {
 
-/// As `type_of(argument) == type`, without allocating.
-bool has_type(const View& argument, const frontend::ArgumentType& type) {
-  return argument.type == type.type && argument.weak == type.weak &&
-         std::ranges::equal(argument.shape, type.unit_dimensions,
-                            [](std::int64_t extent, bool unit) { return (extent == 1) == unit; });
-}
-
 ArgumentTypes types_by_name(const std::vector<frontend::ParameterSummary>& parameters,
                             std::span<const View> arguments) {
   ArgumentTypes types;

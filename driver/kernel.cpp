@@ -99,9 +99,10 @@ struct Kernel::Shared {
   }
 };
 
-Kernel::Kernel(const ir::Program& program, Engine engine, std::shared_ptr<Device> device)
+Kernel::Kernel(const ir::Program& program, Engine engine, std::shared_ptr<Device> device,
+               const std::set<std::string>& passed_sizes)
     : shared_(std::make_shared<Shared>(
-          Shared{signature_of(program), std::move(engine), std::move(device)})) {}
+          Shared{signature_of(program, passed_sizes), std::move(engine), std::move(device)})) {}
 
 const Signature& Kernel::signature() const {
   return shared_->signature;
@@ -122,6 +123,11 @@ void Kernel::call(std::span<const View> arguments, const Allocate& allocate,
   } else {
     shared_->bind_and_call(arguments, allocate, options);
   }
+}
+
+bool Kernel::is_ready_for(std::span<const View> arguments) const {
+  return shared_->sessions.find([&](const Session& session) { return session.fits(arguments); }) !=
+         nullptr;
 }
 
 std::vector<ir::Array> Kernel::call(std::span<const View> arguments) const {

@@ -21,7 +21,8 @@ struct CallOptions {
 /// and leave the kernel usable.
 class Kernel {
 public:
-  Kernel(const ir::Program& program, Engine engine, std::shared_ptr<Device> device = nullptr);
+  Kernel(const ir::Program& program, Engine engine, std::shared_ptr<Device> device = nullptr,
+         const std::set<std::string>& passed_sizes = {});
 
   const Signature& signature() const;
   /// Null unless it runs on a GPU.
@@ -34,7 +35,10 @@ public:
   void call(std::span<const View> arguments, const Allocate& allocate,
             const CallOptions& options = {}) const;
 
-  /// The same, with fresh arrays on the host for results.
+  /// Whether such a call would start at once, with nothing to compile and no tables to fill.
+  bool is_ready_for(std::span<const View> arguments) const;
+
+  /// A call with fresh arrays on the host for results.
   std::vector<ir::Array> call(std::span<const View> arguments) const;
 
   /// Does to the environment what `ir::interpret` would. Sizes that its arrays give may be missing.

@@ -8,15 +8,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace weir::driver {
 namespace {
 
-/// The source is part of the key because the code quotes it in its error messages.
+/// The sources are part of the key because the code quotes them in its error messages.
 std::string cache_key(const ir::Program& program, const Options& options) {
-  const ir::SourceFile source = program.source ? *program.source : ir::SourceFile{};
+  std::vector<std::string> parts{ir::to_json(program), to_string(options.schedule)};
+  const auto add = [&](const ir::SourceFile& source) {
+    parts.insert(parts.end(), {source.name, source.text});
+  };
+  add(program.source ? *program.source : ir::SourceFile{});
+  std::ranges::for_each(options.other_sources, add);
   std::string key = options.checked ? "checked" : "unchecked";
-  for (const std::string& part :
-       {ir::to_json(program), source.name, source.text, to_string(options.schedule)}) {
+  for (const std::string& part : parts) {
     key += fmt::format("\n{}:", part.size());
     key += part;
   }
@@ -103,7 +109,7 @@ Kernel compile(const ir::Program& program, const Options& options) {
   };
   const std::vector<ir::Expr> open = ir::length_symbols(program);
   return {program, open.empty() ? build(program) : specialising_engine(program, open, build),
-          device};
+          device, options.passed_sizes};
 }
 
 } // namespace weir::driver

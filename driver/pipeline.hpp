@@ -15,6 +15,10 @@ struct Options {
   transforms::Schedule schedule{};
   /// Whether to keep the run-time checks.
   bool checked = true;
+  /// Sizes that callers pass even if a dimension gives them.
+  std::set<std::string> passed_sizes{};
+  /// The files, besides the program's own, that its locations point into.
+  std::vector<ir::SourceFile> other_sources{};
 };
 
 /// `Auto()`, which leaves everything to the optimiser.

@@ -37,7 +37,7 @@ bool any_shape_mentions(const std::vector<Slot>& slots, std::string_view name) {
   });
 }
 
-void add_free_sizes(Signature& signature) {
+void add_sizes(Signature& signature, const std::set<std::string>& passed) {
   std::set<std::string> given;
   for (const Slot& slot : signature.arguments) {
     for (const ir::Expr& extent : slot.shape) {
@@ -47,7 +47,7 @@ void add_free_sizes(Signature& signature) {
     }
   }
   for (const std::string& size : signature.sizes) {
-    if (!given.contains(size)) {
+    if (!given.contains(size) || passed.contains(size)) {
       signature.arguments.push_back({.name = size, .kind = Slot::Kind::Size, .shapes_call = true});
     }
   }
@@ -55,7 +55,7 @@ void add_free_sizes(Signature& signature) {
 
 } // namespace
 
-Signature signature_of(const ir::Program& program) {
+Signature signature_of(const ir::Program& program, const std::set<std::string>& passed_sizes) {
   Signature signature{.name = program.name, .sizes = program.sizes};
   const std::set<std::string> written = ir::written_containers(program.body);
   for (const auto& [container, by_value] : program.parameters) {
@@ -70,7 +70,7 @@ Signature signature_of(const ir::Program& program) {
     slot.shapes_call = any_shape_mentions(signature.arguments, slot.name) ||
                        any_shape_mentions(signature.results, slot.name);
   }
-  add_free_sizes(signature);
+  add_sizes(signature, passed_sizes);
   return signature;
 }
 

@@ -4,6 +4,7 @@
 #include "driver/view.hpp"
 #include "ir/interpreter.hpp"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,14 +29,14 @@ struct Slot {
 
 struct Signature {
   std::string name;
-  /// The parameters, then each size that no dimension of theirs gives.
+  /// The parameters, then each size that no dimension of theirs gives, or that is passed anyway.
   std::vector<Slot> arguments{};
   /// Named "return", or for a tuple "return_0", "return_1", ...
   std::vector<Slot> results{};
   std::vector<std::string> sizes{};
 };
 
-Signature signature_of(const ir::Program& program);
+Signature signature_of(const ir::Program& program, const std::set<std::string>& passed_sizes = {});
 
 /// A dimension of the form `factor * size + offset`, from which the size can be worked out.
 struct SizeDimension {

@@ -70,7 +70,7 @@ std::vector<frontend::ParameterSummary> declared_parameters(const Source& source
   if (text == nullptr) {
     return {};
   }
-  return frontend::parameters(text->file, text->entry);
+  return frontend::parameters(text->file, {text->entry});
 }
 
 std::vector<frontend::ParameterSummary> open_parameters(const Source& source) {

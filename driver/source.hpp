@@ -4,6 +4,7 @@
 #include "driver/view.hpp"
 #include "frontend/frontend.hpp"
 
+#include <algorithm>
 #include <map>
 #include <variant>
 
@@ -38,6 +39,13 @@ std::vector<frontend::ParameterSummary> open_parameters(const Source& source);
 
 /// What an argument tells a parameter that has no annotation.
 frontend::ArgumentType type_of(const View& argument);
+
+/// As `type_of(argument) == type`, without allocating.
+inline bool has_type(const View& argument, const frontend::ArgumentType& type) {
+  return argument.type == type.type && argument.weak == type.weak &&
+         std::ranges::equal(argument.shape, type.unit_dimensions,
+                            [](std::int64_t extent, bool unit) { return (extent == 1) == unit; });
+}
 
 /// A valid and safe graph, with the source's sizes fixed.
 ir::Program build_graph(const Source& source, const ArgumentTypes& types = {});

@@ -9,9 +9,8 @@ ir::Program parse(const ir::SourceFile& source, const Options& options) {
   return Translator(module, options).translate();
 }
 
-std::vector<ParameterSummary> parameters(const ir::SourceFile& source, std::string_view entry) {
+std::vector<ParameterSummary> parameters(const ir::SourceFile& source, const Options& options) {
   const Module module(source);
-  const Options options{.entry = std::string(entry)};
   return Translator(module, options).summarise();
 }
 

@@ -1,4 +1,5 @@
-// Finds what a name stands for: a variable, a size, a definition of the module, or the library's.
+// Finds what a name stands for: a variable, a size, a definition of the module, an object of the
+// host, or the library's.
 #include "frontend/library/library.hpp"
 #include "frontend/python/translator.hpp"
 
@@ -30,6 +31,13 @@ bool can_change(const Value& value) {
   return value.as<Tuple>() != nullptr || (tensor != nullptr && !tensor->is_scalar());
 }
 
+Value usable(const Builder& builder, Value value) {
+  if (const auto* unusable = value.as<Unusable>()) {
+    builder.fail("{}", unusable->reason);
+  }
+  return value;
+}
+
 } // namespace
 
 Translator::Frame* Translator::enclosing(const Frame& inner) {
@@ -45,7 +53,9 @@ Translator::Frame* Translator::enclosing(const Frame& inner) {
 }
 
 Value Translator::look_up(const std::string& name) {
+  const syntax::Function* outermost = nullptr;
   for (const Frame* scope = &frame(); scope != nullptr; scope = enclosing(*scope)) {
+    outermost = scope->function;
     if (const auto found = scope->variables.find(name); found != scope->variables.end()) {
       return read(name, found->second);
     }
@@ -56,15 +66,16 @@ Value Translator::look_up(const std::string& name) {
       return weak(found->second);
     }
   }
-  return global(name);
+  if (!captured_.owns(outermost)) {
+    return global(name);
+  }
+  const auto object = captured_.free_name(*outermost, name);
+  return object ? usable(builder_, *object) : in_library(name);
 }
 
 Value Translator::read(const std::string& name, const Binding& binding) {
   // With no value, a later pass over the enclosing loop will know the type.
-  Value value = binding.value.value_or(weak(0));
-  if (const auto* unusable = value.as<Unusable>()) {
-    builder_.fail("{}", unusable->reason);
-  }
+  Value value = usable(builder_, binding.value.value_or(weak(0)));
   const std::string message = fmt::format("'{}' is read before it is assigned", name);
   if (binding.assigned == ir::boolean(false)) {
     builder_.fail("{}", message);
@@ -95,6 +106,10 @@ Value Translator::global(const std::string& name) {
     }
     return value.as<SizeName>() != nullptr ? size(value.as<SizeName>()->name) : value;
   }
+  return in_library(name);
+}
+
+Value Translator::in_library(const std::string& name) {
   const auto path = module_.library_path(name);
   if (builder_.has_size(name) || (free_name_ == FreeName::Size && !path)) {
     return size(name);
@@ -109,6 +124,19 @@ Value Translator::global(const std::string& name) {
     builder_.fail("print is not supported in a kernel; return the value instead");
   }
   builder_.fail("'{}' is not defined", name);
+}
+
+Value Translator::attribute(Builder& builder, const Value& owner, const std::string& name) {
+  const auto object = captured_.attribute(owner, name);
+  return object ? usable(builder, *object) : frontend::attribute(builder, owner, name);
+}
+
+/// Of an expression that sees only sizes and the library.
+Value Translator::closed_constant(const Expression& expression) {
+  Frame empty{.position = 0, .sizes = frame().sizes};
+  const Pushed scope(frames_, &empty);
+  const Override in_shape(free_name_, FreeName::Size);
+  return evaluate(expression);
 }
 
 Value Translator::constant(const std::string& name, const Definition& definition) {

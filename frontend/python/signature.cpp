@@ -7,18 +7,73 @@
 namespace weir::frontend {
 namespace {
 
-/// Each dimension that is not 1 is a size of its own.
-DataType type_of(Builder& builder, const std::string& name, const ArgumentType& argument) {
-  DataType type{argument.type, argument.weak && !argument.is_array};
-  if (argument.is_array) {
-    check_rank(builder, argument.unit_dimensions.size());
-    Shape shape;
-    for (const bool is_unit : argument.unit_dimensions) {
-      shape.push_back(is_unit ? 1 : builder.size(fmt::format("{}_dim{}", name, shape.size())));
-    }
-    type.shape = std::move(shape);
+/// The values for each axis, in the order that the axes have in the argument's memory.
+std::vector<Expr> as_in_memory(const std::vector<Expr>& values, const ArgumentType& argument) {
+  std::vector<Expr> ordered = values;
+  std::ranges::transform(argument.order, ordered.begin(),
+                         [&](std::size_t axis) { return values[axis]; });
+  return ordered;
+}
+
+/// A parameter, and what its name stands for in the body.
+struct Declared {
+  ir::Parameter parameter;
+  Tensor value;
+};
+
+Declared declare(const Builder& builder, const std::string& name, const DataType& type) {
+  const ir::Container container{.name = name,
+                                .type = type.type,
+                                .shape = type.shape.value_or(Shape{}),
+                                .layout = type.layout,
+                                .location = builder.where};
+  if (!std::ranges::all_of(container.shape, Builder::is_known_to_caller)) {
+    builder.fail("the shape of '{}' must depend only on sizes and integer parameters", name);
   }
-  return type;
+  const auto kind = type.weak ? Tensor::Kind::Weak : Tensor::Kind::Computed;
+  return {{container, !type.shape},
+          type.shape ? view_of(container) : Tensor{ir::symbol(name, type.type), kind}};
+}
+
+/// Each dimension that is not 1 is a size of its own. The body sees an array that is not in C order
+/// as a transposed view, so the optimiser follows its memory.
+Declared declare(Builder& builder, const std::string& name, const ArgumentType& argument) {
+  if (!argument.is_array) {
+    return declare(builder, name, DataType{argument.type, argument.weak});
+  }
+  check_rank(builder, argument.unit_dimensions.size());
+  Shape shape;
+  for (const bool is_unit : argument.unit_dimensions) {
+    shape.push_back(is_unit ? 1 : builder.size(fmt::format("{}_dim{}", name, shape.size())));
+  }
+  Declared declared = declare(
+      builder, name,
+      DataType{argument.type, false, as_in_memory(shape, argument), {.strided = argument.strided}});
+  if (!argument.order.empty()) {
+    declared.value.element =
+        element_at(declared.value, as_in_memory(positions(shape.size()), argument));
+    declared.value.shape = shape;
+  }
+  return declared;
+}
+
+Value add_input(Builder& builder, const std::string& name, const ArgumentType& argument) {
+  const Declared declared = declare(builder, name, argument);
+  builder.add_parameter(declared.parameter);
+  return declared.value;
+}
+
+[[noreturn]] void refuse_result(const Builder& builder, const Value& result) {
+  builder.fail("a kernel returns numbers, arrays or one tuple of them, but this is {}",
+               describe(result));
+}
+
+host::Returned::Kind kind_of(const Tensor& result) {
+  using Kind = host::Returned::Kind;
+  if (!result.is_scalar()) {
+    return Kind::Array;
+  }
+  return result.is_weak() ? Kind::PythonScalar : Kind::NumPyScalar;
 }
 
 bool annotation_mentions_any(const syntax::Parameter& parameter, const syntax::Function& function) {
@@ -41,7 +96,25 @@ std::optional<ir::Scalar> as_number(const Value& value) {
 } // namespace
 
 Translator::Translator(const Module& module, const Options& options)
-    : module_(module), options_(options), builder_(module.source(), options.sizes) {}
+    : module_(module), options_(options), builder_(module.source(), options.sizes),
+      captured_(options.host, builder_,
+                {std::bind_front(add_input, std::ref(builder_)),
+                 std::bind_front(&Translator::closed_constant, this)}) {}
+
+/// Also makes its `def` the place of errors.
+const syntax::Function& Translator::entry() {
+  const syntax::Function* function = nullptr;
+  if (options_.function) {
+    function = std::get<Closure>(captured_.value_of(*options_.function)).function;
+    builder_.where = captured_.location_of(*function);
+  } else {
+    const Definition& definition = module_.entry(options_.entry);
+    function = std::get<const syntax::Function*>(definition.kind);
+    builder_.where = definition.location;
+  }
+  check_definition(*function);
+  return *function;
+}
 
 std::optional<DataType> Translator::annotation_of(const syntax::Parameter& parameter) {
   if (!parameter.annotation) {
@@ -60,37 +133,31 @@ std::optional<DataType> Translator::annotation_of(const syntax::Parameter& param
   return *value.as<DataType>();
 }
 
-/// One that takes its default is no parameter of the program.
+/// One that takes its default is no parameter of the program, and the host's objects add their own.
 std::optional<ir::Parameter> Translator::declare_parameter(const syntax::Parameter& parameter) {
   const Override here(builder_.where, parameter.location);
   const std::string& name = parameter.name;
-  auto type = annotation_of(parameter);
-  if (const auto given = options_.arguments.find(name);
-      !type && given != options_.arguments.end()) {
-    type = type_of(builder_, name, given->second);
+  const auto define = [&](const Declared& declared) {
+    frame().variables[name] = {declared.value, ir::boolean(true)};
+    return declared.parameter;
+  };
+  if (const auto type = annotation_of(parameter)) {
+    return define(declare(builder_, name, *type));
   }
-  if (!type && !parameter.default_value) {
+  if (const auto given = options_.arguments.find(name); given != options_.arguments.end()) {
+    return define(declare(builder_, name, given->second));
+  }
+  if (const auto object = options_.objects.find(name); object != options_.objects.end()) {
+    const Value value = captured_.value_of(object->second);
+    frame().variables[name] = {value, ir::boolean(true)};
+  } else if (parameter.default_value) {
+    bind(name, default_of(parameter));
+  } else {
     builder_.fail(
         "the type of '{0}' is unknown; pass an argument, or annotate it as in `{0}: float64[N]`",
         name);
   }
-  if (!type) {
-    bind(name, default_of(parameter));
-    return std::nullopt;
-  }
-  const ir::Container container{.name = name,
-                                .type = type->type,
-                                .shape = type->shape.value_or(Shape{}),
-                                .layout = type->layout,
-                                .location = parameter.location};
-  if (!std::ranges::all_of(container.shape, Builder::is_known_to_caller)) {
-    builder_.fail("the shape of '{}' must depend only on sizes and integer parameters", name);
-  }
-  const auto kind = type->weak ? Tensor::Kind::Weak : Tensor::Kind::Computed;
-  frame().variables[name] = {type->shape ? view_of(container)
-                                         : Tensor{ir::symbol(name, type->type), kind},
-                             ir::boolean(true)};
-  return ir::Parameter{container, !type->shape};
+  return std::nullopt;
 }
 
 void Translator::declare_parameters(const syntax::Function& function) {
@@ -111,10 +178,25 @@ void Translator::declare_parameters(const syntax::Function& function) {
 }
 
 /// A temporary that is returned whole becomes the result itself.
-void Translator::deliver(const Value& result, const std::string& name) {
+host::Returned Translator::deliver(const Value& result, const std::string& name) {
+  if (result.as<None>() != nullptr) {
+    return {};
+  }
+  if (const auto* tuple = result.as<Tuple>()) {
+    host::Returned returned{host::Returned::Kind::Tuple};
+    for (const Value& item : tuple->items()) {
+      // Only a host can put nested tuples, and their Nones, together again.
+      if (options_.host == nullptr && item.as<Tensor>() == nullptr) {
+        refuse_result(builder_, item);
+      }
+      const char* separator = name == "result" ? "" : "_";
+      returned.items.push_back(
+          deliver(item, fmt::format("{}{}{}", name, separator, returned.items.size())));
+    }
+    return returned;
+  }
   if (result.as<Tensor>() == nullptr) {
-    builder_.fail("a kernel returns numbers, arrays or one tuple of them, but this is {}",
-                  describe(result));
+    refuse_result(builder_, result);
   }
   Tensor tensor = *result.as<Tensor>();
   if (!std::ranges::all_of(tensor.shape, Builder::is_known_to_caller)) {
@@ -128,29 +210,24 @@ void Translator::deliver(const Value& result, const std::string& name) {
   }
   builder_.names.improve(tensor.element.name(), {name});
   builder_.add_result(tensor.element.name());
+  return {kind_of(*result.as<Tensor>())};
 }
 
 ir::Program Translator::translate() {
-  const Definition& entry = module_.entry(options_.entry);
-  const syntax::Function& function = *std::get<const syntax::Function*>(entry.kind);
-  check_definition(function);
+  const syntax::Function& function = entry();
+  const ir::Location definition = builder_.where;
   Frame top{&function, ++scopes_};
   const Pushed scope(frames_, &top);
-  builder_.where = entry.location;
   declare_parameters(function);
   const Value result = run_body(function);
-  builder_.where = top.result ? function.body.back().location : entry.location;
-  if (const auto* tuple = result.as<Tuple>()) {
-    for (std::size_t i = 0; i < tuple->items().size(); ++i) {
-      deliver(tuple->items()[i], fmt::format("result{}", i));
-    }
-  } else if (result.as<None>() == nullptr) {
-    deliver(result, "result");
+  builder_.where = top.result ? function.body.back().location : definition;
+  const host::Returned returned = deliver(result, "result");
+  if (options_.host != nullptr) {
+    options_.host->note_returned(returned);
   }
   // A size that the file declares may be fixed even if this entry does not use it.
   for (const auto& [name, value] : options_.sizes) {
-    const Definition* definition = module_.find(name);
-    if (!builder_.has_size(name) && definition != nullptr) {
+    if (!builder_.has_size(name) && module_.find(name) != nullptr) {
       global(name);
     }
   }
@@ -158,9 +235,7 @@ ir::Program Translator::translate() {
 }
 
 std::vector<ParameterSummary> Translator::summarise() {
-  const syntax::Function& function =
-      *std::get<const syntax::Function*>(module_.entry(options_.entry).kind);
-  check_definition(function);
+  const syntax::Function& function = entry();
   Frame top{&function, ++scopes_};
   const Pushed scope(frames_, &top);
   std::vector<ParameterSummary> summaries;
@@ -168,7 +243,9 @@ std::vector<ParameterSummary> Translator::summarise() {
     const auto type = annotation_of(parameter);
     summaries.push_back({parameter.name, type.has_value(), parameter.default_value.has_value(),
                          type && type->layout.complex == ir::ComplexLayout::Split});
-    if (type && !type->shape) {
+    summaries.back().takes_position = parameter.kind != syntax::Parameter::Kind::KeywordOnly;
+    summaries.back().takes_keyword = parameter.kind != syntax::Parameter::Kind::PositionalOnly;
+    if (type && !type->shape && !options_.function) {
       summaries.back().default_number = as_number(default_of(parameter));
     }
   }

@@ -3,6 +3,7 @@
 
 #include "frontend/frontend.hpp"
 #include "frontend/library/arguments.hpp"
+#include "frontend/python/captured.hpp"
 #include "frontend/python/merge.hpp"
 #include "frontend/python/module.hpp"
 
@@ -63,15 +64,19 @@ private:
   void descend();
 
   // signature.cpp
+  const syntax::Function& entry();
   std::optional<DataType> annotation_of(const syntax::Parameter& parameter);
   std::optional<ir::Parameter> declare_parameter(const syntax::Parameter& parameter);
   void declare_parameters(const syntax::Function& function);
-  void deliver(const Value& result, const std::string& name);
+  host::Returned deliver(const Value& result, const std::string& name);
 
   // lookup.cpp
   Value look_up(const std::string& name);
   Value read(const std::string& name, const Binding& binding);
   Value global(const std::string& name);
+  Value in_library(const std::string& name);
+  Value attribute(Builder& builder, const Value& owner, const std::string& name);
+  Value closed_constant(const Expression& expression);
   Value constant(const std::string& name, const Definition& definition);
   Value size(const std::string& name);
   Frame* enclosing(const Frame& inner);
@@ -160,6 +165,7 @@ private:
   const Module& module_;
   const Options& options_;
   Builder builder_;
+  Captured captured_;
   std::vector<Frame*> frames_;
   /// Values that no variable names now: what `for` loops iterate over, and what scopes hide.
   std::vector<Variables> held_;

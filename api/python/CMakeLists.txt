@@ -1,0 +1,34 @@
+# The Python package. The target weir_python lays it out in python/weir as a wheel has it.
+if(SKBUILD)
+  set(need REQUIRED)
+else()
+  set(need QUIET)
+endif()
+
+find_package(Python 3.11 ${need} COMPONENTS Interpreter Development.Module NumPy)
+if(Python_FOUND AND Python_NumPy_VERSION VERSION_GREATER_EQUAL 2)
+  find_package(nanobind 3 CONFIG ${need} HINTS ${Python_SITELIB}/nanobind/cmake)
+endif()
+if(NOT nanobind_FOUND)
+  message(STATUS "No Python package: it needs Python 3.11 with its headers, NumPy 2 and nanobind 3.")
+  return()
+endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/weir)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(weir_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN weir ${sources})
+target_link_libraries(weir_python PRIVATE weir_api weir_fft Python::NumPy)
+target_compile_definitions(weir_python PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+target_link_options(weir_python PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(weir_python PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS weir/*.py weir/*.pyi weir/py.typed)
+foreach(path IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+endforeach()

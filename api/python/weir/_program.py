@@ -1,0 +1,205 @@
+"""Programs: what `weir.program`, `weir.parse` and `weir.load` give."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple, overload
+
+from weir import _core, _source
+from weir._core import Error
+
+_MOST_KERNELS = 64
+
+# One thread compiles at a time, and a fork waits for it: the child could not finish its work.
+_compiling = threading.RLock()
+os.register_at_fork(
+    before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
+)
+
+
+class _Text(NamedTuple):
+    """A kernel file or a graph."""
+
+    name: bytes
+    text: bytes
+    entry: bytes
+
+
+class _Settings(NamedTuple):
+    sizes: Mapping[str, int] = {}
+    steps: str = ""
+    target: str = "cpu"
+    arch: str = "native"
+    checked: bool = True
+    optimise: bool = True
+
+
+class Program(_core.Dispatcher):
+    """A kernel. Call it like a function: it is compiled for each new combination of types.
+
+    A program never changes. Its methods return new ones.
+    """
+
+    def __init__(self, origin: FunctionType | _Text | Program, settings: _Settings) -> None:
+        self._origin: FunctionType | _Text = (
+            origin._origin if isinstance(origin, Program) else origin
+        )
+        self._settings = settings
+        self._compiler = _core.Compiler(self._origin, **settings._asdict())
+        if isinstance(self._origin, FunctionType):
+            functools.update_wrapper(self, self._origin)
+
+    def fix(self, sizes: Mapping[str, int]) -> Program:
+        """The program with these sizes constant."""
+        return self._with(sizes=self._sizes_with(sizes))._checked()
+
+    def apply(self, steps: str | Iterable[str]) -> Program:
+        """The program after a step or a schedule. The optimiser then leaves it alone."""
+        lines = [self._settings.steps, *([steps] if isinstance(steps, str) else steps)]
+        return self._with(steps="\n".join(filter(None, lines)))._checked()
+
+    def steps(self, /, *args: Any, **kwargs: Any) -> list[str]:
+        """The steps that apply. A program without annotations needs a call's arguments."""
+        with _compiling:
+            return self._compiler.steps(_example(args, kwargs)).splitlines()
+
+    def to_json(self, /, *args: Any, **kwargs: Any) -> str:
+        """Its graph. A program without annotations needs a call's arguments."""
+        with _compiling:
+            return self._compiler.to_json(_example(args, kwargs))
+
+    def compile(
+        self,
+        *,
+        sizes: Mapping[str, int] | None = None,
+        target: str | None = None,
+        arch: str | None = None,
+        checked: bool | None = None,
+        optimise: bool | None = None,
+    ) -> Program:
+        """The program with these options. If it is annotated, it is compiled now."""
+        options = {"target": target, "arch": arch, "checked": checked, "optimise": optimise}
+        given = {name: value for name, value in options.items() if value is not None}
+        compiled = self._with(sizes=self._sizes_with(sizes or {}), **given)
+        with _compiling:
+            if compiled._compiler.is_annotated():
+                compiled._compiler.prepare()
+        return compiled
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # Pickle finds a function by its name, which a decorator has given to a program.
+        named = _named_like(self._origin)
+        if named is self:
+            return str(self.__dict__["__qualname__"])
+        stands_in = isinstance(named, Program) and named._origin is self._origin
+        return Program, (named if stands_in else self._origin, self._settings)
+
+    def __repr__(self) -> str:
+        origin = self._origin
+        name = origin.__qualname__ if isinstance(origin, FunctionType) else os.fsdecode(origin.name)
+        return f"<weir.Program {name} for {self._settings.target}>"
+
+    def _with(self, **changes: Any) -> Program:
+        return Program(self, self._settings._replace(**changes))
+
+    def _sizes_with(self, more: Mapping[str, int]) -> dict[str, int]:
+        sizes = dict(self._settings.sizes)
+        for name, value in more.items():
+            if sizes.setdefault(str(name), value) != value:
+                raise Error(f"error: size {name} is already fixed at {sizes[str(name)]}")
+        return sizes
+
+    def _checked(self) -> Program:
+        """Raises now whatever does not have to wait for a call."""
+        with _compiling:
+            if self._compiler.is_annotated():
+                self._compiler.check()
+        return self
+
+    def _specialise(
+        self, values: tuple[Any, ...], keywords: tuple[str, ...]
+    ) -> _core.Specialisation:
+        """The dispatcher asks for this when no kernel serves a call."""
+        with _compiling:
+            made = self._compiler.specialise((values, keywords))
+            self._known[:] = [made, *self._known[: _MOST_KERNELS - 1]]
+        return made
+
+
+def _example(
+    args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], tuple[str, ...]] | None:
+    return ((*args, *kwargs.values()), tuple(kwargs)) if args or kwargs else None
+
+
+def _named_like(origin: FunctionType | _Text) -> object:
+    if not isinstance(origin, FunctionType):
+        return None
+    found: object = sys.modules.get(origin.__module__)
+    for name in origin.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found
+
+
+def _with_schedule(settings: _Settings, schedule: str | os.PathLike[str] | None) -> _Settings:
+    if schedule is None:
+        return settings
+    if isinstance(schedule, os.PathLike):
+        _, text, _ = _core.read_source(os.fsencode(schedule))
+        return settings._replace(steps=text.decode(errors="replace"), optimise=False)
+    steps = "" if schedule in ("auto", "none") else schedule
+    return settings._replace(steps=steps, optimise=schedule == "auto")
+
+
+@overload
+def program(
+    function: Callable[..., Any],
+    *,
+    target: str | None = None,
+    schedule: str | os.PathLike[str] | None = None,
+) -> Program: ...
+@overload
+def program(
+    *, target: str | None = None, schedule: str | os.PathLike[str] | None = None
+) -> Callable[[Callable[..., Any]], Program]: ...
+def program(
+    function: Callable[..., Any] | None = None,
+    *,
+    target: str | None = None,
+    schedule: str | os.PathLike[str] | None = None,
+) -> Program | Callable[[Callable[..., Any]], Program]:
+    """Makes a program of a NumPy function. Nothing is compiled until it is called.
+
+    `target` is "cpu", "cuda", "hip", "cuda-sim", "hip-sim" or "interp". `schedule` is "auto",
+    "none", the text of some steps, or the `Path` of a file of them.
+    """
+    if function is None:
+        return functools.partial(program, target=target, schedule=schedule)
+    if isinstance(function, FunctionType):
+        _source.remember(function)
+        settings = _Settings()
+    elif isinstance(function, Program):
+        settings = function._settings
+    else:
+        raise Error(f"error: weir.program takes a function written in Python, not {function!r}")
+    settings = settings._replace(target=settings.target if target is None else target)
+    return Program(function, _with_schedule(settings, schedule))
+
+
+def parse(source: str, entry: str = "") -> Program:
+    """The program in a kernel's text, or in a graph's JSON."""
+    text = _Text(b"<source>", source.encode(errors="surrogatepass"), entry.encode())
+    return Program(text, _Settings())._checked()
+
+
+def load(path: str | os.PathLike[str]) -> Program:
+    """The program in `k.py`, `k.py:entry` or `k.json`."""
+    return Program(_Text(*_core.read_source(os.fsencode(path))), _Settings())._checked()

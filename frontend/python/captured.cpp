@@ -1,0 +1,169 @@
+#include "frontend/python/captured.hpp"
+
+#include "frontend/library/library.hpp"
+#include "frontend/python/module.hpp"
+#include "ir/syntax/parser.hpp"
+
+namespace weir::frontend {
+namespace {
+
+void relocate(syntax::Expression& expression, const ir::Location& where) {
+  expression.location = where;
+  for (syntax::Expression& operand : expression.operands) {
+    relocate(operand, where);
+  }
+}
+
+/// The host knows no locations, so its errors get that of the code that asked.
+auto ask(const Builder& builder, const auto& question) {
+  try {
+    return question();
+  } catch (const ir::InputError& error) {
+    builder.fail("{}", error.message());
+  }
+}
+
+syntax::Statement sole_definition(const ir::SourceFile& source) {
+  syntax::Statement statement = std::move(syntax::parse_module(source).body.at(0));
+  if (auto* indented = std::get_if<syntax::If>(&statement.kind)) {
+    return std::move(indented->branches.at(0).body.at(0));
+  }
+  return statement;
+}
+
+} // namespace
+
+Value Captured::value_of(host::Handle object) {
+  if (const auto known = values_.find(object); known != values_.end()) {
+    return known->second;
+  }
+  const host::Object& described = *ask(*builder_, [&] { return &host_->describe(object); });
+  Value value = make(object, described);
+  // What a size stands for depends on the function that names it.
+  if (!std::holds_alternative<host::Spelled>(described) &&
+      !std::holds_alternative<host::Tuple>(described)) {
+    values_.emplace(object, value);
+  }
+  return value;
+}
+
+Value Captured::make(host::Handle handle, const host::Object& object) {
+  return std::visit(
+      ir::Overloaded{
+          [&](const host::Input& input) { return makers_.parameter(input.name, input.type); },
+          [](const host::Number& number) -> Value {
+            return Tensor{ir::constant(number.value),
+                          number.weak ? Tensor::Kind::Weak : Tensor::Kind::Computed};
+          },
+          [](const host::String& string) -> Value { return Text{string.text}; },
+          [&](const host::Spelled& constant) { return spelled(constant.expression); },
+          [&](const host::Known& known) { return member(*builder_, canonical_path(known.path)); },
+          [&](const host::Tuple& tuple) -> Value {
+            std::vector<Value> items;
+            items.reserve(tuple.items.size());
+            for (const host::Handle item : tuple.items) {
+              items.push_back(value_of(item));
+              if (items.back().as<Unusable>() != nullptr) {
+                return items.back();
+              }
+            }
+            return Tuple(std::move(items));
+          },
+          [&](const host::Slice& parts) { return slice(parts); },
+          [&](const host::Function& function) { return closure(handle, function); },
+          [&](const host::Namespace& space) -> Value {
+            namespaces_.emplace(space.name, handle);
+            return Member{space.name};
+          },
+          [&](const host::Same& same) { return value_of(same.first); },
+          [](const host::Unusable& unusable) -> Value { return Unusable{unusable.reason}; },
+      },
+      object);
+}
+
+Value Captured::spelled(const std::string& expression) {
+  syntax::Expression tree = syntax::parse_expression({"<constant>", expression});
+  relocate(tree, builder_->where);
+  return makers_.constant(tree);
+}
+
+Value Captured::slice(const host::Slice& parts) {
+  const auto bound = [&](host::Handle part) -> std::optional<Expr> {
+    const Value value = value_of(part);
+    if (value.as<None>() != nullptr) {
+      return std::nullopt;
+    }
+    return as_bound(*builder_, value, "a bound of a slice");
+  };
+  return Slice{bound(parts.start), bound(parts.stop), bound(parts.step)};
+}
+
+Value Captured::closure(host::Handle handle, const host::Function& function) {
+  syntax::Statement definition = sole_definition(function.source);
+  auto* parsed = std::get_if<syntax::Function>(&definition.kind);
+  if (parsed == nullptr) {
+    throw ir::InputError(definition.location, "only a plain `def` is supported in a kernel");
+  }
+  parsed->decorators.clear();
+  auto owned = std::make_unique<syntax::Function>(std::move(*parsed));
+  const syntax::Function* key = owned.get();
+  bind_signature(functions_.emplace(key, Function{std::move(owned), handle, definition.location})
+                     .first->second,
+                 function);
+  return Closure{key};
+}
+
+/// Puts, in place of each default and annotation, a name that no source can write.
+void Captured::bind_signature(Function& function, const host::Function& described) {
+  std::vector<syntax::Parameter>& parameters = function.syntax->parameters;
+  if (described.self && !parameters.empty()) {
+    function.bound[parameters.front().name] = [this, self = *described.self] {
+      return value_of(self);
+    };
+    parameters.erase(parameters.begin());
+  }
+  for (syntax::Parameter& parameter : parameters) {
+    const auto name_for = [&](std::string_view role, std::function<Value()> value) {
+      const std::string name = fmt::format("{} of {}", role, parameter.name);
+      function.bound[name] = std::move(value);
+      return syntax::Expression{syntax::Expression::Kind::Name, parameter.location, name};
+    };
+    if (parameter.default_value) {
+      parameter.default_value =
+          name_for("default", [this, owner = function.handle, name = parameter.name] {
+            return value_of(ask(*builder_, [&] { return host_->default_of(owner, name); }));
+          });
+    }
+    parameter.annotation.reset();
+    if (const auto type = described.annotations.find(parameter.name);
+        type != described.annotations.end()) {
+      parameter.annotation =
+          name_for("type", [this, text = type->second] { return spelled(text); });
+    }
+  }
+}
+
+const ir::Location& Captured::location_of(const syntax::Function& function) const {
+  return functions_.at(&function).location;
+}
+
+std::optional<Value> Captured::free_name(const syntax::Function& function,
+                                         const std::string& name) {
+  const Function& own = functions_.at(&function);
+  if (const auto bound = own.bound.find(name); bound != own.bound.end()) {
+    return bound->second();
+  }
+  const auto object = ask(*builder_, [&] { return host_->free_name(own.handle, name); });
+  return object ? std::optional(value_of(*object)) : std::nullopt;
+}
+
+std::optional<Value> Captured::attribute(const Value& owner, const std::string& name) {
+  const auto* named = owner.as<Member>();
+  const auto space = named != nullptr ? namespaces_.find(named->path) : namespaces_.end();
+  if (space == namespaces_.end()) {
+    return std::nullopt;
+  }
+  return value_of(ask(*builder_, [&] { return host_->attribute(space->second, name); }));
+}
+
+} // namespace weir::frontend
