@@ -56,6 +56,9 @@ fft::Options options_of(const weir_fft_options& given) {
 }
 
 weir_fft_plan* new_plan(const weir_view& input, const weir_fft_options& given) {
+  if (static_cast<std::size_t>(input.rank) > ir::limits::rank) {
+    fft::refuse("the input needs a rank from 0 to {}, but has {}", ir::limits::rank, input.rank);
+  }
   const fft::Translation translation = translate(request_of(driver_view(input, 0), given));
   const fft::Options options = options_of(given);
   std::optional<std::string_view> imported;

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace weir::driver {
 namespace {
@@ -134,6 +135,11 @@ Binding::Form form_of(const Slot& slot, const View& argument) {
           slot.shapes_call ? std::optional(scalar_for(slot, argument)) : std::nullopt};
 }
 
+bool has_many_elements(Extents shape) {
+  constexpr double many = 1 << 20;
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) >= many;
+}
+
 /// All that must match, besides the extents and strides, as one number.
 std::int64_t outline(const View& argument) {
   return static_cast<std::int64_t>(argument.shape.size() << 24U | argument.strides.size() << 16U |
@@ -214,6 +220,7 @@ Binding::Binding(const Signature& signature, std::span<const View> arguments)
   const std::vector<Slot>& slots = signature.arguments;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     forms_.push_back(form_of(slots[i], arguments[i]));
+    is_large_ = is_large_ || has_many_elements(arguments[i].shape);
     key_.push_back(outline(arguments[i]));
     key_.insert(key_.end(), arguments[i].shape.begin(), arguments[i].shape.end());
     key_.insert(key_.end(), arguments[i].strides.begin(), arguments[i].strides.end());
@@ -232,6 +239,7 @@ Binding::Binding(const Signature& signature, std::span<const View> arguments)
   }
   for (const Slot& result : signature.results) {
     result_shapes_.push_back(evaluate_shape(result.shape, symbols));
+    is_large_ = is_large_ || has_many_elements(result_shapes_.back());
   }
 }
 

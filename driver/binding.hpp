@@ -48,6 +48,9 @@ public:
   /// Refuses null and misaligned pointers, and a written argument that shares memory with another.
   void check_addresses(std::span<const View> arguments) const;
 
+  /// Whether an argument or a result is so large that the workspace may well be too.
+  bool is_large() const { return is_large_; }
+
   /// In the signature's order.
   const std::vector<std::int64_t>& sizes() const { return sizes_; }
   const std::vector<Shape>& result_shapes() const { return result_shapes_; }
@@ -62,6 +65,7 @@ private:
   std::vector<std::pair<std::size_t, std::size_t>> rivals_; // a written array, and another
   std::vector<std::int64_t> sizes_;
   std::vector<Shape> result_shapes_;
+  bool is_large_ = false;
 };
 
 } // namespace weir::driver

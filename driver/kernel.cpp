@@ -12,9 +12,10 @@ namespace {
 /// A runner, and the form of call that it is ready for.
 class Session {
 public:
-  explicit Session(std::unique_ptr<Runner> runner, Shape sizes)
-      : runner_(std::move(runner)), sizes_(std::move(sizes)) {}
+  Session(std::unique_ptr<Runner> runner, const Binding& binding)
+      : runner_(std::move(runner)), sizes_(binding.sizes()), is_large_(binding.is_large()) {}
 
+  bool is_large() const { return is_large_; }
   const Shape& sizes() const { return sizes_; }
   bool fits(std::span<const View> arguments) const { return binding_ && binding_->fits(arguments); }
 
@@ -42,6 +43,7 @@ public:
 private:
   std::unique_ptr<Runner> runner_;
   Shape sizes_;
+  bool is_large_;
   std::unique_ptr<Binding> binding_;
   std::vector<View> results_;
 };
@@ -73,6 +75,13 @@ struct Kernel::Shared {
   std::shared_ptr<Device> device;
   Pool<Session> sessions{};
 
+  /// Their workspace costs more to keep than to make again.
+  void drop_large_sessions() {
+    while (const auto loan = sessions.find(std::mem_fn(&Session::is_large))) {
+      loan->object.reset();
+    }
+  }
+
   /// For a call unlike those that this thread remembers.
   void bind_and_call(std::span<const View> arguments, const Allocate& allocate,
                      const CallOptions& options) {
@@ -92,7 +101,10 @@ struct Kernel::Shared {
     std::unique_ptr<Session>& session = loan ? loan->object : spare;
     if (!session || !same_sizes(*session)) {
       session.reset(); // frees one workspace before making the next
-      session = std::make_unique<Session>(engine(signature, binding.sizes()), binding.sizes());
+      if (binding.is_large()) {
+        drop_large_sessions();
+      }
+      session = std::make_unique<Session>(engine(signature, binding.sizes()), binding);
     }
     session->rebind(signature, std::move(binding), arguments);
     session->call(signature, arguments, allocate, options);

@@ -16,6 +16,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace weir::runtime {
 namespace {
@@ -98,9 +99,13 @@ OpenMp find_openmp() {
     return openmp_at(global);
   }
   // A plugin of the host, such as a Python extension, may have loaded one privately.
+  std::vector<std::string> names{"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"};
+  if (const fs::path bundled = plugin_path("libgomp.so.1"); !bundled.empty()) {
+    names.push_back(bundled); // last, since the whole process then has it by that name
+  }
   for (const int mode : {RTLD_LAZY | RTLD_NOLOAD, RTLD_LAZY}) {
-    for (const char* name : {"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"}) {
-      void* library = ::dlopen(name, mode);
+    for (const std::string& name : names) {
+      void* library = ::dlopen(name.c_str(), mode);
       if (const void* local = library != nullptr ? ::dlsym(library, entry) : nullptr) {
         return openmp_at(local);
       }
@@ -160,6 +165,18 @@ const fs::path& own_binary() {
     return fs::weakly_canonical(name.empty() ? "/proc/self/exe" : name, ignored);
   }();
   return path;
+}
+
+/// This code is in lib, in bin or beside them, installed or not.
+fs::path plugin_path(const char* file) {
+  const fs::path here = own_binary().parent_path();
+  for (const char* lib : {".", WEIR_LIB_FROM_BIN, "../lib", "lib"}) {
+    fs::path path = (here / lib / "weir" / file).lexically_normal();
+    if (std::error_code ignored; fs::exists(path, ignored)) {
+      return path;
+    }
+  }
+  return {};
 }
 
 const std::string& build_identity() {

@@ -12,6 +12,9 @@ std::string environment(const char* variable);
 /// The executable or shared library that this code was linked into.
 const std::filesystem::path& own_binary();
 
+/// Where a file of the folder lib/weir is, or empty.
+std::filesystem::path plugin_path(const char* file);
+
 /// Changes whenever the code of `own_binary()` does.
 const std::string& build_identity();
 

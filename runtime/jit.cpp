@@ -25,18 +25,6 @@ constexpr std::string_view llvm_version;
 constexpr const char* clang_file = "libweir_clang.so";
 constexpr const char* orc_file = "libweir_orc.so";
 
-/// The plugins are in lib/weir, and this code is in lib, in bin or beside them, installed or not.
-fs::path plugin_path(const char* file) {
-  const fs::path here = own_binary().parent_path();
-  for (const char* lib : {".", WEIR_LIB_FROM_BIN, "../lib", "lib"}) {
-    fs::path path = (here / lib / "weir" / file).lexically_normal();
-    if (std::error_code ignored; fs::exists(path, ignored)) {
-      return path;
-    }
-  }
-  return {};
-}
-
 std::string not_found(const char* file) {
   return fmt::format("weir/{} was not found near '{}'", file, own_binary().string());
 }

@@ -11,7 +11,7 @@ target_link_libraries(weir_test_support PUBLIC Catch2::Catch2 weir_frontend weir
 
 set(examples_folder WEIR_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 set(environment
-  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools
+  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools:${PROJECT_BINARY_DIR}/python
   WEIR_BUILD=${PROJECT_BINARY_DIR}
   WEIR_CMAKE=${CMAKE_COMMAND}
   WEIR_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
@@ -69,6 +69,13 @@ add_subdirectory(toolkits)
 weir_python_test(schema IMPORTS jsonschema SCRIPT ir/schema_test.py $<TARGET_FILE:weir_command>)
 weir_python_test(against_numpy IMPORTS numpy.strings # new in NumPy 2
                  SCRIPT numpy/test_against_numpy.py)
+
+if(TARGET weir_python)
+  weir_python_test(python IMPORTS IPython,numba,pytest,scipy SCRIPT -m pytest -q python)
+  weir_python_test(wheel IMPORTS auditwheel,numba,pytest,scikit_build_core SCRIPT -m pytest -q wheel)
+else()
+  weir_skipped_test(python "Python 3.11 with its headers, NumPy 2 and nanobind 3")
+endif()
 
 # The command and the installed package, tested from outside. Each file is one test.
 file(GLOB scripts CONFIGURE_DEPENDS tools/*_test.py)

@@ -32,3 +32,21 @@ foreach(path IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
 endforeach()
+
+if(NOT SKBUILD)
+  return()
+endif()
+
+install(FILES _weir_command.py DESTINATION . COMPONENT python)
+install(FILES ${modules} DESTINATION weir COMPONENT python)
+install(TARGETS weir_python DESTINATION weir COMPONENT python)
+install(TARGETS weir_command DESTINATION weir/bin COMPONENT python)
+if(TARGET weir_clang)
+  install(TARGETS weir_clang weir_orc DESTINATION weir/lib/weir COMPONENT python)
+endif()
+
+# A machine that has no compiler often has no OpenMP runtime either. Kernels fall back on this one.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.so
+                OUTPUT_VARIABLE libgomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(REAL_PATH ${libgomp} libgomp)
+install(FILES ${libgomp} DESTINATION weir/lib/weir RENAME libgomp.so.1 COMPONENT python)

@@ -1,6 +1,7 @@
 // What weir.Program asks of the compiler.
 #include "api/python/bindings.hpp"
 #include "api/python/device_array.hpp"
+#include "api/python/lock.hpp"
 #include "api/python/specialisation.hpp"
 #include "driver/pipeline.hpp"
 #include "ir/format/json.hpp"
@@ -97,12 +98,12 @@ private:
   ir::Program scheduled(const std::optional<Arguments>& arguments) {
     const Trace traced =
         trace(origin_, arguments ? std::optional(call_of(*arguments)) : std::nullopt, history_);
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return driver::schedule(traced.graph, options_).program;
   }
 
   driver::Kernel compile(const Trace& traced) const {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     driver::Options options = options_;
     options.passed_sizes = traced.passed_sizes;
     options.other_sources = traced.sources;

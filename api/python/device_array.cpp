@@ -3,6 +3,7 @@
 #include "api/python/bindings.hpp"
 #include "api/python/elements.hpp"
 #include "api/python/errors.hpp"
+#include "api/python/lock.hpp"
 #include "api/python/operand.hpp"
 #include "api/view.hpp"
 
@@ -15,7 +16,7 @@ DeviceArray to_device(nb::handle array, const std::string& target) {
   Operand operand;
   const weir_view view = c_view(operand.read_array(array, "the array to copy"));
   weir_result* copy = nullptr;
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   check(weir_copy_to_device(&view, target.c_str(), &copy));
   return {api::OwnedResult(copy), dlpack_device(driver::target_named(target))};
 }
@@ -25,7 +26,7 @@ nb::object to_host(const DeviceArray& array) {
   nb::object copy = new_array(from.type, from.shape, "copy");
   const driver::View to{.data = data_of(copy), .type = from.type, .shape = from.shape};
   driver::Device& device = *api::device_of(array.result());
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   device.wait_for_all();
   driver::download(device, from, to, nullptr);
   return copy;
@@ -34,7 +35,7 @@ nb::object to_host(const DeviceArray& array) {
 /// Weir works on the default stream. A borrower that names another gets the array when it is ready.
 nb::object lend(nb::pointer_and_handle<DeviceArray> self, const nb::kwargs& options) {
   if (options.contains("stream") && !options["stream"].is_none()) {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     api::device_of(self.p->result())->wait(nullptr);
   }
   const driver::View view = self.p->view();

@@ -33,6 +33,7 @@ nb::object call_known(PyObject* known, const Call& call) {
   return {};
 }
 
+/// Null if another thread has added a kernel first, which may serve.
 nb::object call_new(nb::handle self, const Call& call) {
   nb::list arguments;
   for (const nb::handle argument : call.arguments) {
@@ -40,6 +41,9 @@ nb::object call_new(nb::handle self, const Call& call) {
   }
   const nb::object keywords = call.keywords ? nb::borrow(call.keywords) : nb::tuple();
   const nb::object made = self.attr("_specialise")(nb::tuple(arguments), keywords);
+  if (made.is_none()) {
+    return {};
+  }
   nb::object result = nb::cast<Specialisation&>(made).try_call(call);
   if (!result) {
     throw ir::InputError("an object that the kernel uses changed while it was being compiled");
@@ -53,8 +57,14 @@ PyObject* call(PyObject* self, PyObject* const* arguments, std::size_t flagged_c
   const auto count = static_cast<std::size_t>(PyVectorcall_NARGS(flagged_count) + keyword_count);
   const Call given{{arguments, count}, keyword_count > 0 ? keywords : nullptr};
   try {
-    nb::object result = call_known(dispatcher_of(self).known, given);
-    return (result ? std::move(result) : call_new(self, given)).release().ptr();
+    nb::object result;
+    while (!result) {
+      result = call_known(dispatcher_of(self).known, given);
+      if (!result) {
+        result = call_new(self, given);
+      }
+    }
+    return result.release().ptr();
   } catch (const std::exception&) {
     raise_current();
     return nullptr;

@@ -5,6 +5,7 @@
 #include "api/python/device_array.hpp"
 #include "api/python/elements.hpp"
 #include "api/python/errors.hpp"
+#include "api/python/lock.hpp"
 #include "api/python/operand.hpp"
 #include "api/view.hpp"
 
@@ -30,6 +31,9 @@ public:
     const std::optional<ir::Type> element = ir::type_named(type);
     if (!element) {
       throw ir::InputError(fmt::format("a transform cannot take {}", type));
+    }
+    if (axes.empty()) {
+      throw ir::InputError("the list of axes is empty");
     }
     weir_fft_options options{};
     options.axes = axes.data();
@@ -63,7 +67,7 @@ public:
     }
     const std::array views{c_view(source), c_view(to.read_array(output, "the output"))};
     {
-      const nb::gil_scoped_release unlocked;
+      const Unlocked unlocked;
       check(weir_fft_plan_call(plan_.get(), views.data(), views.size()));
     }
     return output;
@@ -103,7 +107,7 @@ void define_fft(nb::module_& module) {
                     bool, const std::optional<std::string>&>(),
            "shape"_a, "type"_a, "axes"_a, "kind"_a, "inverse"_a, "norm"_a, "real_length"_a.none(),
            "effort"_a, "target"_a, "threads"_a, "input_strides"_a, "output_strides"_a, "in_place"_a,
-           "imported"_a.none(), nb::call_guard<nb::gil_scoped_release>())
+           "imported"_a.none(), nb::call_guard<Unlocked>())
       .def_prop_ro("output_shape", [](const Plan& plan) { return tuple_of(plan.output().shape); })
       .def_prop_ro("output_dtype", [](const Plan& plan) { return dtype_of(plan.output().type); })
       .def("run", &Plan::run, "input"_a.none(), "output"_a.none())

@@ -2,32 +2,11 @@
 
 #include "api/python/device_array.hpp"
 #include "api/python/elements.hpp"
+#include "api/python/lock.hpp"
 
 #include <algorithm>
 
 namespace weir::python {
-namespace {
-
-/// Python's lock, which this thread holds before and after.
-class Lock {
-public:
-  Lock() = default;
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() noexcept(false) { acquire(); } // as Python ends, it stops a daemon thread by unwinding
-
-  void release() { thread_ = PyEval_SaveThread(); }
-  void acquire() {
-    if (thread_ != nullptr) {
-      PyEval_RestoreThread(std::exchange(thread_, nullptr));
-    }
-  }
-
-private:
-  PyThreadState* thread_ = nullptr;
-};
-
-} // namespace
 
 /// All that one call needs.
 struct Specialisation::Frame {

@@ -168,9 +168,8 @@ host::Object Tracer::examine(Handle handle) {
   if (known_[handle].depth > ir::limits::nesting) {
     throw ir::InputError(fmt::format("nesting exceeds the limit of {}", ir::limits::nesting));
   }
-  if (std::string text; nb::isinstance<nb::str>(object) && nb::try_cast(object, text)) {
-    require(That::Equals, handle, object);
-    return host::String{text};
+  if (PyUnicode_CheckExact(object.ptr())) {
+    return string(handle);
   }
   if (const nb::object text = reflection_.attr("spelling")(object); !text.is_none()) {
     require(That::Equals, handle, object);
@@ -246,6 +245,20 @@ bool Tracer::keeps_changing(const std::string& name, const ir::Scalar& value) {
     values.push_back(value);
   }
   return values.size() > most_values;
+}
+
+/// A kernel's own strings keep their escapes, so one that might be written with any cannot be
+/// compared with them.
+host::Object Tracer::string(Handle handle) {
+  const auto is_plain = [](unsigned char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"' && byte != '\'';
+  };
+  std::string text;
+  if (!nb::try_cast(objects_[handle], text) || !std::ranges::all_of(text, is_plain)) {
+    return unusable(handle, "must be plain ASCII, with no quote or backslash");
+  }
+  require(That::Equals, handle, objects_[handle]);
+  return host::String{text};
 }
 
 host::Object Tracer::tuple(Handle handle) {

@@ -69,6 +69,7 @@ private:
   host::Object input(Handle handle, Operand& operand);
   host::Object number(Handle handle, Operand& operand);
   bool keeps_changing(const std::string& name, const ir::Scalar& value);
+  host::Object string(Handle handle);
   host::Object tuple(Handle handle);
   host::Object function(Handle handle);
   host::Object method(Handle handle);

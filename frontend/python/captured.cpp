@@ -1,5 +1,6 @@
 #include "frontend/python/captured.hpp"
 
+#include "frontend/dace/scopes.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/python/module.hpp"
 #include "ir/syntax/parser.hpp"
@@ -23,12 +24,29 @@ auto ask(const Builder& builder, const auto& question) {
   }
 }
 
-syntax::Statement sole_definition(const ir::SourceFile& source) {
-  syntax::Statement statement = std::move(syntax::parse_module(source).body.at(0));
-  if (auto* indented = std::get_if<syntax::If>(&statement.kind)) {
-    return std::move(indented->branches.at(0).body.at(0));
+/// A module whose only statement is the source's `def`.
+syntax::Module parse_definition(const ir::SourceFile& source) {
+  syntax::Module module = syntax::parse_module(source);
+  if (auto* indented = std::get_if<syntax::If>(&module.body.at(0).kind)) {
+    module.body = syntax::Suite(std::move(indented->branches.at(0).body));
   }
-  return statement;
+  auto* function = std::get_if<syntax::Function>(&module.body.at(0).kind);
+  if (function == nullptr) {
+    throw ir::InputError(module.body[0].location, "only a plain `def` is supported in a kernel");
+  }
+  function->decorators.clear();
+  return module;
+}
+
+std::set<std::string> own_names(const syntax::Function& function) {
+  NameSet names;
+  for (const syntax::Parameter& parameter : function.parameters) {
+    names.insert(parameter.name);
+  }
+  for (const syntax::Statement& statement : function.body) {
+    add_bound(statement, names);
+  }
+  return {names.begin(), names.end()};
 }
 
 } // namespace
@@ -99,18 +117,31 @@ Value Captured::slice(const host::Slice& parts) {
 }
 
 Value Captured::closure(host::Handle handle, const host::Function& function) {
-  syntax::Statement definition = sole_definition(function.source);
-  auto* parsed = std::get_if<syntax::Function>(&definition.kind);
-  if (parsed == nullptr) {
-    throw ir::InputError(definition.location, "only a plain `def` is supported in a kernel");
-  }
-  parsed->decorators.clear();
-  auto owned = std::make_unique<syntax::Function>(std::move(*parsed));
+  syntax::Module module = parse_definition(function.source);
+  syntax::Statement& definition = module.body.front();
+  auto& parsed = std::get<syntax::Function>(definition.kind);
+  rewrite_dace_scopes(module, std::bind_front(&Captured::path_of, this, handle, own_names(parsed)));
+  auto owned = std::make_unique<syntax::Function>(std::move(parsed));
   const syntax::Function* key = owned.get();
   bind_signature(functions_.emplace(key, Function{std::move(owned), handle, definition.location})
                      .first->second,
                  function);
   return Closure{key};
+}
+
+/// As Module::path_of: what `dace.map` or `tasklet(...)` names in the library.
+std::string Captured::path_of(host::Handle function, const std::set<std::string>& locals,
+                              const syntax::Expression& name) {
+  using Kind = syntax::Expression::Kind;
+  if (name.kind == Kind::Attribute || name.kind == Kind::Call) {
+    const std::string stem = path_of(function, locals, name.operands.front());
+    return name.kind == Kind::Call ? stem : stem + "." + name.text;
+  }
+  const auto object = name.kind == Kind::Name && !locals.contains(name.text)
+                          ? host_->free_name(function, name.text)
+                          : std::nullopt;
+  const auto* known = object ? std::get_if<host::Known>(&host_->describe(*object)) : nullptr;
+  return canonical_path(known != nullptr ? known->path : name.text);
 }
 
 /// Puts, in place of each default and annotation, a name that no source can write.

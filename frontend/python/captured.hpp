@@ -41,6 +41,8 @@ private:
   Value spelled(const std::string& expression);
   Value slice(const host::Slice& parts);
   Value closure(host::Handle handle, const host::Function& function);
+  std::string path_of(host::Handle function, const std::set<std::string>& locals,
+                      const ir::syntax::Expression& name);
   void bind_signature(Function& function, const host::Function& described);
 
   host::Host* host_;

@@ -5,6 +5,7 @@ def scale(a, x):
     return a * x
 """
 
+from weir import fft
 from weir._core import DeviceArray, Error, to_device
 from weir._core import version as __version__
 from weir._language import (
@@ -44,6 +45,7 @@ __all__ = [
     "bool_",
     "complex64",
     "complex128",
+    "fft",
     "float32",
     "float64",
     "int8",

@@ -12,6 +12,10 @@ from typing import Any, NamedTuple, overload
 
 from weir import _core, _source
 from weir._core import Error
+from weir._language import ArrayType, ElementType
+
+_Schedule = str | os.PathLike[str] | None
+_Type = ArrayType | ElementType
 
 _MOST_KERNELS = 64
 
@@ -126,9 +130,12 @@ class Program(_core.Dispatcher):
 
     def _specialise(
         self, values: tuple[Any, ...], keywords: tuple[str, ...]
-    ) -> _core.Specialisation:
-        """The dispatcher asks for this when no kernel serves a call."""
+    ) -> _core.Specialisation | None:
+        """The dispatcher asks for this when no kernel serves a call. With None, it looks again."""
+        newest = self._known[:1]
         with _compiling:
+            if self._known[:1] != newest:
+                return None
             made = self._compiler.specialise((values, keywords))
             self._known[:] = [made, *self._known[: _MOST_KERNELS - 1]]
         return made
@@ -149,7 +156,7 @@ def _named_like(origin: FunctionType | _Text) -> object:
     return found
 
 
-def _with_schedule(settings: _Settings, schedule: str | os.PathLike[str] | None) -> _Settings:
+def _with_schedule(settings: _Settings, schedule: _Schedule) -> _Settings:
     if schedule is None:
         return settings
     if isinstance(schedule, os.PathLike):
@@ -159,39 +166,48 @@ def _with_schedule(settings: _Settings, schedule: str | os.PathLike[str] | None)
     return settings._replace(steps=steps, optimise=schedule == "auto")
 
 
-@overload
-def program(
+def _decorate(
     function: Callable[..., Any],
-    *,
-    target: str | None = None,
-    schedule: str | os.PathLike[str] | None = None,
-) -> Program: ...
-@overload
-def program(
-    *, target: str | None = None, schedule: str | os.PathLike[str] | None = None
-) -> Callable[[Callable[..., Any]], Program]: ...
-def program(
-    function: Callable[..., Any] | None = None,
-    *,
-    target: str | None = None,
-    schedule: str | os.PathLike[str] | None = None,
-) -> Program | Callable[[Callable[..., Any]], Program]:
-    """Makes a program of a NumPy function. Nothing is compiled until it is called.
-
-    `target` is "cpu", "cuda", "hip", "cuda-sim", "hip-sim" or "interp". `schedule` is "auto",
-    "none", the text of some steps, or the `Path` of a file of them.
-    """
-    if function is None:
-        return functools.partial(program, target=target, schedule=schedule)
+    types: tuple[_Type, ...],
+    target: str | None,
+    schedule: _Schedule,
+) -> Program:
     if isinstance(function, FunctionType):
         _source.remember(function)
+        if types:
+            function.__annotations__ |= zip(function.__code__.co_varnames, types, strict=False)
         settings = _Settings()
-    elif isinstance(function, Program):
+    elif isinstance(function, Program) and not types:
         settings = function._settings
     else:
         raise Error(f"error: weir.program takes a function written in Python, not {function!r}")
     settings = settings._replace(target=settings.target if target is None else target)
     return Program(function, _with_schedule(settings, schedule))
+
+
+@overload
+def program(  # type: ignore[overload-overlap]  # an ElementType is callable too
+    *types: _Type, target: str | None = None, schedule: _Schedule = None
+) -> Callable[[Callable[..., Any]], Program]: ...
+@overload
+def program(
+    function: Callable[..., Any], /, *, target: str | None = None, schedule: _Schedule = None
+) -> Program: ...
+def program(
+    *arguments: Any, target: str | None = None, schedule: _Schedule = None
+) -> Program | Callable[[Callable[..., Any]], Program]:
+    """Makes a program of a NumPy function. Nothing is compiled until it is called.
+
+    `target` is "cpu", "cuda", "hip", "cuda-sim", "hip-sim" or "interp". `schedule` is "auto",
+    "none", the text of some steps, or the `Path` of a file of them. As in DaCe, the decorator may
+    list the parameters' types.
+    """
+    decorate = functools.partial(_decorate, target=target, schedule=schedule)
+    if all(isinstance(argument, _Type) for argument in arguments):
+        return functools.partial(decorate, types=arguments)
+    if len(arguments) > 1:
+        raise Error("error: weir.program takes one function, or the types of its parameters")
+    return decorate(arguments[0], ())
 
 
 def parse(source: str, entry: str = "") -> Program:

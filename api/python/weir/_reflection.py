@@ -1,5 +1,6 @@
 """What the tracer asks about the objects that a kernel reaches."""
 
+import contextlib
 import inspect
 import sys
 from collections.abc import Collection
@@ -104,7 +105,12 @@ class _Names(dict[str, object]):
     """For an annotation in a string. As in a kernel file, types and sizes need no declaration."""
 
     def __init__(self, function: FunctionType) -> None:
-        super().__init__(inspect.getclosurevars(function).nonlocals)
+        super().__init__()
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
+            with contextlib.suppress(ValueError):  # the cell is still empty
+                self[name] = cell.cell_contents
         self._globals = function.__globals__
 
     def __missing__(self, name: str) -> object:

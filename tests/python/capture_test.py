@@ -1,0 +1,214 @@
+"""What a function takes from around it is never stale, and its errors point at its own lines."""
+
+import collections
+import math
+import re
+import sys
+import types
+
+import numpy as np
+import pytest
+import weir
+from checks import check, kernels_of, numbers
+from IPython.core.interactiveshell import InteractiveShell
+from numpy import float32, newaxis, sqrt
+from numpy.fft import fft as spectrum
+
+HERE = sys.modules[__name__]
+FACTOR = 2.0
+WEIGHTS = np.array([1.0, 2.0, 3.0])
+OFFSETS = [1, (2, np.float32(3))]
+xp = np
+
+
+def helper(x):
+    return x * FACTOR
+
+
+@weir.program
+def weigh(x):
+    return helper(x) * WEIGHTS + OFFSETS[1][1] + len(OFFSETS)
+
+
+def test_changed_globals(monkeypatch):
+    x = numbers(3, dtype=np.float32)
+    check(weigh, x)
+    for name, value in [
+        ("FACTOR", 3.0),
+        ("FACTOR", np.float64(3.0)),
+        ("FACTOR", numbers(3)),
+        ("WEIGHTS", numbers(2, 6)[:, ::2]),
+        ("helper", lambda x: -x),
+        ("helper", weir.program(lambda x: x + 1)),
+        ("len", lambda items: 7),
+        ("OFFSETS", [0, [0, 1]]),
+    ]:
+        monkeypatch.setattr(HERE, name, value, raising=False)
+        check(weigh, x)
+    WEIGHTS[0] = 100
+    check(weigh, x)
+    OFFSETS[1][1] = 5
+    check(weigh, x)
+    monkeypatch.delattr(HERE, "WEIGHTS")
+    with pytest.raises(weir.Error, match="'WEIGHTS' is not defined"):
+        weigh(x)
+
+
+def test_replaced_code(monkeypatch):
+    check(weigh, numbers(3))
+    monkeypatch.setattr(helper, "__code__", (lambda x: x - 1).__code__)
+    check(weigh, numbers(3))
+
+
+def test_a_zero_changes_its_sign():
+    zero = 0.0
+    signed = weir.program(lambda x: np.copysign(x, zero))
+    check(signed, 1.0)
+    zero = -0.0
+    check(signed, 1.0)
+
+
+def test_a_number_that_keeps_changing_stops_making_kernels():
+    advance = weir.program(lambda x: x + time * step)
+    for step in range(10):
+        time = step / 10
+        check(advance, numbers(3))
+    assert kernels_of(advance) == 3
+
+
+def test_a_global_array_is_written_through_two_functions(monkeypatch):
+    def bump():
+        WEIGHTS[0] += 1
+
+    @weir.program
+    def twice():
+        bump()
+        WEIGHTS[1] = WEIGHTS[0]
+
+    monkeypatch.setattr(HERE, "WEIGHTS", np.zeros(2))
+    twice()
+    twice()
+    assert WEIGHTS.tolist() == [2, 2]
+
+
+def test_the_librarys_names_and_aliases():
+    kind, inner = np.dtype(np.complex64), np.s_[1:-1, ...]
+
+    @weir.program
+    def mixed(x):
+        y = sqrt(x[inner]).astype(float32)[:, newaxis] * math.pi
+        return xp.zeros(2, kind) + y, spectrum(x)
+
+    check(mixed, numbers(6))
+
+
+def test_closures_of_one_function_are_kept_apart():
+    def make(k):
+        return lambda x: k * x
+
+    double, triple = make(2), make(3)
+    check(weir.program(lambda x: double(x) + 10 * triple(x)), numbers(3))
+
+
+def test_lambdas_on_one_line():
+    pair = [lambda x, é=2: x * é, lambda x: x - 1, (lambda: lambda x: x / 4)(), lambda x: 5]
+    for function in pair:
+        check(weir.program(function), 3.0)
+
+
+def test_attributes_of_settings():
+    settings = types.SimpleNamespace(grid=collections.namedtuple("Grid", "dx")(0.5))
+    slope = weir.program(lambda x: x / settings.grid.dx)
+    check(slope, 1.0)
+    settings.grid = settings.grid._replace(dx=0.25)
+    check(slope, 1.0)
+
+
+def test_a_property_is_refused():
+    class Lazy:
+        total = property(lambda self: WEIGHTS.sum())
+
+    with pytest.raises(weir.Error, match="'lazy.total' is a property"):
+        weir.program(lambda lazy: lazy.total)(Lazy())
+
+
+def test_other_modules(write_module):
+    physics = write_module(
+        "physics",
+        """
+        import numpy
+        FACTOR = 10
+        def helper(x, power=2):
+            return numpy.abs(x) ** power * FACTOR
+        """,
+    )
+    both = weir.program(lambda x: physics.helper(x) + helper(x) + physics.FACTOR)
+    check(both, numbers(3))
+    physics.FACTOR = 11
+    check(both, numbers(3))
+
+
+FAULTY = """
+    import numpy as np
+
+    class Tools:
+        def pick(x, i):
+            return x[i[0]]
+
+    def shuffle(x):
+        return np.random.rand(3) + x
+
+    def forever(x):
+        return forever(x)
+    """
+
+
+def test_errors_name_the_helpers_file_and_line(write_module):
+    faulty = write_module("faulty", FAULTY)
+    place = re.escape(faulty.__file__)
+    with pytest.raises(weir.Error, match=rf"{place}:8:12: error: .*\n    return np.random.rand"):
+        weir.program(lambda x: faulty.shuffle(x))(1.0)
+    with pytest.raises(weir.Error, match=rf"{place}:11:12: error: forever calls itself"):
+        weir.program(faulty.forever)(1.0)
+    pick = weir.program(lambda x, i: faulty.Tools.pick(x, i))
+    with pytest.raises(weir.Error, match=rf"{place}:5:16: error: .*\n        return x\[i\[0\]\]"):
+        pick(np.ones(3), np.array([3, 3]))
+    assert pick(np.ones(3), np.array([2, 2])) == 1
+
+
+def test_a_file_that_was_edited_after_its_import(write_module):
+    text = "import weir\n{}\ndef f(x):\n    return x {} 1\n"
+    decorated = write_module("decorated", text.format("@weir.program", "+"))
+    plain = write_module("plain", text.format("", "+"))
+    write_module("decorated", text.format("@weir.program", "-"))
+    write_module("plain", text.format("", "-"))
+    assert decorated.f(1) == 2
+    with pytest.raises(weir.Error, match="plain.py has changed since f was defined"):
+        weir.program(plain.f)(1)
+
+
+def test_a_function_without_source():
+    with pytest.raises(weir.Error, match="the source of <lambda> cannot be found"):
+        weir.program(eval("lambda x: x"))(1)
+    with pytest.raises(weir.Error, match="a function written in Python"):
+        weir.program(np.sin)
+
+
+def test_notebook_cells(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
+    shell = InteractiveShell()
+
+    def run(cell):
+        outcome = shell.run_cell(cell, store_history=True)
+        outcome.raise_error()
+        return outcome.result
+
+    run("import numpy as np, weir\n%precision 3\ndef inner(x): return np.sum(x) + 1")
+    run("%xmode Plain\n@weir.program\ndef outer(x):\n    return 2 * inner(x)")
+    assert run("outer(np.ones(3))") == 8
+    run("def inner(x): return np.sum(x) - 1")
+    assert run("outer(np.ones(3))") == 4
+    run("def inner(x):\n    return x.nothing")
+    with pytest.raises(weir.Error, match=r":2:12: error: .*\n    return x.nothing"):
+        run("outer(np.ones(3))")
