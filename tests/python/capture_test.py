@@ -1,8 +1,10 @@
 """What a function takes from around it is never stale, and its errors point at its own lines."""
 
 import collections
+import functools
 import math
 import re
+import runpy
 import sys
 import types
 
@@ -185,6 +187,21 @@ def test_a_file_that_was_edited_after_its_import(write_module):
     assert decorated.f(1) == 2
     with pytest.raises(weir.Error, match="plain.py has changed since f was defined"):
         weir.program(plain.f)(1)
+
+
+def test_a_script_that_is_edited_and_run_again(tmp_path):
+    script = tmp_path / "script.py"
+    for value in (1, 22, 333):
+        script.write_text(f"import weir\nf = weir.program(lambda: {value})\n")
+        assert runpy.run_path(script)["f"]() == value
+
+
+def test_a_wrapper_is_not_taken_for_what_it_wraps():
+    @functools.wraps(np.sum)
+    def total(x):
+        return np.sum(x) + 1
+
+    check(weir.program(lambda x: total(x)), numbers(3))
 
 
 def test_a_function_without_source():

@@ -42,7 +42,10 @@ def library_path(value: object) -> str | None:
         if names:
             return f"{module}.{name if name in names else names[0]}"
     home = getattr(value, "__module__", None)
-    return f"{home}.{name}" if name and isinstance(home, str) and _is_library(home) else None
+    if not isinstance(name, str) or not isinstance(home, str) or not _is_library(home):
+        return None
+    # A user's wrapper may have copied the names of what it wraps.
+    return f"{home}.{name}" if getattr(sys.modules.get(home), name, None) is value else None
 
 
 def _is_library(module: str) -> bool:

@@ -1,10 +1,13 @@
 """Finds the text of a function, and makes sure that it is what Python is running."""
 
+import __future__
+
 import ast
 import functools
 import linecache
+import os
+import time
 import warnings
-from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
 from typing import NamedTuple
@@ -16,31 +19,29 @@ class Definition(NamedTuple):
     """One `def`, with each token on the line and in the column that it has in the file."""
 
 
+_Node = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+_started = time.time()
 _remembered: dict[str, list[str]] = {}
-
-
-def lines_of(function: FunctionType) -> list[str]:
-    """The file or cell that defines the function, as Python last read it."""
-    return linecache.getlines(function.__code__.co_filename, function.__globals__)
 
 
 def remember(function: FunctionType) -> None:
     """Keeps the source as it is now, so that the file may be edited while the program runs."""
-    _remembered[function.__code__.co_filename] = lines_of(function)
+    _remembered[function.__code__.co_filename] = _current_lines(function)
 
 
 def definition(function: FunctionType) -> Definition | str:
     """The function's source, or else the reason that there is none."""
     code = function.__code__
-    found_text = False
-    for lines in _versions(function):
-        found_text = found_text or bool(lines)
-        if node := _node_of(function, "".join(lines)):
-            text = (
-                _def_text(node, lines) if not isinstance(node, ast.Lambda) else _as_def(node, lines)
-            )
-            return Definition(code.co_filename.encode(errors="replace").decode(), text)
-    if found_text:
+    current = _current_lines(function)
+    with warnings.catch_warnings(action="ignore"):  # Python has given them once
+        for lines in (_remembered.get(code.co_filename, []), current):
+            if _compiles_to(lines, code) or (lines is current and _is_trusted(function)):
+                node = _node_of(code, lines)
+                if node is not None:
+                    file = code.co_filename.encode(errors="replace").decode()
+                    return Definition(file, _text_of(node, lines))
+    if current:
         return (
             f"{code.co_filename} has changed since {code.co_qualname} was defined; "
             "import it again, with `importlib.reload`"
@@ -51,41 +52,46 @@ def definition(function: FunctionType) -> Definition | str:
     )
 
 
-def _versions(function: FunctionType) -> Iterator[list[str]]:
-    file = function.__code__.co_filename
-    yield _remembered.get(file, [])
-    yield lines_of(function)
-    linecache.checkcache(file)
-    yield lines_of(function)
+def _current_lines(function: FunctionType) -> list[str]:
+    linecache.checkcache(function.__code__.co_filename)
+    return linecache.getlines(function.__code__.co_filename, function.__globals__)
 
 
-_Node = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+def _compiles_to(lines: list[str], code: CodeType) -> bool:
+    return code in _codes_in("".join(lines), code.co_flags & __future__.annotations.compiler_flag)
 
 
-def _node_of(function: FunctionType, text: str) -> _Node | None:
-    code = function.__code__
-    # Notebooks and test runners change the code that they compile, so theirs cannot be compared.
-    is_plain = type(function.__globals__.get("__loader__")) is SourceFileLoader
+@functools.lru_cache(maxsize=8)
+def _codes_in(text: str, flags: int) -> frozenset[CodeType]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # Python has given them once
-            if is_plain and code not in _codes_in(text):
-                return None
-            candidates = _functions_in(text).get((code.co_firstlineno, code.co_name), [])
+        codes = [compile(text, "", "exec", flags, dont_inherit=True)]
+    except (SyntaxError, ValueError):
+        return frozenset()
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return frozenset(codes)
+
+
+def _is_trusted(function: FunctionType) -> bool:
+    """Notebooks and test runners change the code that they compile, so it cannot be compared."""
+    file = function.__code__.co_filename
+    is_cell = linecache.cache.get(file, ())[1:2] == (None,)  # it has no time of change
+    if is_cell or not os.path.isfile(file):
+        return True
+    loader = function.__globals__.get("__loader__")
+    return not isinstance(loader, SourceFileLoader | None) and os.path.getmtime(file) < _started
+
+
+def _node_of(code: CodeType, lines: list[str]) -> _Node | None:
+    try:
+        candidates = _functions_in("".join(lines)).get((code.co_firstlineno, code.co_name), [])
     except (SyntaxError, ValueError):
         return None
     # Of the lambdas on a line, it is the innermost whose body holds all of its instructions.
     fitting = [
-        node for node in candidates if not isinstance(node, ast.Lambda) or _holds(node, code)
+        each for each in candidates if not isinstance(each, ast.Lambda) or _holds(each, code)
     ]
     return max(fitting, key=lambda node: node.col_offset, default=None)
-
-
-@functools.lru_cache(maxsize=8)
-def _codes_in(text: str) -> frozenset[CodeType]:
-    codes = [compile(text, "", "exec", dont_inherit=True)]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return frozenset(codes)
 
 
 @functools.lru_cache(maxsize=8)
@@ -110,7 +116,9 @@ def _holds(node: ast.Lambda, code: CodeType) -> bool:
     )
 
 
-def _def_text(node: ast.FunctionDef | ast.AsyncFunctionDef, lines: list[str]) -> str:
+def _text_of(node: _Node, lines: list[str]) -> str:
+    if isinstance(node, ast.Lambda):
+        return _as_def(node, lines)
     opening = "if True:" if node.col_offset else ""
     return opening + "\n" * (node.lineno - 1) + "".join(lines[node.lineno - 1 : node.end_lineno])
 
