@@ -5,6 +5,8 @@
 #include "frontend/python/module.hpp"
 #include "ir/syntax/parser.hpp"
 
+#include <algorithm>
+
 namespace weir::frontend {
 namespace {
 
@@ -13,6 +15,12 @@ void relocate(syntax::Expression& expression, const ir::Location& where) {
   for (syntax::Expression& operand : expression.operands) {
     relocate(operand, where);
   }
+}
+
+syntax::Expression parse_at(const std::string& text, const ir::Location& where) {
+  syntax::Expression tree = syntax::parse_expression({"<constant>", text});
+  relocate(tree, where);
+  return tree;
 }
 
 /// The host knows no locations, so its errors get that of the code that asked.
@@ -100,9 +108,7 @@ Value Captured::make(host::Handle handle, const host::Object& object) {
 }
 
 Value Captured::spelled(const std::string& expression) {
-  syntax::Expression tree = syntax::parse_expression({"<constant>", expression});
-  relocate(tree, builder_->where);
-  return makers_.constant(tree);
+  return makers_.constant(parse_at(expression, builder_->where));
 }
 
 Value Captured::slice(const host::Slice& parts) {
@@ -144,7 +150,7 @@ std::string Captured::path_of(host::Handle function, const std::set<std::string>
   return canonical_path(known != nullptr ? known->path : name.text);
 }
 
-/// Puts, in place of each default and annotation, a name that no source can write.
+/// Defaults and annotations reach the host's values through names that no source can write.
 void Captured::bind_signature(Function& function, const host::Function& described) {
   std::vector<syntax::Parameter>& parameters = function.syntax->parameters;
   if (described.self && !parameters.empty()) {
@@ -154,23 +160,32 @@ void Captured::bind_signature(Function& function, const host::Function& describe
     parameters.erase(parameters.begin());
   }
   for (syntax::Parameter& parameter : parameters) {
-    const auto name_for = [&](std::string_view role, std::function<Value()> value) {
-      const std::string name = fmt::format("{} of {}", role, parameter.name);
-      function.bound[name] = std::move(value);
-      return syntax::Expression{syntax::Expression::Kind::Name, parameter.location, name};
-    };
     if (parameter.default_value) {
-      parameter.default_value =
-          name_for("default", [this, owner = function.handle, name = parameter.name] {
-            return value_of(ask(*builder_, [&] { return host_->default_of(owner, name); }));
-          });
+      const std::string name = "default of " + parameter.name;
+      parameter.default_value = {syntax::Expression::Kind::Name, parameter.location, name};
+      function.bound[name] = [this, owner = function.handle, own = parameter.name] {
+        return value_of(ask(*builder_, [&] { return host_->default_of(owner, own); }));
+      };
     }
     parameter.annotation.reset();
     if (const auto type = described.annotations.find(parameter.name);
         type != described.annotations.end()) {
-      parameter.annotation =
-          name_for("type", [this, text = type->second] { return spelled(text); });
+      parameter.annotation = parse_at(type->second, parameter.location);
+      close_names(function, *parameter.annotation);
     }
+  }
+}
+
+/// A name in an annotation is a parameter, a size or the library's, whatever the globals hold now.
+void Captured::close_names(Function& function, syntax::Expression& annotation) {
+  if (annotation.kind == syntax::Expression::Kind::Name &&
+      std::ranges::count(function.syntax->parameters, annotation.text, &syntax::Parameter::name) ==
+          0) {
+    const std::string name = std::exchange(annotation.text, "closed " + annotation.text);
+    function.bound[annotation.text] = [this, name] { return spelled(name); };
+  }
+  for (syntax::Expression& operand : annotation.operands) {
+    close_names(function, operand);
   }
 }
 

@@ -33,7 +33,7 @@ private:
     std::unique_ptr<ir::syntax::Function> syntax;
     host::Handle handle;
     ir::Location location;
-    /// The names that stand for its defaults and annotations, and for a method's `self`.
+    /// The names that stand in its defaults and annotations, and for a method's `self`.
     std::map<std::string, std::function<Value()>> bound{};
   };
 
@@ -44,6 +44,7 @@ private:
   std::string path_of(host::Handle function, const std::set<std::string>& locals,
                       const ir::syntax::Expression& name);
   void bind_signature(Function& function, const host::Function& described);
+  void close_names(Function& function, ir::syntax::Expression& annotation);
 
   host::Host* host_;
   Builder* builder_;

@@ -53,6 +53,7 @@ def test_planar_and_split_arrays():
 
 def test_sizes_by_keyword_or_position():
     x = np.zeros(3)
+    assert annotated.last(np.arange(3.0), 3) == 2
     assert annotated.ramp(x, M=2).tolist() == [3, 3]
     assert annotated.ramp(x, 1).tolist() == [3]
     assert annotated.ramp(x, N=3, M=np.int32(4)).tolist() == [3] * 4

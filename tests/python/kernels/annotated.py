@@ -45,6 +45,11 @@ def ramp(x: dace.float64[N]):
     return np.ones(M) * N
 
 
+@dace.program
+def last(x: dace.float64[N], N: dace.int32):
+    return x[N - 1]
+
+
 @dace.program(dace.float64[M, N], dace.float64[M])
 def row_sums(A, y):
     @dace.map
