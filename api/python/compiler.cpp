@@ -25,7 +25,7 @@ using Arguments = std::pair<nb::tuple, nb::tuple>;
 Call call_of(const Arguments& arguments) {
   const auto& [values, keywords] = arguments;
   return {{PySequence_Fast_ITEMS(values.ptr()), values.size()},
-          keywords.size() > 0 ? keywords.ptr() : nullptr};
+          keywords.empty() ? nullptr : keywords.ptr()};
 }
 
 std::string string_of(const nb::bytes& bytes) {

@@ -322,12 +322,17 @@ host::Object Tracer::space(Handle handle) {
     require(That::Is, handle, {}, *twin);
     return host::Same{*twin};
   }
-  // The kernel may compare them, as it would the members of an enumeration.
+  // A kernel compares them by identity, which is right for the members of an enumeration.
   for (Handle other = 0; other < known_.size(); ++other) {
-    if (known_[other].description && objects_[other].type().is(object.type()) &&
-        std::holds_alternative<host::Namespace>(*known_[other].description)) {
-      require(That::IsNot, handle, {}, other);
+    if (!known_[other].description || !objects_[other].type().is(object.type()) ||
+        !std::holds_alternative<host::Namespace>(*known_[other].description)) {
+      continue;
     }
+    if (Py_TYPE(object.ptr())->tp_richcompare != PyBaseObject_Type.tp_richcompare) {
+      return unusable(handle, "is the second object of a class that defines `==`, which is not "
+                              "supported; pass its attributes, or write `@dataclass(eq=False)`");
+    }
+    require(That::IsNot, handle, {}, other);
   }
   return host::Namespace{
       fmt::format("the {} '{}'", Py_TYPE(object.ptr())->tp_name, known_[handle].name)};

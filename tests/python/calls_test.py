@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import gc
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import numpy.typing as npt
@@ -180,6 +181,11 @@ def test_methods_read_attributes():
         Rod.step.__wrapped__(wanted)
         np.testing.assert_allclose(got.u, wanted.u)
     assert kernels_of(Rod.step) == 2
+
+
+def test_objects_that_define_equality_are_not_compared_by_identity():
+    with pytest.raises(weir.Error, match="second object of a class that defines `==`"):
+        weir.program(lambda a, b: a == b)(SimpleNamespace(), SimpleNamespace())
 
 
 def test_type_hints_change_nothing():
