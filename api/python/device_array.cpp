@@ -58,7 +58,8 @@ weir_view c_view(const driver::View& view) {
           .rank = static_cast<int>(view.shape.size()),
           .shape = view.shape.data(),
           .strides = view.strides.empty() ? nullptr : view.strides.data(),
-          .flags = (view.writable ? 0U : WEIR_READ_ONLY) | (view.on_device ? WEIR_ON_DEVICE : 0U)};
+          .flags = (view.writable ? 0U : unsigned{WEIR_READ_ONLY}) |
+                   (view.on_device ? unsigned{WEIR_ON_DEVICE} : 0U)};
 }
 
 driver::View DeviceArray::view() const {
