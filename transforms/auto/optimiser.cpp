@@ -1,11 +1,16 @@
 #include "transforms/auto/optimiser.hpp"
 
+#include "ir/traverse.hpp"
 #include "transforms/auto/fuse.hpp"
 #include "transforms/auto/gpu/gemm.hpp"
 #include "transforms/auto/gpu/kernels.hpp"
 #include "transforms/auto/nests/gemm.hpp"
+#include "transforms/auto/nests/moves.hpp"
 #include "transforms/auto/nests/streaming.hpp"
 #include "transforms/auto/nests/time_loops.hpp"
+#include "transforms/loops/nest.hpp"
+
+#include <algorithm>
 
 namespace weir::transforms {
 namespace {
@@ -27,6 +32,22 @@ bool schedule_contraction(Planner& planner, const std::string& innermost,
                      : schedule_gemm(planner, *lean, machine);
 }
 
+/// The innermost loops that were unscheduled before the contractions' steps, or are new, and that
+/// those steps have left so. A product's neighbours in a time loop are among them.
+Names leaves_left(const ir::Program& before, const ir::Program& after) {
+  const Names open = unscheduled_leaves(before);
+  Names leaves;
+  for (const ir::Loop* loop : loops_within(after.body)) {
+    const auto is_plain = [](const ir::Loop& own) { return own.schedule == ir::LoopSchedule{}; };
+    if (loops_within(loop->body).empty() &&
+        (std::ranges::count(open, loop->index) != 0 || !ir::declares(before, loop->index)) &&
+        std::ranges::all_of(leaf_at(after, loop->index).loops, is_plain)) {
+      leaves.push_back(loop->index);
+    }
+  }
+  return leaves;
+}
+
 } // namespace
 
 Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
@@ -34,7 +55,8 @@ Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
   fuse(planner, machine);
 
   // Contractions come first, since they add and remove other nests.
-  for (const std::string& loop : unscheduled_leaves(planner.program())) {
+  const ir::Program fused = planner.program();
+  for (const std::string& loop : unscheduled_leaves(fused)) {
     if (ir::find_loop(planner.program(), loop)) {
       planner.try_out(schedule_contraction, loop, machine);
     }
@@ -43,7 +65,7 @@ Scheduled optimise(const ir::Program& program, const ir::Machine& machine) {
     gpu::schedule_kernels(planner, *machine.gpu);
     return planner.result();
   }
-  for (const std::string& loop : unscheduled_leaves(planner.program())) {
+  for (const std::string& loop : leaves_left(fused, planner.program())) {
     planner.try_out(run_tiles_to_the_end, leaf_at(planner.program(), loop));
     schedule_streaming(planner, leaf_at(planner.program(), loop));
   }

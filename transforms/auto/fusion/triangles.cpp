@@ -84,7 +84,16 @@ bool hoist(Planner& planner, const Opening& opening, const std::string& rows) {
   const Leaf leaf = leaf_at(planner.program(), ir::perfect_nest(ahead).back()->index);
   if (opening.has_columns) {
     const std::optional<Contraction> found = find_contraction(leaf);
-    return found && !found->left.empty() && !found->right.empty();
+    if (!found || found->left.empty() || found->right.empty()) {
+      return false;
+    }
+    // An operand whose rows run along the sum can be read in place, if it is the left one.
+    if (found->right.front().is_contiguous_in(found->depth.index)) {
+      planner.attempt({"Layout",
+                       {found->results.front().memlet.name()},
+                       {{"order", std::vector<Atom>{std::int64_t{1}, std::int64_t{0}}}}});
+    }
+    return true;
   }
   return std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
     return operand.indices.size() > 1 && operand.varies_with(ahead.index) &&

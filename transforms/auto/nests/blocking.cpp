@@ -16,6 +16,7 @@ constexpr std::array<std::int64_t, 3> typical_extents{256, 1000, 2048};
 constexpr std::int64_t deepest_block = 512;
 /// The blocks that threads take when the left operand stays in place.
 constexpr std::int64_t most_rows_in_place = 1024;
+constexpr std::int64_t few_rows = 128;
 constexpr std::int64_t narrow_block = 32;
 constexpr std::int64_t blocks_to_share_out = 4;
 
@@ -98,14 +99,18 @@ std::int64_t block_size(const ir::Loop& loop, std::int64_t most, std::int64_t un
   return round_up(round_up(trips, blocks) / blocks, unit);
 }
 
+bool has_left_rows_along_memory(const Contraction& contraction) {
+  return std::ranges::all_of(contraction.left, [&](const Operand& operand) {
+    return operand.is_contiguous_in(contraction.depth.index);
+  });
+}
+
 /// Complex products do so much for each byte that the left operand can come from far off, again for
 /// each narrow block, if its rows lie along memory.
 bool can_stream_left(const Contraction& contraction) {
   return reals(contraction.results) > 1 &&
          known_trips(contraction.row).value_or(0) <= most_rows_in_place &&
-         std::ranges::all_of(contraction.left, [&](const Operand& operand) {
-           return operand.is_contiguous_in(contraction.depth.index);
-         });
+         has_left_rows_along_memory(contraction);
 }
 
 /// A block takes a little over half of its cache, and leaves the rest to what streams through.
@@ -185,7 +190,11 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
     });
     return blocking;
   }
-  return packed;
+  Blocking blocking = packed;
+  blocking.packs_left =
+      length(contraction.column) > packed.block_columns || !has_left_rows_along_memory(contraction);
+  blocking.shares_out_columns = rows <= few_rows && length(contraction.column) > rows;
+  return blocking;
 }
 
 } // namespace weir::transforms

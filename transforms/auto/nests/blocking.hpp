@@ -20,6 +20,10 @@ struct Blocking {
   bool left_in_place = false;
   /// Even so, the rows of one register tile are first copied close together.
   bool copies_left_rows = false;
+  /// Packing pays only if several blocks of the other operand meet the packed one.
+  bool packs_left = true;
+  /// With few rows, threads take blocks of columns and each packs its own.
+  bool shares_out_columns = false;
 };
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine);

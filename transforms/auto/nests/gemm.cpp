@@ -33,7 +33,7 @@ public:
       pack(operand, blocks_.back(), Role::Right);
     }
     for (const Operand& operand : by_container(nest_->left)) {
-      if (!blocking_.left_in_place) {
+      if (!blocking_.left_in_place && blocking_.packs_left) {
         pack(operand, blocks_[blocks_.size() - 2], Role::Left);
       } else if (blocking_.copies_left_rows && nest_->inner_sums.empty()) {
         stage_with_copies(operand, row_tiles_, {i_, k_}, Role::LeftRows);
@@ -63,7 +63,9 @@ private:
     row_tiles_ = tile(*planner_, i_, blocking_.rows);
     column_tiles_ = tile(*planner_, j_, blocking_.columns);
     blocks_ = present(in_place ? Names{columns, rows, depth} : Names{rows, depth, columns});
-    shared_out_ = in_place ? present({columns, rows}) : Names{row_tiles_, column_tiles_};
+    shared_out_ = in_place                       ? present({columns, rows})
+                  : blocking_.shares_out_columns ? Names{columns}
+                                                 : Names{row_tiles_, column_tiles_};
     const Names order = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_ +
                         Names{row_tiles_, column_tiles_} + sums() + Names{i_, j_};
     return blocks_.size() >= (in_place ? 1 : 2) &&
