@@ -1,6 +1,7 @@
 #include "frontend/arrays/arithmetic.hpp"
 
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
 
 #include <algorithm>
@@ -206,6 +207,8 @@ Tensor elementwise(Builder& builder, std::vector<Tensor> operands, const Formula
   const auto long_axes = [](const Shape& extents) {
     return std::ssize(extents) - std::ranges::count(extents, Expr(1));
   };
+  const bool ordered = std::ranges::all_of(
+      operands, [&](const Tensor& operand) { return is_in_c_order(builder, operand); });
   for (Tensor& operand : operands) {
     const bool repeats = long_axes(operand.shape) < long_axes(shape);
     if (is_large(operand.element) || (repeats && !is_cheap(operand.element))) {
@@ -214,7 +217,7 @@ Tensor elementwise(Builder& builder, std::vector<Tensor> operands, const Formula
     operand.element = broadcast_element(operand);
     operand.shape.clear();
   }
-  return {formula(operands), Tensor::Kind::Computed, std::move(shape)};
+  return {formula(operands), Tensor::Kind::Computed, std::move(shape), {}, ordered};
 }
 
 Tensor operate(Builder& builder, Op op, std::vector<Tensor> operands) {

@@ -27,7 +27,8 @@ public:
     if (as_view) {
       index = builder_.pin(index, {"index"});
     } else if (is_large(index)) {
-      index = materialise(builder_, {index}, {"index"}).element;
+      index =
+          materialise(builder_, {index, Tensor::Kind::Computed, value.shape}, {"index"}).element;
     }
     index = ir::is_unsigned(value.type()) ? index : by_sign(index, index + extent_, index);
     if (is_whole()) {
@@ -37,7 +38,7 @@ public:
     if (!as_view) {
       return builder_.prove(in_range(index, extent_))
                  ? index
-                 : ir::checked(index, extent_, subject, builder_.where);
+                 : ir::checked(index, extent_, subject, builder_.location());
     }
     builder_.check(in_range(index, extent_), "index out of range for " + subject);
     return index;
@@ -154,6 +155,11 @@ Tensor subscript(Builder& builder, const Tensor& tensor, std::vector<Index> indi
           std::move(shape)};
 }
 
+Expr index_along(Builder& builder, const Tensor& tensor, std::size_t axis, const Tensor& index,
+                 const std::string& name) {
+  return Axis(builder, tensor, axis, name).index(index, false);
+}
+
 AxisOrder same_order(std::size_t rank) {
   AxisOrder order;
   for (std::size_t axis = 0; axis < rank; ++axis) {
@@ -171,7 +177,7 @@ Tensor arrange(const Tensor& tensor, const AxisOrder& order) {
     }
     shape.push_back(axis ? tensor.shape.at(*axis) : 1);
   }
-  return {element_at(tensor, source), tensor.kind, std::move(shape)};
+  return reindexed(tensor, source, std::move(shape));
 }
 
 Expr range_length(const Expr& begin, const Expr& end, const Expr& step) {

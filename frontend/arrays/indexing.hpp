@@ -23,11 +23,17 @@ struct Ellipsis {
   bool operator==(const Ellipsis&) const = default;
 };
 
-/// A Tensor here is an integer scalar.
+/// A Tensor here holds integers, or is a mask.
 using Index = std::variant<Tensor, Slice, None, Ellipsis>;
 
-/// `tensor[indices]`, where a single element is a view of rank 0. `name` is for messages.
+/// `tensor[indices]`, where no index is an array. A single element is a view of rank 0. `name` is
+/// for messages.
 Tensor subscript(Builder& builder, const Tensor& tensor, std::vector<Index> indices,
+                 const std::string& name);
+
+/// Where along an axis each of the integers in `index` points, as a formula over their shape that
+/// is checked when it is evaluated.
+Expr index_along(Builder& builder, const Tensor& tensor, std::size_t axis, const Tensor& index,
                  const std::string& name);
 
 /// For each axis of a result, the axis that it comes from; none stands for a new one of extent 1.

@@ -2,7 +2,9 @@
 
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/indexing.hpp"
+#include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/arrays/sweep.hpp"
 
 #include <algorithm>
 
@@ -20,12 +22,29 @@ Tensor flattened(const Reduction& reduction, std::int64_t skipped) {
   Shape shape = reduction.shape;
   shape.push_back(element_count(extents) - skipped);
   std::vector<Expr> indices = positions(shape.size());
-  Expr rest = indices.back() + skipped;
-  indices.resize(reduction.source.rank());
-  for (std::size_t axis = extents.size(); axis-- > 0; rest = ir::floor_div(rest, extents[axis])) {
-    indices[reduction.shape.size() + axis] = axis == 0 ? rest : ir::mod(rest, extents[axis]);
-  }
+  const Expr flat = indices.back() + skipped;
+  indices.pop_back();
+  std::ranges::move(unravel(flat, extents), std::back_inserter(indices));
   return {element_at(reduction.source, indices), Tensor::Kind::Computed, shape};
+}
+
+/// The same reduction, over whole masks rather than what they select, and over axes rather than
+/// what they merge into.
+Reduction plainest(Builder& builder, Reduction reduction) {
+  const auto* wcr = std::get_if<ir::Wcr>(&reduction.combine);
+  if (wcr == nullptr || !reduction.start) {
+    return reduction;
+  }
+  Sweep sweep{reduction.source.shape, {reduction.source.element}};
+  const auto identity = wcr->identity();
+  for (std::size_t axis = reduction.shape.size(); identity && axis < sweep.shape.size(); ++axis) {
+    if (const auto dense = over_mask(builder, sweep, axis); dense && !dense->counts()) {
+      sweep = {dense->shape, {ir::select(dense->formulas[1], dense->formulas[0], *identity)}};
+    }
+  }
+  sweep = unmerged(builder, sweep, reduction.shape.size());
+  reduction.source = {sweep.formulas[0], Tensor::Kind::Computed, sweep.shape};
+  return reduction;
 }
 
 void emit_start(Builder& builder, const Tensor& target, const Reduction& reduction,
@@ -60,8 +79,9 @@ void emit_updates(Builder& builder, const Tensor& target, const Reduction& reduc
   });
 }
 
-void emit_reduction(Builder& builder, const Tensor& target, const Reduction& reduction,
+void emit_reduction(Builder& builder, const Tensor& target, const Reduction& given,
                     const std::string& stem) {
+  const Reduction reduction = plainest(builder, given);
   Draft nests = builder.block([&] {
     emit_start(builder, target, reduction, stem);
     emit_updates(builder, target, reduction, stem);
@@ -104,7 +124,8 @@ Reduction matrix_product(Builder& builder, Tensor a, Tensor b) {
     builder.fail("'@' does not take a scalar; write `*`");
   }
   for (Tensor* operand : {&a, &b}) {
-    if (!operand->is_view() && a.rank() + b.rank() > 2) {
+    const bool is_choice = operand->element.op() == Op::Select && a.rank() > 1 && b.rank() > 1;
+    if (is_choice || (!operand->is_view() && a.rank() + b.rank() > 2)) {
       *operand = materialise(builder, *operand, {});
     }
   }
@@ -123,9 +144,15 @@ Reduction matrix_product(Builder& builder, Tensor a, Tensor b) {
     right.insert(right.end() - 2, std::nullopt);
   }
   const Tensor terms = ufunc(builder, Op::Mul, {arrange(a, left), arrange(b, right)});
+  return sum_of_terms(terms, terms.rank() - 1);
+}
+
+Reduction sum_of_terms(const Tensor& terms, std::size_t rank) {
   const Op sum = terms.type() == Type::Bool ? on_bools(Op::Add) : Op::Add;
   const ir::Wcr wcr = ir::Wcr::of(sum, terms.type());
-  return {terms, {terms.shape.begin(), terms.shape.end() - 1}, wcr, wcr.identity(), true};
+  Shape shape = terms.shape;
+  shape.resize(rank);
+  return {terms, std::move(shape), wcr, wcr.identity(), true};
 }
 
 Tensor materialise(Builder& builder, const Reduction& reduction, const Hint& hint) {
@@ -146,7 +173,8 @@ void store(Builder& builder, const Tensor& target, const Reduction& reduction,
   const auto broadcasts = [](const Expr& own, const Expr& wanted) {
     return own == 1 && wanted != 1;
   };
-  const bool direct = place.op() == Op::Memlet && place.type() == reduction.source.type() &&
+  const bool direct = target.is_view() && place.op() == Op::Memlet &&
+                      place.type() == reduction.source.type() &&
                       std::ranges::all_of(place.operands(), &Expr::is_pure) &&
                       std::ranges::equal(reduction.shape, target.shape, std::not_fn(broadcasts)) &&
                       !ir::mentions(reduction.source.element, place.name()) &&

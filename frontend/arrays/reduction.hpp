@@ -25,6 +25,8 @@ void check_not_empty(Builder& builder, const Reduction& reduction);
 
 /// `a @ b`.
 Reduction matrix_product(Builder& builder, Tensor a, Tensor b);
+/// A contraction that sums all axes but the first `rank`.
+Reduction sum_of_terms(const Tensor& terms, std::size_t rank);
 
 Tensor materialise(Builder& builder, const Reduction& reduction, const Hint& hint);
 void store(Builder& builder, const Tensor& target, const Reduction& reduction,

@@ -1,8 +1,12 @@
 #include "frontend/arrays/store.hpp"
 
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/reshape.hpp"
+#include "frontend/arrays/sweep.hpp"
+#include "ir/simplify.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::frontend {
 namespace {
@@ -33,7 +37,7 @@ Expr in_arm(const Expr& value, const Expr& condition, std::size_t arm) {
   });
 }
 
-void nest_from(Builder& builder, const std::string& stem, const Shape& shape,
+void nest_from(Builder& builder, const std::string& stem, const Shape& shape, bool is_map,
                std::vector<Expr>& indices, const NestBody& body) {
   const std::size_t axis = indices.size();
   if (axis == shape.size()) {
@@ -41,11 +45,72 @@ void nest_from(Builder& builder, const std::string& stem, const Shape& shape,
     return;
   }
   const ir::Loop header{
-      .index = {}, .begin = 0, .end = shape[axis], .is_map = true, .joined = axis > 0};
+      .index = {}, .begin = 0, .end = shape[axis], .is_map = is_map, .joined = is_map && axis > 0};
   builder.loop(header, {fmt::format("{}_{}", stem, axis)}, [&](const Expr& index) {
     indices.push_back(index);
-    nest_from(builder, stem, shape, indices, body);
+    nest_from(builder, stem, shape, is_map, indices, body);
   });
+}
+
+/// The sweep's formulas are a place and its value.
+void emit_sweep(Builder& builder, const Sweep& sweep, const std::string& stem, Order order) {
+  const auto nest = [&] {
+    const NestBody write = [&](const std::vector<Expr>& indices) {
+      emit_write(builder, sweep.at(0, indices), sweep.at(1, indices));
+    };
+    emit_nest(builder, stem, sweep.shape, write, order);
+  };
+  const Expr& place = sweep.formulas[0];
+  const Expr& value = sweep.formulas[1];
+  if (order == Order::Any && place.op() == Op::Memlet && value.op() == Op::Memlet &&
+      !value.operands().empty() && !sweep.shape.empty() && value != place) {
+    builder.emit(ir::Library{ir::Library::Kind::Copy}, {builder.block(nest)});
+  } else {
+    nest();
+  }
+}
+
+/// Whether no two positions of a view are one element.
+bool is_one_to_one(const Expr& view, const Shape& shape) {
+  const auto has_own_index = [&](const Expr& place, std::size_t axis) {
+    const std::string name = position(axis, shape.size()).name();
+    return shape[axis] == 1 || std::ranges::any_of(place.operands(), [&](const Expr& index) {
+             return ir::stride_of(index, name).value_or(0).as_integer().value_or(0) != 0 &&
+                    !has_position(ir::substitute(index, {{name, 0}}), shape.size());
+           });
+  };
+  return std::ranges::all_of(places_of(view), [&](const Expr& place) {
+    return std::ranges::all_of(place.operands(), &Expr::is_pure) &&
+           std::ranges::all_of(std::views::iota(0U, shape.size()),
+                               [&](std::size_t axis) { return has_own_index(place, axis); });
+  });
+}
+
+/// `A[mask] = f(B[mask])`, as `A[...] = where(mask, f(B), A)`, if it has that form.
+bool store_under_mask(Builder& builder, const Sweep& sweep, const std::string& stem) {
+  for (std::size_t axis = 0; axis < sweep.shape.size(); ++axis) {
+    const auto dense = over_mask(builder, sweep, axis);
+    if (dense && !dense->counts() && is_one_to_one(dense->formulas[0], dense->shape)) {
+      const Expr& place = dense->formulas[0];
+      const Expr value = ir::select(dense->formulas.back(), dense->formulas[1], place);
+      store(builder, {place, Tensor::Kind::View, dense->shape},
+            Tensor{value, Tensor::Kind::Computed, dense->shape}, stem);
+      return true;
+    }
+  }
+  return false;
+}
+
+bool reads_from(const Tensor& target, const Expr& element) {
+  return std::ranges::any_of(places_of(target.element), [&](const Expr& place) {
+    return ir::mentions(element, place.name());
+  });
+}
+
+/// The target, with those of its indices stored first that writing it would change.
+Tensor with_stable_indices(Builder& builder, const Tensor& target) {
+  return with_indices_stored(builder, target,
+                             [&](const Expr& index) { return reads_from(target, index); });
 }
 
 } // namespace
@@ -54,10 +119,10 @@ bool is_large(const Expr& formula) {
   return formula.size() > largest_formula || formula.depth() > deepest_formula;
 }
 
-void emit_nest(Builder& builder, const std::string& stem, const Shape& shape,
-               const NestBody& body) {
+void emit_nest(Builder& builder, const std::string& stem, const Shape& shape, const NestBody& body,
+               Order order) {
   std::vector<Expr> indices;
-  nest_from(builder, stem, shape, indices, body);
+  nest_from(builder, stem, shape, order == Order::Any, indices, body);
 }
 
 void emit_write(Builder& builder, const Expr& place, const Expr& value) {
@@ -81,18 +146,14 @@ void emit_write(Builder& builder, const Expr& place, const Expr& value) {
 
 void emit_store(Builder& builder, const Tensor& target, const Expr& element,
                 const std::string& stem) {
-  const Tensor value{element, Tensor::Kind::Computed, target.shape};
-  const auto nest = [&] {
-    emit_nest(builder, stem, target.shape, [&](const std::vector<Expr>& indices) {
-      emit_write(builder, element_at(target, indices), element_at(value, indices));
+  const Sweep sweep{target.shape, {target.element, element}};
+  if (const auto dense = over_mask(builder, sweep, 0)) {
+    emit_selected(builder, *dense, stem, [&](const std::vector<Expr>& elements) {
+      emit_write(builder, elements[0], elements[1]);
     });
-  };
-  const bool copies = target.element.op() == Op::Memlet && element.op() == Op::Memlet &&
-                      !element.operands().empty() && target.rank() > 0 && element != target.element;
-  if (copies) {
-    builder.emit(ir::Library{ir::Library::Kind::Copy}, {builder.block(nest)});
   } else {
-    nest();
+    emit_sweep(builder, unmerged(builder, sweep, 0), stem,
+               target.kind == Tensor::Kind::Picked ? Order::C : Order::Any);
   }
 }
 
@@ -103,20 +164,67 @@ Tensor materialise(Builder& builder, const Tensor& value, const Hint& hint) {
     emit_store(builder, result, value.element, hint.text);
   }
   builder.storage(name).is_variable = value.is_scalar();
+  // The prelude's functions do not choose layouts as NumPy's do.
+  builder.storage(name).in_c_order = !builder.caller && is_in_c_order(builder, value);
   result.kind = value.is_scalar() ? value.kind : result.kind;
   return result;
 }
 
 void store(Builder& builder, const Tensor& target, const Tensor& value, const std::string& stem) {
   Tensor source{broadcast_to(builder, value, target.shape), value.kind, value.shape, value.wide};
-  source.element = convert(builder, source, target.type());
-  const bool repeats = value.shape.empty() && target.rank() > 0 && !is_cheap(source.element);
-  if (repeats || overlaps(target, source.element)) {
-    source.kind = Tensor::Kind::Computed;
-    source.element = broadcast_element(materialise(builder, source, {stem + "_tmp"}));
+  source = {convert(builder, source, target.type()), Tensor::Kind::Computed, value.shape};
+  const auto evaluate_first_if = [&](bool needed) {
+    if (needed) {
+      source.element = broadcast_element(materialise(builder, source, {stem + "_tmp"}));
+    }
+  };
+  evaluate_first_if(value.shape.empty() && target.rank() > 0 && !is_cheap(source.element));
+  const bool picked = target.kind == Tensor::Kind::Picked;
+  if (picked && store_under_mask(builder, {target.shape, {target.element, source.element}}, stem)) {
+    return;
+  }
+  evaluate_first_if(picked ? reads_from(target, source.element) : overlaps(target, source.element));
+  Tensor fitted = picked ? with_stable_indices(builder, target) : target;
+  // An extent that is a product shows the axes that the value has merged.
+  for (std::size_t back = 1; back <= std::min(value.rank(), target.rank()); ++back) {
+    const Expr& own = value.shape[value.rank() - back];
+    Expr& extent = fitted.shape[target.rank() - back];
+    extent = own.op() == Op::Mul && extent.op() == Op::Symbol ? own : extent;
   }
   note_write(builder, target);
-  emit_store(builder, target, source.element, stem);
+  emit_store(builder, fitted, source.element, stem);
+}
+
+void update_in_order(Builder& builder, const Tensor& target, Tensor value,
+                     const std::function<Tensor(const Tensor&, const Tensor&)>& combine) {
+  const std::string stem = stem_of(builder, target);
+  if (reads_from(target, value.element)) {
+    value = materialise(builder, fresh(value), {stem + "_tmp"});
+  }
+  value.element = broadcast_to(builder, value, target.shape);
+  const Sweep sweep{target.shape, {with_stable_indices(builder, target).element, value.element}};
+  note_write(builder, target);
+  const NestBody update = [&](const std::vector<Expr>& all) {
+    const auto kind = value.is_weak() ? value.kind : Tensor::Kind::Computed;
+    const Tensor combined = combine({sweep.at(0, all)}, {sweep.at(1, all), kind});
+    emit_write(builder, sweep.at(0, all), convert(builder, combined, target.type()));
+  };
+  emit_nest(builder, stem, sweep.shape, update, Order::C);
+}
+
+Tensor with_indices_stored(Builder& builder, Tensor place,
+                           const std::function<bool(const Expr&)>& should_store) {
+  place.element = ir::rewrite(place.element, [&](const Expr& part) {
+    std::vector<Expr> operands = part.operands();
+    for (Expr& index : operands) {
+      if (part.op() == Op::Memlet && should_store(index)) {
+        const Shape shape = has_position(index, place.rank()) ? place.shape : Shape{};
+        index = materialise(builder, {index, Tensor::Kind::Computed, shape}, {"index"}).element;
+      }
+    }
+    return part.with_operands(std::move(operands));
+  });
+  return place;
 }
 
 bool overlaps(const Tensor& target, const Expr& element) {
@@ -136,9 +244,17 @@ bool overlaps(const Tensor& target, const Expr& element) {
 }
 
 void note_write(Builder& builder, const Tensor& target) {
-  for (const Expr& place : places_of(target.element)) {
-    builder.note_write(place.name());
+  for (const std::string& container : viewed_containers(target)) {
+    builder.note_write(container);
   }
+}
+
+std::set<std::string> viewed_containers(const Tensor& view) {
+  std::set<std::string> containers;
+  for (const Expr& place : places_of(view.element)) {
+    containers.insert(place.name());
+  }
+  return containers;
 }
 
 std::string stem_of(const Builder& builder, const Tensor& view) {

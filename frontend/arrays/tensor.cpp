@@ -28,6 +28,21 @@ Expr element_at(const Tensor& tensor, const std::vector<Expr>& indices) {
   return ir::substitute(tensor.element, values);
 }
 
+bool has_position(const Expr& expr, std::size_t rank) {
+  return std::ranges::any_of(positions(rank),
+                             [&](const Expr& own) { return ir::mentions(expr, own.name()); });
+}
+
+Tensor reindexed(const Tensor& tensor, const std::vector<Expr>& indices, Shape shape) {
+  return {element_at(tensor, indices), tensor.is_weak() ? Tensor::Kind::Computed : tensor.kind,
+          std::move(shape)};
+}
+
+Tensor fresh(Tensor tensor) {
+  tensor.kind = Tensor::Kind::Computed;
+  return tensor;
+}
+
 Tensor view_of(const ir::Container& container) {
   return {ir::memlet(container.name, container.type, positions(container.shape.size()),
                      container.location),
@@ -78,6 +93,9 @@ Expr agree(Builder& builder, const Expr& a, const Expr& b,
     builder.check(ir::eq(a, b), message());
   } else if (*difference != 0) {
     builder.fail("{}", message());
+  }
+  if (Builder::is_known_to_caller(a) != Builder::is_known_to_caller(b)) {
+    return Builder::is_known_to_caller(a) ? a : b;
   }
   return b.size() < a.size() || b.op() == Op::Constant ? b : a;
 }

@@ -13,6 +13,7 @@ struct Tensor {
     Computed, // a NumPy scalar, or a fresh array that nothing has stored yet
     Blank,    // a fresh array whose elements do not matter
     View,     // existing elements: a Memlet, its real or imaginary part, or a Select among views
+    Picked,   // the same as a target that arrays of indices pick, perhaps with an element twice
   };
 
   /// In terms of `position`.
@@ -21,11 +22,14 @@ struct Tensor {
   Shape shape{};
   /// A Python integer too large for 64 bits. The element is the nearest float64.
   std::optional<WideInteger> wide{};
+  /// Of a fresh array: NumPy is known to lay it out in C order.
+  bool in_c_order = false;
 
   Type type() const { return element.type(); }
   std::size_t rank() const { return shape.size(); }
   bool is_weak() const { return kind == Kind::Weak; }
   bool is_view() const { return kind == Kind::View; }
+  bool is_place() const { return is_view() || kind == Kind::Picked; }
   /// A number, which unlike an array of rank 0 cannot be written.
   bool is_scalar() const { return shape.empty() && (is_weak() || kind == Kind::Computed); }
 
@@ -41,6 +45,13 @@ inline Tensor weak(Expr value) {
 Expr position(std::size_t axis, std::size_t rank);
 std::vector<Expr> positions(std::size_t rank);
 Expr element_at(const Tensor& tensor, const std::vector<Expr>& indices);
+bool has_position(const Expr& expr, std::size_t rank);
+
+/// The same elements, or some of them, elsewhere: `indices` are in terms of positions in `shape`.
+/// A view gives a view.
+Tensor reindexed(const Tensor& tensor, const std::vector<Expr>& indices, Shape shape);
+/// The value as a new array.
+Tensor fresh(Tensor tensor);
 
 /// All of a container.
 Tensor view_of(const ir::Container& container);

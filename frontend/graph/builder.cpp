@@ -5,15 +5,40 @@
 #include "ir/analysis/safety.hpp"
 #include "ir/limits.hpp"
 #include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
 #include "ir/validate.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::frontend {
 namespace {
 
 // Bounds are copied into other bounds, so a large one gets a name before it can grow further.
 constexpr std::size_t largest_bound = 128;
+
+void add_used(const Draft& draft, std::set<std::string>& names) {
+  for (const Item& item : draft) {
+    Shape uses;
+    if (const auto* gap = std::get_if<Gap>(&item.content)) {
+      add_used(**gap, names);
+    } else if (const auto* container = std::get_if<ir::Container>(&item.content)) {
+      uses = container->shape;
+    } else {
+      uses = ir::expressions(std::get<ir::Node>(item.content));
+    }
+    for (const Expr& use : uses) {
+      ir::for_each(use, [&](const Expr& part) {
+        if (part.op() == Op::Symbol || part.op() == Op::Memlet) {
+          names.insert(part.name());
+        }
+      });
+    }
+    for (const Draft& block : item.blocks) {
+      add_used(block, names);
+    }
+  }
+}
 
 } // namespace
 
@@ -46,7 +71,9 @@ Expr Builder::size(const std::string& name) {
 
 void Builder::add_parameter(ir::Parameter parameter) {
   storage_.emplace(parameter.container.name,
-                   Storage{parameter.container, Storage::Role::Parameter});
+                   Storage{.container = parameter.container,
+                           .role = Storage::Role::Parameter,
+                           .in_c_order = !parameter.container.layout.strided});
   program_.parameters.push_back(std::move(parameter));
 }
 
@@ -74,7 +101,7 @@ bool Builder::is_known_to_caller(const Expr& expr) {
 
 std::string Builder::declare(const Hint& hint, Type type, Shape shape) {
   ir::Container container{
-      .name = names.make(hint), .type = type, .shape = std::move(shape), .location = where};
+      .name = names.make(hint), .type = type, .shape = std::move(shape), .location = location()};
   storage_.emplace(container.name, Storage{container});
   draft_->push_back({container, {}});
   return container.name;
@@ -86,33 +113,49 @@ void Builder::note_write(const std::string& name) {
     fail("{0} is a constant of the module, and cannot be written; write to `{0}.copy()`",
          names.hint(name).text);
   }
-  if (!target.frozen.empty()) {
-    fail("{}", target.frozen);
-  }
   target.written = ++clock_;
 }
 
-void Builder::freeze(const std::string& name, std::string reason) {
-  storage(name).frozen = std::move(reason);
-  frozen_.insert(name);
-}
-
-void Builder::check_frozen_since(std::size_t time, Names::Mark mark) {
-  for (const std::string& name : frozen_) {
-    if (!Names::is_since(name, mark) && storage(name).written > time) {
-      fail("{}", storage(name).frozen);
-    }
-  }
+bool Builder::has_changed(const Expr& expr, std::size_t time) {
+  return std::ranges::any_of(containers_of(expr), [&](const std::string& container) {
+    return storage(container).written > time;
+  });
 }
 
 void Builder::emit(ir::Node::Kind kind, std::vector<Draft> blocks) {
-  draft_->push_back({ir::Node(std::move(kind), where), std::move(blocks)});
+  draft_->push_back({ir::Node(std::move(kind), location()), std::move(blocks)});
 }
 
 Gap Builder::gap() {
   auto result = std::make_shared<Draft>();
   draft_->push_back({result, {}});
   return result;
+}
+
+void Builder::emit_stand_ins(Draft draft, std::vector<StandIn> copies) {
+  const Gap place = gap();
+  *place = std::move(draft);
+  stand_ins_.emplace(place, std::move(copies));
+}
+
+void Builder::emit_on_demand(Draft draft, std::vector<std::string> provided) {
+  offers_.push_back({gap(), std::move(draft), std::move(provided)});
+}
+
+/// An offer uses only what earlier ones provide.
+void Builder::take_up_offers() {
+  std::set<std::string> used;
+  if (!offers_.empty()) {
+    add_used(setup_, used);
+    add_used(body_, used);
+  }
+  for (Offer& offer : std::views::reverse(offers_)) {
+    if (std::ranges::any_of(offer.provided,
+                            [&](const auto& name) { return used.contains(name); })) {
+      *offer.gap = std::move(offer.draft);
+      add_used(*offer.gap, used);
+    }
+  }
 }
 
 void Builder::check(const Expr& condition, std::string message) {
@@ -169,10 +212,10 @@ Draft Builder::capture(const Action& action) {
 }
 
 Draft Builder::block(const Action& action) {
-  const auto outer_pins = std::ssize(pins_);
-  Draft captured = capture(action);
-  pins_.erase(pins_.begin() + outer_pins, pins_.end());
-  return captured;
+  const Override outer_pins(pins_, pins_);
+  // A block may repeat, and so see writes that are yet to be translated.
+  const Override own_selections(selections, {});
+  return capture(action);
 }
 
 void Builder::in_setup(const Action& action) {
@@ -191,6 +234,21 @@ Expr Builder::simplify(const Expr& expr) const {
   return expr.operands().empty() ? expr : ir::simplify(context_, expr);
 }
 
+std::set<std::string> Builder::external_containers() const {
+  std::set<std::string> external;
+  for (const auto& [container, known] : storage_) {
+    if (known.role != Storage::Role::Local) {
+      external.insert(container);
+    }
+  }
+  return external;
+}
+
+std::optional<ir::InputError> Builder::missed_write(const Draft& draft) const {
+  return stand_ins_.empty() ? std::nullopt
+                            : find_missed_write(draft, stand_ins_, external_containers());
+}
+
 ir::Program Builder::finish(std::string name, bool returns_tuple) {
   for (const auto& [size, value] : fixed_) {
     if (!has_size(size)) {
@@ -199,12 +257,13 @@ ir::Program Builder::finish(std::string name, bool returns_tuple) {
                                        fmt::join(sizes_, ", ")));
     }
   }
-  std::set<std::string> external;
-  for (const auto& [container, known] : storage_) {
-    if (known.role != Storage::Role::Local) {
-      external.insert(container);
+  take_up_offers();
+  for (const Draft* part : {&setup_, &body_}) {
+    if (const auto error = missed_write(*part)) {
+      throw ir::InputError(*error);
     }
   }
+  const std::set<std::string> external = external_containers();
   ir::Program program = program_;
   program.name = std::move(name);
   program.returns_tuple = returns_tuple;

@@ -1,8 +1,8 @@
 // Builds a program node by node, in the order in which it runs.
 #pragma once
 
-#include "frontend/graph/draft.hpp"
 #include "frontend/graph/names.hpp"
+#include "frontend/graph/stand_ins.hpp"
 #include "ir/context.hpp"
 
 #include <fmt/format.h>
@@ -43,8 +43,21 @@ struct Storage {
   bool is_variable = false;
   /// When the source last wrote it, by `Builder::now`.
   std::size_t written = 0;
-  /// If not empty, why it must not be written.
-  std::string frozen{};
+  /// NumPy is known to lay this array out in C order.
+  bool in_c_order = false;
+};
+
+/// The elements at which a mask holds, in C order.
+struct Selection {
+  /// A formula over `shape`.
+  Expr mask;
+  Shape shape;
+  /// A Let's name.
+  Expr count;
+  /// For each axis of the mask, a container of `count` indices along it.
+  std::vector<std::string> coordinates;
+  /// When the mask was evaluated, by `Builder::now`.
+  std::size_t time = 0;
 };
 
 class Builder {
@@ -54,15 +67,21 @@ public:
   Builder& operator=(const Builder&) = delete;
   ~Builder() = default;
 
-  /// The source that is being translated. New nodes and errors get this location.
+  /// The source that is being translated.
   ir::Location where;
+  /// While that is the prelude, the user's call of it.
+  std::optional<ir::Location> caller;
+  /// What new nodes and errors get.
+  const ir::Location& location() const { return caller ? *caller : where; }
+  /// Those made so far in the current block.
+  std::vector<Selection> selections;
   Names names;
   /// Counted towards the limit, by `spend`.
   std::size_t operations = 0;
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> message, Arguments&&... arguments) const {
-    throw ir::InputError(where, fmt::format(message, std::forward<Arguments>(arguments)...));
+    throw ir::InputError(location(), fmt::format(message, std::forward<Arguments>(arguments)...));
   }
   void spend(std::size_t count = 1);
 
@@ -84,16 +103,22 @@ public:
   /// Notes that the source writes a container, or refuses.
   void note_write(const std::string& name);
   std::size_t now() const { return clock_; }
-  void freeze(const std::string& name, std::string reason);
-  /// Refuses the writes since `time` to the frozen containers from before `mark`.
-  void check_frozen_since(std::size_t time, Names::Mark mark);
+  /// Whether the source has written, since `time`, a container that the expression reads.
+  bool has_changed(const Expr& expr, std::size_t time);
 
   // Nodes.
 
   void emit(ir::Node::Kind kind, std::vector<Draft> blocks = {});
   void emit(Draft draft) { append(*draft_, std::move(draft)); }
   Gap gap();
+  /// Emits a draft that makes these copies.
+  void emit_stand_ins(Draft draft, std::vector<StandIn> copies);
+  /// The error, if the draft can tell one of those copies from its source.
+  std::optional<ir::InputError> missed_write(const Draft& draft) const;
+  /// Emits a draft that only computes the `provided` names, if the program turns out to use one.
+  void emit_on_demand(Draft draft, std::vector<std::string> provided);
   void check(const Expr& condition, std::string message);
+  Expr let(const Expr& value, const Hint& hint);
   /// A pure int64 that equals `value` as it is now, and may be a new Let.
   Expr pin(const Expr& value, const Hint& hint = {"n"});
   /// `body` gets the index.
@@ -121,14 +146,22 @@ private:
     Expr symbol;
   };
 
-  Expr let(const Expr& value, const Hint& hint);
+  struct Offer {
+    Gap gap;
+    Draft draft;
+    std::vector<std::string> provided;
+  };
+
   Expr pin_variable(const Expr& variable);
+  void take_up_offers();
+  std::set<std::string> external_containers() const;
 
   ir::Program program_;
   std::map<std::string, std::int64_t> fixed_;
   std::set<std::string> sizes_;
   std::unordered_map<std::string, Storage> storage_;
-  std::set<std::string> frozen_;
+  StandIns stand_ins_;
+  std::vector<Offer> offers_;
   std::size_t clock_ = 0;
   Draft body_;
   Draft setup_;

@@ -34,6 +34,7 @@ std::vector<std::string> provisional_names(const ir::Program& program) {
 
 std::string Names::make(Hint hint) {
   std::string name = fmt::format("{}{}{}", hint.text, separator, hints_.size());
+  hint.from_user = hint.from_user && !in_prelude;
   hints_.push_back(std::move(hint));
   return name;
 }
@@ -49,7 +50,7 @@ Hint Names::hint(std::string_view name) const {
 
 void Names::improve(std::string_view name, const Hint& hint) {
   if (const auto number = number_of(name); number && !hints_.at(*number).from_user) {
-    hints_.at(*number) = hint;
+    hints_.at(*number) = {hint.text, hint.from_user && !in_prelude};
   }
 }
 

@@ -23,6 +23,9 @@ public:
   /// A point in the sequence of names made.
   using Mark = std::size_t;
 
+  /// The source being translated is the prelude, whose names are no user's.
+  bool in_prelude = false;
+
   std::string make(Hint hint);
   Mark mark() const { return hints_.size(); }
   /// Parameters and sizes are not provisional, and are older than every mark.

@@ -1,16 +1,14 @@
-// Python's built-in functions.
+// Python's built-in functions, and the iterators of itertools and NumPy.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/reshape.hpp"
+#include "frontend/arrays/store.hpp"
 #include "frontend/library/library.hpp"
 
 #include <algorithm>
 
 namespace weir::frontend {
 namespace {
-
-Outcome numpy(const Call& call, const std::string& name, Arguments arguments) {
-  return call_library(call.builder, "numpy." + name, std::move(arguments), call.invoke);
-}
 
 /// Unlike NumPy's, it takes a Python integer that the other operand's type does not hold.
 Tensor extreme_of_two(Builder& builder, Op op, std::vector<Tensor> operands) {
@@ -34,17 +32,26 @@ Tensor extreme_of_two(Builder& builder, Op op, std::vector<Tensor> operands) {
   return result;
 }
 
+bool has_python_numbers(const Value& iterable) {
+  const auto* sequence = iterable.as<Sequence>();
+  const auto* item = sequence != nullptr ? sequence->pattern.items().front().as<Tensor>() : nullptr;
+  return iterable.as<Range>() != nullptr || (item != nullptr && item->is_weak());
+}
+
 /// Python's own reductions go along the first axis.
 Outcome along_first_axis(const Call& call, const std::string& name, const Value& iterable) {
   const Tensor array = as_tensor(call.builder, iterable);
   if (array.rank() == 0 || (array.rank() > 1 && name != "sum")) {
     call.builder.fail("{0} takes a sequence of numbers; for a whole array write `np.{0}`", name);
   }
-  if (name == "sum") { // 0 + x keeps the type of x
-    const Type type = array.type() == Type::Bool ? Type::Int64 : array.type();
-    return numpy(call, name, {{array, weak(0), DataType{type}}});
+  // 0 + x keeps the type of x.
+  const DataType type{array.type() == Type::Bool ? Type::Int64 : array.type()};
+  Outcome result =
+      call.numpy(name, name == "sum" ? Arguments{{array, weak(0), type}} : Arguments{{array}});
+  if (has_python_numbers(iterable)) {
+    return weak(as_tensor(call.builder, force(call.builder, result)).element);
   }
-  return numpy(call, name, {{array}});
+  return result;
 }
 
 Library::Body extreme(Op op, const std::string& name) {
@@ -66,15 +73,17 @@ Library::Body extreme(Op op, const std::string& name) {
 }
 
 Outcome sum(const Call& call) {
-  const auto* tuple = call.arguments[0].as<Tuple>();
-  if (tuple == nullptr) {
-    return along_first_axis(call, "sum", call.arguments[0]);
+  Builder& builder = call.builder;
+  Tensor total = call.has(1) ? call.tensor(1) : weak(0);
+  if (const auto* tuple = call.arguments[0].as<Tuple>()) {
+    for (const Value& item : tuple->items()) {
+      total = operate(builder, Op::Add, {total, as_tensor(builder, item)});
+    }
+    return total;
   }
-  Tensor total = weak(0);
-  for (const Value& item : tuple->items()) {
-    total = operate(call.builder, Op::Add, {total, as_tensor(call.builder, item)});
-  }
-  return total;
+  Outcome rest = along_first_axis(call, "sum", call.arguments[0]);
+  return call.has(1) ? operate(builder, Op::Add, {total, as_tensor(builder, force(builder, rest))})
+                     : rest;
 }
 
 Outcome round_number(const Call& call) {
@@ -83,7 +92,7 @@ Outcome round_number(const Call& call) {
     call.builder.fail("round takes a number; for an array write `np.round`");
   }
   const Tensor rounded =
-      as_tensor(call.builder, force(call.builder, numpy(call, "round", {call.arguments})));
+      as_tensor(call.builder, force(call.builder, call.numpy("round", {call.arguments})));
   if (!call.has(1)) {
     return weak(convert(call.builder, rounded, Type::Int64));
   }
@@ -98,7 +107,7 @@ Outcome length(const Call& call) {
   if (const auto* tensor = value.as<Tensor>(); tensor != nullptr && tensor->rank() > 0) {
     return weak(tensor->shape.front());
   }
-  if (value.as<Range>() == nullptr) {
+  if (value.as<Range>() == nullptr && value.as<Sequence>() == nullptr) {
     call.builder.fail("{} has no length", describe(value));
   }
   return weak(ir::maximum(as_sequence(call.builder, value).count, 0));
@@ -139,7 +148,7 @@ Value zipped(Builder& builder, const std::vector<Value>& iterables) {
     const Sequence sequence = as_sequence(builder, iterable);
     count =
         count && *count != sequence.count ? ir::minimum(*count, sequence.count) : sequence.count;
-    row.push_back(sequence.pattern.items().front());
+    row.push_back(item_at(builder, sequence, ordinal()));
   }
   return Sequence{builder.pin(count.value_or(0)), Tuple({Value(Tuple(std::move(row)))})};
 }
@@ -166,6 +175,113 @@ Outcome reversed(const Call& call) {
                   Tuple({item_at(call.builder, forward, forward.count - 1 - ordinal())})};
 }
 
+/// The items as they are now: later writes do not change a list of numbers.
+Sequence listed(Builder& builder, const Value& iterable) {
+  Sequence sequence = as_sequence(builder, iterable);
+  const auto keep = [&](const Tensor& item) {
+    if (!item.is_scalar() || item.element.is_pure()) {
+      return item;
+    }
+    const Tensor all = as_tensor(builder, Sequence{sequence.count, Tuple({item})});
+    return Tensor{element_at(materialise(builder, all, {"items"}), {ordinal()}), item.kind};
+  };
+  sequence.pattern = std::get<Tuple>(map_tensors(builder, sequence.pattern, keep));
+  return sequence;
+}
+
+/// `tuple` and `list`. Without a constant length, the result is a sequence.
+Library::Body collection(bool is_list) {
+  return [is_list](const Call& call) -> Outcome {
+    const Value iterable = call.has(0) ? call.arguments[0] : Tuple({});
+    const auto items = known_items(call.builder, iterable);
+    return items ? Value(Tuple(*items, is_list)) : listed(call.builder, iterable);
+  };
+}
+
+Outcome make_slice(const Call& call) {
+  std::vector<Value> parts = as_items(call.arguments[0]);
+  if (parts.empty() || parts.size() > 3) {
+    call.builder.fail("slice takes 1 to 3 arguments, but is given {}", parts.size());
+  }
+  if (parts.size() == 1) {
+    parts.insert(parts.begin(), None{});
+  }
+  parts.resize(3);
+  const auto part = [&](std::size_t i) -> std::optional<Expr> {
+    if (parts[i].as<None>() != nullptr) {
+      return std::nullopt;
+    }
+    return as_bound(call.builder, parts[i], "a bound of a slice");
+  };
+  return Slice{part(0), part(1), part(2)};
+}
+
+bool is_instance(const Builder& builder, const Value& value, const Value& kind) {
+  const auto* tensor = value.as<Tensor>();
+  if (const auto* type = kind.as<DataType>()) {
+    // Of NumPy's numbers, only the widest floats are also Python's.
+    const bool is_python =
+        tensor != nullptr && (tensor->is_weak() || tensor->type() == Type::Float64 ||
+                              tensor->type() == Type::Complex128);
+    const bool as_int = is_python && tensor->type() == Type::Bool && type->type == Type::Int64;
+    return tensor != nullptr && tensor->is_scalar() && (tensor->type() == type->type || as_int) &&
+           (type->weak ? is_python : !tensor->is_weak());
+  }
+  const std::string path = kind.as<Member>() != nullptr ? kind.as<Member>()->path : "";
+  if (path == "builtins.tuple" || path == "builtins.list") {
+    return is_tuple(value) && value.as<Tuple>()->is_list() == (path == "builtins.list");
+  }
+  if (path == "builtins.str") {
+    return value.as<Text>() != nullptr;
+  }
+  if (path != "numpy.ndarray") {
+    builder.fail(
+        "isinstance takes a type of number, str, tuple, list or np.ndarray, but this is {}",
+        describe(kind));
+  }
+  return tensor != nullptr && !tensor->is_scalar();
+}
+
+Outcome isinstance(const Call& call) {
+  return weak(ir::boolean(std::ranges::any_of(as_items(call.arguments[1]), [&](const Value& kind) {
+    return is_instance(call.builder, call.arguments[0], kind);
+  })));
+}
+
+/// Every combination of the sequences' items, the last changing fastest.
+Sequence product_of(Builder& builder, const std::vector<Value>& iterables) {
+  std::vector<Sequence> factors;
+  Shape counts;
+  for (const Value& iterable : iterables) {
+    factors.push_back(as_sequence(builder, iterable));
+    counts.push_back(builder.simplify(ir::maximum(factors.back().count, 0)));
+  }
+  std::vector<Value> row;
+  for (const Expr& index : unravel(ordinal(), counts)) {
+    row.push_back(item_at(builder, factors[row.size()], index));
+  }
+  return {element_count(counts), Tuple({Value(Tuple(std::move(row)))}), counts};
+}
+
+Outcome ndindex(const Call& call) {
+  const std::vector<Value> given = as_items(call.arguments[0]);
+  std::vector<Value> ranges;
+  for (const Expr& extent :
+       as_shape(call.builder, given.size() == 1 ? given[0] : call.arguments[0])) {
+    ranges.emplace_back(Range{0, extent, 1});
+  }
+  return product_of(call.builder, ranges);
+}
+
+Outcome ndenumerate(const Call& call) {
+  const Tensor array = as_tensor(call.builder, settle(call.builder, call.tensor(0), {}));
+  const Value shape = force(call.builder, call.numpy("shape", {{array}}));
+  auto places = std::get<Sequence>(force(call.builder, call.numpy("ndindex", {{shape}})));
+  const Tensor element{element_at(array, unravel(ordinal(), places.factors))};
+  places.pattern = Tuple({Value(Tuple({places.pattern.items().front(), element}))});
+  return places;
+}
+
 Library::Body operation(Op op) {
   return [op](const Call& call) { return operate(call.builder, op, call.tensors()); };
 }
@@ -182,7 +298,7 @@ void add_builtins(Library& library) {
   library.add("builtins.round", "number ndigits?", round_number);
   library.add("builtins.min", "values...", extreme(Op::Min, "min"));
   library.add("builtins.max", "values...", extreme(Op::Max, "max"));
-  library.add("builtins.sum", "iterable", sum);
+  library.add("builtins.sum", "iterable start?", sum);
   for (const std::string name : {"any", "all"}) {
     library.add("builtins." + name, "iterable", [name](const Call& call) {
       return along_first_axis(call, name, call.arguments[0]);
@@ -194,6 +310,17 @@ void add_builtins(Library& library) {
   library.add("builtins.reversed", "sequence", reversed);
   library.add("builtins.zip", "iterables...",
               [](const Call& call) { return zipped(call.builder, as_items(call.arguments[0])); });
+  library.add("builtins.tuple", "iterable?", collection(false));
+  library.add("builtins.list", "iterable?", collection(true));
+  library.add("builtins.slice", "bounds...", make_slice);
+  library.add("builtins.str", Member{"builtins.str"});
+  library.add("builtins.isinstance", "object classinfo", isinstance);
+  library.add("itertools", Member{"itertools"});
+  library.add("itertools.product", "iterables...", [](const Call& call) {
+    return product_of(call.builder, as_items(call.arguments[0]));
+  });
+  library.add("numpy.ndindex", "extents...", ndindex);
+  library.add("numpy.ndenumerate", "arr", ndenumerate);
   library.add("weir.map", Member{"weir.map"});
   library.alias("builtins.map", "weir.map");
 }

@@ -1,6 +1,7 @@
-// NumPy's functions that make arrays, describe them, and give other views of them.
+// NumPy's and DaCe's functions that make arrays.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/reshape.hpp"
 #include "frontend/library/library.hpp"
 
 #include <algorithm>
@@ -8,67 +9,93 @@
 namespace weir::frontend {
 namespace {
 
-Expr as_extent(Builder& builder, const Value& value) {
-  Expr extent = as_bound(builder, value, "a dimension");
-  if (builder.prove(ir::le(0, extent))) {
-    return extent;
-  }
-  builder.check(ir::le(0, extent),
-                fmt::format("the dimension {} is negative", builder.names.spell(extent)));
-  return ir::maximum(extent, 0);
-}
-
-Shape as_shape(Builder& builder, const Value& value) {
-  Shape shape;
-  for (const Value& item : as_items(value)) {
-    shape.push_back(as_extent(builder, item));
-    check_rank(builder, shape.size());
-  }
-  return shape;
-}
-
-/// The arguments are a shape or a model, perhaps a value to fill with, and a type.
+/// The arguments are a shape or a model, perhaps a value to fill with, a type and an order. After
+/// those, a model may be given another shape.
 Library::Body filled(bool has_model, Tensor::Kind kind, std::optional<double> constant) {
   return [=](const Call& call) {
     Builder& builder = call.builder;
+    const std::size_t dtype = constant ? 1 : 2;
     const Tensor fill = constant ? weak(ir::constant(*constant, Type::Float64)) : call.tensor(1);
     const Tensor model = has_model ? call.tensor(0) : fill;
-    const Shape shape = has_model ? model.shape : as_shape(builder, call.arguments[0]);
-    const Type type = call.type(call.arguments.size() - 1).value_or(model.type());
-    return Tensor{broadcast_to(builder, astype(builder, fill, type), shape), kind, shape};
+    const std::size_t given = has_model ? dtype + 2 : 0;
+    const Shape shape = call.has(given) ? as_shape(builder, call.arguments[given]) : model.shape;
+    const Type type = call.type(dtype).value_or(model.type());
+    const std::string order = call.text(dtype + 1, has_model ? "K" : "C");
+    return Tensor{broadcast_to(builder, astype(builder, fill, type), shape),
+                  kind,
+                  shape,
+                  {},
+                  order == "C" || (order == "K" && is_in_c_order(builder, model))};
   };
 }
 
-Outcome array(const Call& call) {
-  if (const auto* tuple = call.arguments[0].as<Tuple>()) {
-    return stack(call.builder, *tuple, call.type(1));
+/// A copy, in the order that argument `order` names.
+Tensor copy_of(const Call& call, std::optional<Type> type, std::size_t order,
+               const std::string& usual) {
+  const auto* tuple = call.arguments[0].as<Tuple>();
+  Tensor copy = tuple != nullptr ? stack(call.builder, *tuple, type) : call.tensor(0);
+  if (tuple == nullptr) {
+    copy = astype(call.builder, copy, type.value_or(copy.type()));
+    const std::string wanted = call.text(order, usual);
+    copy.in_c_order = wanted == "C" || (wanted == "K" && copy.in_c_order);
   }
-  const Tensor source = call.tensor(0);
-  return astype(call.builder, source, call.type(1).value_or(source.type()));
+  return copy;
 }
 
-Outcome asarray(const Call& call) {
-  const auto* source = call.arguments[0].as<Tensor>();
-  const bool as_it_is = source != nullptr && source->is_view() &&
-                        call.type(1).value_or(source->type()) == source->type();
-  return as_it_is ? *source : array(call);
+/// The arguments are an array, a type, an order and whether to copy even if nothing changes.
+Library::Body converted(bool usually_copies) {
+  return [usually_copies](const Call& call) {
+    const auto* source = call.arguments[0].as<Tensor>();
+    const bool copies =
+        call.has(3) ? call.flag(3) : usually_copies && !call.written_none.contains(3);
+    if (copies || source == nullptr || !source->is_view() ||
+        call.type(1).value_or(source->type()) != source->type()) {
+      return copy_of(call, call.type(1), 2, "K");
+    }
+    const std::string order = call.text(2, "K");
+    return order == "C"   ? contiguous(call.builder, *source)
+           : order == "F" ? perhaps_copied(call.builder, *source)
+                          : *source;
+  };
+}
+
+Library::Body in_order(const std::string& order) {
+  return [order](const Call& call) {
+    return call.numpy("asarray", {{call.arguments[0], call.arguments[1], Text{order}}});
+  };
+}
+
+Tensor whole_range(Builder& builder, const std::vector<Tensor>& given) {
+  const auto part = [&](std::size_t i) { return as_bound(builder, given[i], "a bound"); };
+  const Range range = make_range(builder, part(0), part(1), part(2));
+  return as_tensor(builder, range);
+}
+
+/// NumPy finds the step from the first two elements.
+Tensor fractional_range(Builder& builder, const std::vector<Tensor>& given, Type type) {
+  const Tensor span = operate(builder, Op::Sub, {given[1], given[0]});
+  const Expr step = convert(builder, given[2], Type::Float64);
+  builder.check(ir::ne(step, ir::constant(0, Type::Float64)), "the step of a range cannot be zero");
+  const Expr steps = convert(builder, operate(builder, Op::Div, {span, given[2]}), Type::Float64);
+  const Expr length = builder.pin(ir::cast(Type::Int64, ir::apply(Op::Ceil, {steps})));
+  const Expr first = convert(builder, given[0], type);
+  const Expr second = convert(builder, operate(builder, Op::Add, {given[0], given[2]}), type);
+  return {first + ir::cast(type, position(0, 1)) * (second - first),
+          Tensor::Kind::Computed,
+          {ir::maximum(length, 0)}};
 }
 
 Outcome arange(const Call& call) {
-  Builder& builder = call.builder;
-  const std::vector<Value> given{call.has(1) ? call.arguments[0] : weak(0),
-                                 call.arguments[call.has(1) ? 1 : 0],
-                                 call.has(2) ? call.arguments[2] : weak(1)};
-  const auto part = [&](std::size_t i) {
-    return as_bound(builder, given[i], "an argument of arange");
-  };
-  const Range range = make_range(builder, part(0), part(1), part(2));
-  const Expr length =
-      builder.simplify(ir::maximum(range_length(range.begin, range.end, range.step), 0));
-  return Tensor{
-      ir::cast(call.type(3).value_or(Type::Int64), range.begin + range.step * position(0, 1)),
-      Tensor::Kind::Computed,
-      {length}};
+  const std::vector<Tensor> given{call.has(1) ? call.tensor(0) : weak(0),
+                                  call.tensor(call.has(1) ? 1 : 0),
+                                  call.has(2) ? call.tensor(2) : weak(1)};
+  if (std::ranges::any_of(given, [](const Tensor& part) { return part.rank() > 0; })) {
+    call.builder.fail("the arguments of arange must be numbers");
+  }
+  if (category(common_type(given)) >= Category::Float) {
+    return fractional_range(call.builder, given, call.type(3).value_or(Type::Float64));
+  }
+  return astype(call.builder, whole_range(call.builder, given), call.type(3).value_or(Type::Int64));
 }
 
 Outcome linspace(const Call& call) {
@@ -83,71 +110,57 @@ Outcome linspace(const Call& call) {
   const Expr start = convert(builder, call.tensor(0), type);
   const Expr stop = convert(builder, call.tensor(1), type);
   const Expr steps = ir::maximum(closed ? count - 1 : count, 1);
+  const Expr step = ir::apply(Op::Div, {stop - start, ir::cast(type, steps)});
   const Expr k = position(0, 1);
-  const Expr inner =
-      ir::cast(type, k) * ir::apply(Op::Div, {stop - start, ir::cast(type, steps)}) + start;
-  return Tensor{ir::select(ir::eq(k, steps), stop, inner), Tensor::Kind::Computed, {count}};
-}
-
-Outcome eye(const Call& call) {
-  const Expr rows = as_extent(call.builder, call.arguments[0]);
-  const Expr columns = call.has(1) ? as_extent(call.builder, call.arguments[1]) : rows;
-  const Expr diagonal = ir::eq(position(0, 2), position(1, 2));
-  return Tensor{ir::cast(call.type(2).value_or(Type::Float64), diagonal),
+  Tensor points{ir::select(ir::eq(k, steps), stop, ir::cast(type, k) * step + start),
                 Tensor::Kind::Computed,
-                {rows, columns}};
+                {count}};
+  if (const auto wanted = call.type(5)) {
+    points = astype(builder, ir::is_integer(*wanted) ? ufunc(builder, Op::Floor, {points}) : points,
+                    *wanted);
+  }
+  return call.flag(4) ? Value(Tuple({points, Tensor{step}})) : points;
 }
 
-Outcome outer(const Call& call) {
-  const std::vector<Tensor> vectors = call.tensors();
-  if (vectors[0].rank() != 1 || vectors[1].rank() != 1) {
-    call.builder.fail("numpy.outer takes two arrays of rank 1");
-  }
-  return ufunc(call.builder, Op::Mul, {arrange(vectors[0], {0, std::nullopt}), vectors[1]});
-}
-
-Outcome transpose(const Call& call) {
-  const Tensor source = call.tensor(0);
-  const std::vector<Value> given = as_items(call.arguments[1]);
-  const Call order{call.builder,
-                   {call.has(2)         ? call.arguments[2]
-                    : given.size() == 1 ? given[0]
-                                        : call.arguments[1]},
-                   {}};
-  AxisOrder axes = same_order(source.rank());
-  std::ranges::reverse(axes);
-  if (order.has(0) && !as_items(order.arguments[0]).empty()) {
-    const std::vector<std::size_t> named = order.axes(0, source.rank());
-    axes.assign(named.begin(), named.end());
-  }
-  if (axes.size() != source.rank()) {
-    call.builder.fail("transpose needs all {} axes", source.rank());
-  }
-  return arrange(source, axes);
-}
-
-Outcome swapaxes(const Call& call) {
-  const Tensor source = call.tensor(0);
-  const auto axis = [&](std::size_t i) {
-    as_constant(call.builder, call.arguments[i], "an axis");
-    return call.axes(i, source.rank()).front();
+/// `eye` and `tri`, which compare each column with its row.
+Library::Body band(Op comparison) {
+  return [comparison](const Call& call) {
+    const Expr rows = as_extent(call.builder, call.arguments[0]);
+    const Expr columns = call.has(1) ? as_extent(call.builder, call.arguments[1]) : rows;
+    const Expr offset = call.has(2) ? as_bound(call.builder, call.arguments[2], "k") : 0;
+    const Expr inside = ir::apply(comparison, {position(1, 2), position(0, 2) + offset});
+    return Tensor{ir::cast(call.type(3).value_or(Type::Float64), inside),
+                  Tensor::Kind::Computed,
+                  {rows, columns},
+                  {},
+                  true};
   };
-  AxisOrder axes = same_order(source.rank());
-  std::swap(axes[axis(1)], axes[axis(2)]);
-  return arrange(source, axes);
-}
-
-Outcome shape_of(const Call& call) {
-  std::vector<Value> extents;
-  for (const Expr& extent : call.tensor(0).shape) {
-    extents.emplace_back(weak(extent));
-  }
-  return Tuple(std::move(extents));
 }
 
 Outcome fill(const Call& call) {
-  return call_library(call.builder, "numpy.positive",
-                      {{call.arguments[1], call.arguments[0]}, {"out"}}, {});
+  call.numpy("positive", {{call.arguments[1], call.arguments[0]}});
+  return None{};
+}
+
+/// DaCe's temporaries. Weir chooses their storage and lifetime itself.
+void add_locals(Library& library) {
+  const auto local = [](Type usual) {
+    return [usual](const Call& call) {
+      return call.numpy("empty", {{call.arguments[0], DataType{call.type(1).value_or(usual)}}});
+    };
+  };
+  library.add("weir.ndarray", "shape dtype? * storage? lifetime?", local(Type::Float64));
+  library.add("weir.define_local", "shape dtype? storage? lifetime?", local(Type::Float32));
+  library.add("weir.define_local_scalar", "dtype? storage? lifetime?", [](const Call& call) {
+    return Tensor{ir::constant(0, call.type(0).value_or(Type::Float32)), Tensor::Kind::Blank};
+  });
+  for (const std::string path :
+       {"weir.StorageType", "weir.StorageType.Default", "weir.StorageType.Register",
+        "weir.StorageType.CPU_Heap", "weir.StorageType.GPU_Global", "weir.StorageType.GPU_Shared",
+        "weir.AllocationLifetime", "weir.AllocationLifetime.Scope", "weir.AllocationLifetime.State",
+        "weir.AllocationLifetime.SDFG"}) {
+    library.add(path, Member{path});
+  }
 }
 
 } // namespace
@@ -156,8 +169,10 @@ void add_creation(Library& library) {
   using enum Tensor::Kind;
   for (const bool like : {false, true}) {
     const auto add = [&](const char* name, const char* more, Library::Body body) {
-      library.add(fmt::format("numpy.{}{}", name, like ? "_like" : ""),
-                  fmt::format("{} {} dtype?", like ? "a" : "shape", more), std::move(body));
+      library.add(
+          fmt::format("numpy.{}{}", name, like ? "_like" : ""),
+          fmt::format("{} {} dtype? order? {}", like ? "a" : "shape", more, like ? "* shape?" : ""),
+          std::move(body));
     };
     add("empty", "", filled(like, Blank, 0));
     add("zeros", "", filled(like, Computed, 0));
@@ -165,22 +180,21 @@ void add_creation(Library& library) {
     add("full", "fill_value", filled(like, Computed, std::nullopt));
   }
   library.alias("numpy.ndarray", "numpy.empty");
-  library.alias("weir.ndarray", "numpy.empty");
-  library.add("numpy.array", "object dtype?", array);
-  library.alias("numpy.copy", "numpy.array");
-  library.add("numpy.asarray", "a dtype?", asarray);
+  library.add("numpy.array", "object dtype? * order? copy?", converted(true));
+  library.add("numpy.astype", "x dtype order? * copy?", converted(true));
+  library.add("numpy.asarray", "a dtype? order? * copy?", converted(false));
+  library.alias("numpy.asanyarray", "numpy.asarray");
+  library.add("numpy.ascontiguousarray", "a dtype?", in_order("C"));
+  library.add("numpy.asfortranarray", "a dtype?", in_order("F"));
+  library.add("numpy.copy", "a order?", [](const Call& call) { return copy_of(call, {}, 1, "K"); });
+  library.add("numpy.ndarray.copy", "a order?",
+              [](const Call& call) { return copy_of(call, {}, 1, "C"); });
   library.add("numpy.arange", "start stop? step? dtype?", arange);
-  library.add("numpy.linspace", "start stop num? endpoint?", linspace);
-  library.add("numpy.eye", "N M? * dtype?", eye);
-  library.add("numpy.outer", "a b", outer);
-  library.add("numpy.transpose", "a order... * axes?", transpose);
-  library.add("numpy.swapaxes", "a axis1 axis2", swapaxes);
+  library.add("numpy.linspace", "start stop num? endpoint? retstep? dtype?", linspace);
+  library.add("numpy.eye", "N M? k? dtype?", band(Op::Eq));
+  library.add("numpy.tri", "N M? k? dtype?", band(Op::Le));
   library.add("numpy.ndarray.fill", "a value", fill);
-  library.add("numpy.shape", "a", shape_of);
-  library.add("numpy.ndim", "a",
-              [](const Call& call) { return weak(std::ssize(call.tensor(0).shape)); });
-  library.add("numpy.size", "a",
-              [](const Call& call) { return weak(element_count(call.tensor(0).shape)); });
+  add_locals(library);
 }
 
 } // namespace weir::frontend

@@ -1,6 +1,7 @@
 // NumPy's element-wise functions: the graph's operations, and those made from them.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/sweep.hpp"
 #include "frontend/library/library.hpp"
 
 #include <array>
@@ -66,6 +67,10 @@ Expr sign(const Expr& x) {
   return ir::select(ir::lt(zero, x), like(1, x), ir::select(ir::lt(x, zero), like(-1, x), x));
 }
 
+Expr has_sign_bit(const Expr& x) {
+  return ir::lt(ir::apply(Op::CopySign, {like(1, x), x}), like(0, x));
+}
+
 Expr angle(const Expr& x) {
   const bool complex = ir::is_complex(x.type());
   return ir::apply(Op::Atan2,
@@ -128,10 +133,26 @@ Library::Body ignoring_nan(Op op) {
   };
 }
 
+Outcome nonzero(const Call& call) {
+  const Tensor mask = astype(call.builder, call.tensor(0), Type::Bool);
+  if (mask.rank() == 0) {
+    call.builder.fail("only an array has positions that are not zero, but this is a number");
+  }
+  const auto coordinates = coordinates_of(call.builder, selection_of(call.builder, mask));
+  return Tuple({coordinates.begin(), coordinates.end()});
+}
+
+Outcome where_or_nonzero(const Call& call) {
+  return call.has(1) || call.has(2)
+             ? where(call.builder, call.tensor(0), call.tensor(1), call.tensor(2))
+             : nonzero(call);
+}
+
 Outcome clip(const Call& call) {
   Tensor result = call.tensor(0);
   const Type type = result.type();
-  for (const auto& [bound, op] : {std::pair{1U, Op::Max}, {2U, Op::Min}}) {
+  for (const auto& [bound, op] :
+       {std::pair{1U, Op::Max}, {3U, Op::Max}, {2U, Op::Min}, {4U, Op::Min}}) {
     if (!call.has(bound)) {
       continue;
     }
@@ -173,7 +194,7 @@ void add_operations(Library& library) {
     } else if (op == Op::Real || op == Op::Imag) {
       body = [op](const Call& call) { return complex_part(op, call.tensor(0)); };
     }
-    library.add(fmt::format("numpy.{}", info.name), info.arity == 1 ? "x" : "x1 x2", body);
+    library.add_ufunc(std::string(info.name), info.arity, body);
   }
 }
 
@@ -181,29 +202,26 @@ void add_operations(Library& library) {
 
 void add_elementwise(Library& library) {
   add_operations(library);
-  library.add("numpy.greater", "x1 x2", swapped(Op::Lt));
-  library.add("numpy.greater_equal", "x1 x2", swapped(Op::Le));
-  library.add("numpy.logical_xor", "x1 x2", logical(Op::BitXor));
-  library.add("numpy.fmin", "x1 x2", ignoring_nan(Op::Min));
-  library.add("numpy.fmax", "x1 x2", ignoring_nan(Op::Max));
-  library.add("numpy.positive", "x", unary(unchanged, std::identity{}));
-  library.add("numpy.sign", "x", unary(unchanged, sign));
-  library.add("numpy.reciprocal", "x", unary(at_least_int8, reciprocal));
-  library.add("numpy.isnan", "x", unary(inexact_type, is_nan));
-  library.add("numpy.isinf", "x", unary(inexact_type, is_infinite));
-  library.add("numpy.isfinite", "x", unary(inexact_type, is_finite));
+  library.add_ufunc("greater", 2, swapped(Op::Lt));
+  library.add_ufunc("greater_equal", 2, swapped(Op::Le));
+  library.add_ufunc("logical_xor", 2, logical(Op::BitXor));
+  library.add_ufunc("fmin", 2, ignoring_nan(Op::Min));
+  library.add_ufunc("fmax", 2, ignoring_nan(Op::Max));
+  library.add_ufunc("positive", 1, unary(unchanged, std::identity{}));
+  library.add_ufunc("sign", 1, unary(unchanged, sign));
+  library.add_ufunc("reciprocal", 1, unary(at_least_int8, reciprocal));
+  library.add_ufunc("isnan", 1, unary(inexact_type, is_nan));
+  library.add_ufunc("isinf", 1, unary(inexact_type, is_infinite));
+  library.add_ufunc("isfinite", 1, unary(inexact_type, is_finite));
   library.add("numpy.angle", "z", unary(inexact_type, angle));
-  library.add("numpy.fabs", "x", unary(inexact_type, [](const Expr& x) { return of(Op::Abs, x); }));
-  library.add("numpy.deg2rad", "x", scaled(std::numbers::pi / 180));
-  library.add("numpy.rad2deg", "x", scaled(180 / std::numbers::pi));
-  library.add("numpy.square", "x", unary(at_least_int8, [](const Expr& x) { return x * x; }));
-  library.add("numpy.where", "condition x y", [](const Call& call) {
-    return where(call.builder, call.tensor(0), call.tensor(1), call.tensor(2));
-  });
-  library.add("numpy.astype", "x dtype", [](const Call& call) {
-    return astype(call.builder, call.tensor(0), call.type(1).value_or(Type::Float64));
-  });
-  library.add("numpy.clip", "a a_min? a_max?", clip);
+  library.add_ufunc("fabs", 1, unary(inexact_type, [](const Expr& x) { return of(Op::Abs, x); }));
+  library.add_ufunc("deg2rad", 1, scaled(std::numbers::pi / 180));
+  library.add_ufunc("rad2deg", 1, scaled(180 / std::numbers::pi));
+  library.add_ufunc("square", 1, unary(at_least_int8, [](const Expr& x) { return x * x; }));
+  library.add_ufunc("signbit", 1, unary(inexact_type, has_sign_bit));
+  library.add("numpy.where", "condition x? y?", where_or_nonzero);
+  library.add("numpy.nonzero", "a", nonzero);
+  library.add("numpy.clip", "a a_min? a_max? * min? max?", clip);
   library.add("numpy.round", "a decimals?", round_to_decimals);
   for (const auto& [name, original] : aliases) {
     library.alias(fmt::format("numpy.{}", name), fmt::format("numpy.{}", original));

@@ -211,7 +211,8 @@ Tensor emit_pass(Builder& builder, const Tensor& input, const Pass& pass, const 
   indices[pass.axis] = ir::symbol(dft.source_index);
   dft.source = element_at(source, indices);
   builder.spend();
-  builder.emit(as_draft({{ir::Node(ir::define(dft, zeroing, builder.where), builder.where)}}));
+  builder.emit(
+      as_draft({{ir::Node(ir::define(dft, zeroing, builder.location()), builder.location())}}));
   return result;
 }
 

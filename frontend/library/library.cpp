@@ -1,6 +1,9 @@
 #include "frontend/library/library.hpp"
 
+#include "frontend/arrays/arithmetic.hpp"
+#include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/library/prelude.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,21 +15,56 @@ namespace {
 using ir::syntax::Parameter;
 
 /// Attributes and methods of an array that are NumPy's function of the same name.
-constexpr std::array<std::string_view, 5> properties{"shape", "ndim", "size", "real", "imag"};
-constexpr std::array<std::string_view, 16> methods{
-    "all", "any",  "astype", "clip", "conj",  "conjugate", "copy",      "dot",
-    "max", "mean", "min",    "prod", "round", "sum",       "transpose", "swapaxes"};
+constexpr std::array properties{"flat", "imag", "mT", "ndim", "real", "shape", "size"};
+constexpr std::array methods{
+    "all",       "any",      "argmax", "argmin",   "argsort",   "astype",       "clip",    "conj",
+    "conjugate", "cumprod",  "cumsum", "diagonal", "dot",       "max",          "mean",    "min",
+    "nonzero",   "prod",     "ravel",  "repeat",   "round",     "searchsorted", "squeeze", "std",
+    "sum",       "swapaxes", "take",   "trace",    "transpose", "var"};
+
+constexpr std::array out_by_position{"all",   "any",    "clip",  "cumprod", "cumsum",
+                                     "dot",   "matmul", "max",   "mean",    "min",
+                                     "outer", "prod",   "round", "sum",     "take"};
+
+/// What to write instead, by the start of a path.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> alternatives_to{{
+    {"numpy.random", "draw the numbers outside, and pass them as an array"},
+    {"numpy.linalg.", "call it outside, and pass its result"},
+    {"numpy.vectorize", "write a loop over the elements, which is as fast"},
+    {"numpy.matrix", "use an array, and `@` for products"},
+    {"numpy.float16", "use `np.float32`"},
+    {"numpy.lib.stride_tricks.", "write `sliding_window_view`, or slices"},
+    {"numpy.ma", "keep the mask in an array of its own, and write `np.where(...)`"},
+}};
 
 Library make_library() {
   Library library;
-  for (const char* name : {"numpy", "math", "cmath", "weir", "builtins"}) {
+  for (const char* name : {"numpy", "numpy.linalg", "math", "cmath", "weir", "builtins"}) {
     library.add(name, Member{name});
   }
-  for (const auto add : {add_types, add_elementwise, add_math, add_creation, add_reductions,
-                         add_fft, add_builtins}) {
+  for (const auto add :
+       {add_types, add_elementwise, add_math, add_creation, add_shapes, add_joining, add_reductions,
+        add_products, add_ufunc_methods, add_fft, add_builtins}) {
     add(library);
   }
   return library;
+}
+
+const Library::Function* find_function(const std::string& path) {
+  const Library::Function* native = library().function(path);
+  return native != nullptr || !path.starts_with("numpy.") ? native : prelude().function(path);
+}
+
+/// For "numpy.add.outer", the ufunc "numpy.add" and the method "numpy.ufunc.outer".
+std::optional<std::pair<std::string, std::string>> as_ufunc_method(const std::string& path) {
+  const std::size_t dot = path.rfind('.');
+  const Library::Function* owner = library().function(path.substr(0, dot));
+  if (dot == std::string::npos || owner == nullptr || !owner->is_ufunc) {
+    return std::nullopt;
+  }
+  const std::string method = "numpy.ufunc" + path.substr(dot);
+  return find_function(method) != nullptr ? std::optional(std::pair(path.substr(0, dot), method))
+                                          : std::nullopt;
 }
 
 std::optional<Value> tensor_attribute(Builder& builder, const Tensor& tensor,
@@ -35,27 +73,88 @@ std::optional<Value> tensor_attribute(Builder& builder, const Tensor& tensor,
     return DataType{tensor.type()};
   }
   if (name == "T" || std::ranges::count(properties, name) > 0) {
-    const std::string path = name == "T" ? "numpy.transpose" : "numpy." + name;
+    const std::string own = "numpy.ndarray." + name;
+    const std::string path = name == "T"                          ? "numpy.transpose"
+                             : library().function(own) != nullptr ? own
+                                                                  : "numpy." + name;
     return force(builder, call_library(builder, path, {{tensor}}, {}));
   }
-  if (std::ranges::count(methods, name) > 0) {
-    return Member{"numpy." + name, tensor};
-  }
-  const std::string path = "numpy.ndarray." + name;
-  return library().find(path) ? std::optional<Value>(Member{path, tensor}) : std::nullopt;
+  const bool is_shared = std::ranges::count(methods, name) > 0;
+  const std::string path = (is_shared ? "numpy." : "numpy.ndarray.") + name;
+  return find_function(path) != nullptr ? std::optional<Value>(Member{path, tensor}) : std::nullopt;
 }
 
-/// Removes the `out=` that most of NumPy's functions take.
-std::optional<Value> take_out(Arguments& arguments) {
-  const auto keyword = std::ranges::find(arguments.keywords, "out");
+char kind_of(Type type) {
+  constexpr std::string_view kinds = "bifc";
+  return ir::is_unsigned(type) ? 'u' : kinds.at(static_cast<std::size_t>(category(type)));
+}
+
+std::optional<Value> type_attribute(Type type, const std::string& name) {
+  if (name == "kind") {
+    return Text{std::string(1, kind_of(type))};
+  }
+  if (name == "itemsize") {
+    return weak(ir::bytes(type));
+  }
+  return name == "type" ? std::optional<Value>(DataType{type}) : std::nullopt;
+}
+
+/// "float32", "float" or "f4".
+Value type_named(const Builder& builder, const std::string& name) {
+  for (int code = 0; code <= static_cast<int>(Type::Complex128); ++code) {
+    const auto type = static_cast<Type>(code);
+    if (name == fmt::format("{}{}", kind_of(type), ir::bytes(type))) {
+      return DataType{type};
+    }
+  }
+  const auto own = library().find("builtins." + name);
+  return own ? *own : member(builder, "numpy." + name);
+}
+
+/// Removes a keyword's argument.
+std::optional<Value> take(Arguments& arguments, std::string_view name) {
+  const auto keyword = std::ranges::find(arguments.keywords, name);
   if (keyword == arguments.keywords.end()) {
     return std::nullopt;
   }
   const auto value = arguments.values.end() - (arguments.keywords.end() - keyword);
-  Value out = *value;
+  Value taken = *value;
   arguments.values.erase(value);
   arguments.keywords.erase(keyword);
-  return out.as<None>() != nullptr ? std::nullopt : std::optional(out);
+  return taken.as<None>() != nullptr ? std::nullopt : std::optional(taken);
+}
+
+/// Removes the `out` that most of NumPy's functions take as a keyword, and some after the others.
+std::optional<Value> take_out(const std::string& path, const Library::Function& function,
+                              Arguments& arguments) {
+  const auto ordinary =
+      std::ranges::count(function.parameters, Parameter::Kind::Ordinary, &Parameter::kind);
+  if (std::ssize(arguments.values) - std::ssize(arguments.keywords) == ordinary + 1 &&
+      (function.is_ufunc ||
+       std::ranges::count(out_by_position, path.substr(path.find('.') + 1)) > 0)) {
+    arguments.keywords.insert(arguments.keywords.begin(), "out");
+  }
+  const auto out = take(arguments, "out");
+  return out && as_items(*out).size() == 1 ? as_items(*out).front() : out;
+}
+
+/// With a `dtype`, a ufunc converts its operands. With `where`, other elements keep their values.
+Outcome run_ufunc(const Library::Function& function, Call call, const Call& options) {
+  if (const auto type = options.type(0)) {
+    for (Value& operand : call.arguments) {
+      operand = astype(call.builder, as_tensor(call.builder, operand), *type);
+    }
+  }
+  Outcome outcome = function.body(call);
+  if (!options.has(1)) {
+    return outcome;
+  }
+  if (!options.has(2)) {
+    call.builder.fail("with 'where', a ufunc needs 'out' for the other elements");
+  }
+  const Tensor result = as_tensor(call.builder, force(call.builder, outcome));
+  const Tensor old = options.tensor(2);
+  return where(call.builder, options.tensor(1), astype(call.builder, result, old.type()), old);
 }
 
 Value deliver(Builder& builder, const Outcome& outcome, const Value& out) {
@@ -85,7 +184,7 @@ std::vector<Tensor> Call::tensors() const {
 
 std::optional<Type> Call::type(std::size_t i) const {
   const auto* text = arguments.at(i).as<Text>();
-  const Value value = text != nullptr ? member(builder, "numpy." + text->text) : arguments[i];
+  const Value value = text != nullptr ? type_named(builder, text->text) : arguments[i];
   const auto* type = value.as<DataType>();
   if (has(i) && (type == nullptr || type->shape)) {
     builder.fail("expected an element type such as float64, but this is {}", describe(value));
@@ -118,6 +217,23 @@ std::vector<std::size_t> Call::axes(std::size_t i, std::size_t rank) const {
   return result;
 }
 
+std::size_t Call::axis(std::size_t i, std::size_t rank) const {
+  as_constant(builder, arguments.at(i), "an axis");
+  return axes(i, rank).front();
+}
+
+std::string Call::text(std::size_t i, const std::string& absent) const {
+  const auto* given = arguments.at(i).as<Text>();
+  if (has(i) && given == nullptr) {
+    builder.fail("expected a string, but this is {}", describe(arguments[i]));
+  }
+  return given != nullptr ? given->text : absent;
+}
+
+Outcome Call::numpy(const std::string& name, Arguments given) const {
+  return call_library(builder, "numpy." + name, std::move(given), invoke);
+}
+
 void Library::add(const std::string& path, std::string_view signature, Body body) {
   Function function{{}, std::move(body)};
   auto kind = Parameter::Kind::Ordinary;
@@ -135,7 +251,17 @@ void Library::add(const std::string& path, std::string_view signature, Body body
     }
     function.parameters.push_back(std::move(parameter));
   }
+  add(path, std::move(function));
+}
+
+void Library::add(const std::string& path, Function function) {
   entries_.insert_or_assign(path, std::move(function));
+}
+
+void Library::add_ufunc(const std::string& name, int arity, Body body) {
+  const std::string path = "numpy." + name;
+  add(path, arity == 1 ? "x" : "x1 x2", std::move(body));
+  std::get<Function>(entries_.at(path)).is_ufunc = true;
 }
 
 void Library::add(const std::string& path, Value constant) {
@@ -165,14 +291,31 @@ const Library& library() {
   return instance;
 }
 
+std::optional<Value> find_member(const std::string& path) {
+  if (auto native = library().find(path)) {
+    return native;
+  }
+  const bool exists = as_ufunc_method(path) || find_function(path) != nullptr;
+  return exists ? std::optional<Value>(Member{path}) : std::nullopt;
+}
+
 Outcome call_library(Builder& builder, const std::string& path, Arguments arguments,
                      const Invoke& invoke) {
-  const Library::Function* function = library().function(path);
+  if (const auto method = as_ufunc_method(path)) {
+    arguments.values.insert(arguments.values.begin(), Member{method->first});
+    return call_library(builder, method->second, std::move(arguments), invoke);
+  }
+  const Library::Function* function = find_function(path);
   if (function == nullptr) {
     builder.fail("{} cannot be called{}", path,
                  path == "weir.map" ? "; write `for i in map[0:N]`" : "");
   }
-  const auto out = path.starts_with("numpy.") ? take_out(arguments) : std::nullopt;
+  const auto out = path.starts_with("numpy.") ? take_out(path, *function, arguments) : std::nullopt;
+  Call options{builder, {}, invoke};
+  if (function->is_ufunc) {
+    options.arguments = {take(arguments, "dtype").value_or(None{}),
+                         take(arguments, "where").value_or(None{}), out.value_or(None{})};
+  }
   const std::string name = path.starts_with("builtins.") ? path.substr(path.find('.') + 1) : path;
   Call call{builder, {}, invoke};
   for (const auto& argument : match(builder, name, function->parameters, arguments)) {
@@ -181,7 +324,7 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
     }
     call.arguments.push_back(argument.value_or(None{}));
   }
-  Outcome outcome = function->body(call);
+  Outcome outcome = function->is_ufunc ? run_ufunc(*function, call, options) : function->body(call);
   return out ? deliver(builder, outcome, *out) : outcome;
 }
 
@@ -189,23 +332,30 @@ Value attribute(Builder& builder, const Value& value, const std::string& name) {
   if (const auto* parent = value.as<Member>()) {
     return member(builder, parent->path + "." + name);
   }
-  if (const auto* type = value.as<DataType>(); type != nullptr && name == "type") {
-    return DataType{type->type};
-  }
   const auto* tensor = value.as<Tensor>();
-  const auto found = tensor != nullptr ? tensor_attribute(builder, *tensor, name) : std::nullopt;
+  const auto* type = value.as<DataType>();
+  const auto found = tensor != nullptr ? tensor_attribute(builder, *tensor, name)
+                     : type != nullptr ? type_attribute(type->type, name)
+                                       : std::nullopt;
   if (!found) {
-    builder.fail("'.{}' is not supported on {}", name, describe(value));
+    builder.fail("'.{}' is not supported on {}{}", name, describe(value),
+                 value.as<Tuple>() != nullptr
+                     ? "; write a comprehension, or fill an array from `np.empty(...)`"
+                     : "");
   }
   return *found;
 }
 
 Value member(const Builder& builder, const std::string& path) {
-  const auto found = library().find(path);
-  if (!found) {
-    builder.fail("{} is not supported in a kernel", path);
+  if (auto found = find_member(path)) {
+    return *std::move(found);
   }
-  return *found;
+  for (const auto& [start, advice] : alternatives_to) {
+    if (start.ends_with('.') ? path.starts_with(start) : path == start) {
+      builder.fail("{} is not supported in a kernel; {}", path, advice);
+    }
+  }
+  builder.fail("{} is not supported in a kernel", path);
 }
 
 } // namespace weir::frontend

@@ -1,4 +1,4 @@
-// NumPy's reductions and products, and weir.reduce.
+// NumPy's reductions, and weir.reduce.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/resolution.hpp"
@@ -31,7 +31,9 @@ Expr start_value(const Call& call, std::size_t i, Type type) {
 Reduction reduce_with(const Call& call, Op op, Type type) {
   const Op actual = type == Type::Bool ? on_bools(op) : op;
   if (!ir::accepts(actual, type)) {
-    call.builder.fail("complex numbers have no order; write `abs(...)` or `.real`");
+    call.builder.fail("{}", ir::is_complex(type)
+                                ? "complex numbers have no order; write `abs(...)` or `.real`"
+                                : "a reduction of bits takes integers or bools");
   }
   const Tensor source = astype(call.builder, call.tensor(0), type);
   const std::size_t initial = call.arguments.size() - 1;
@@ -72,19 +74,34 @@ Outcome mean(const Call& call) {
                 type);
 }
 
-Outcome matmul(const Call& call) {
-  return matrix_product(call.builder, call.tensor(0), call.tensor(1));
-}
-
-Outcome dot(const Call& call) {
-  const std::vector<Tensor> operands = call.tensors();
-  if (operands[0].shape.empty() || operands[1].shape.empty()) {
-    return ufunc(call.builder, Op::Mul, operands);
+/// `np.add.reduce` and the like, which go along the first axis unless told otherwise.
+Outcome reduce_ufunc(const Call& call) {
+  static const std::map<std::string, Library::Body> reductions{
+      {"numpy.add", accumulation(Op::Add)},
+      {"numpy.multiply", accumulation(Op::Mul)},
+      {"numpy.minimum", in_type(Op::Min, {})},
+      {"numpy.maximum", in_type(Op::Max, {})},
+      {"numpy.logical_and", in_type(Op::BitAnd, Type::Bool)},
+      {"numpy.logical_or", in_type(Op::BitOr, Type::Bool)},
+      {"numpy.logical_xor", in_type(Op::BitXor, Type::Bool)},
+      {"numpy.bitwise_and", in_type(Op::BitAnd, {})},
+      {"numpy.bitwise_or", in_type(Op::BitOr, {})},
+      {"numpy.bitwise_xor", in_type(Op::BitXor, {})},
+  };
+  const std::string& path = std::get<Member>(call.arguments[0]).path;
+  const auto found = reductions.find(path);
+  if (found == reductions.end()) {
+    call.builder.fail("{0}.reduce is not supported in a kernel; write `{0}.accumulate(...)[-1]`",
+                      path);
   }
-  if (operands[1].rank() > 2) {
-    call.builder.fail("numpy.dot takes a second array of rank 1 or 2; for a batch write `@`");
+  Call own{call.builder, {call.arguments.begin() + 1, call.arguments.end()}, call.invoke};
+  if (!call.has(2) && !call.written_none.contains(2)) {
+    own.arguments[1] = weak(0);
   }
-  return matrix_product(call.builder, operands[0], operands[1]);
+  if (const auto type = call.type(3)) {
+    own.arguments[0] = astype(call.builder, own.tensor(0), *type);
+  }
+  return found->second(own);
 }
 
 Tensor destination(const Call& call) {
@@ -106,7 +123,7 @@ Outcome reduce(const Call& call) {
   const Tensor source = astype(builder, call.tensor(1), type);
   const auto combine = [&builder, type, invoke = call.invoke,
                         function = call.arguments[0]](const Expr& a, const Expr& b) {
-    const Tensor result = as_tensor(builder, invoke(function, {Tensor{a}, Tensor{b}}));
+    const Tensor result = as_tensor(builder, invoke(function, {{Tensor{a}, Tensor{b}}}));
     if (result.rank() > 0) {
       builder.fail("the function of weir.reduce must give a number, not an array");
     }
@@ -144,8 +161,7 @@ void add_reductions(Library& library) {
   library.add("numpy.all", untyped, in_type(Op::BitAnd, Type::Bool));
   library.alias("numpy.amin", "numpy.min");
   library.alias("numpy.amax", "numpy.max");
-  library.add("numpy.matmul", "x1 x2", matmul);
-  library.add("numpy.dot", "a b", dot);
+  library.add("numpy.ufunc.reduce", "ufunc array axis? dtype? * keepdims? initial?", reduce_ufunc);
   library.add("weir.reduce", "function src dst? axis? identity?", reduce);
 }
 

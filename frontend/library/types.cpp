@@ -51,6 +51,16 @@ Outcome limits_of(const Call& call) {
   return Member{limits_path(ir::real_type(call.type(0).value_or(Type::Float64)))};
 }
 
+Outcome result_type(const Call& call) {
+  std::vector<Tensor> operands;
+  for (const Value& item : as_items(call.arguments[0])) {
+    const auto* type = item.as<DataType>();
+    operands.push_back(type != nullptr ? Tensor{ir::constant(0, type->type)}
+                                       : as_tensor(call.builder, item));
+  }
+  return DataType{common_type(operands)};
+}
+
 DataType array_type(const Call& call) {
   const auto* type = call.arguments[0].as<DataType>();
   if (type == nullptr || !type->shape) {
@@ -151,6 +161,10 @@ void add_types(Library& library) {
 
   add_float_limits<float>(library, Type::Float32);
   add_float_limits<double>(library, Type::Float64);
+  library.add("numpy.dtype", "dtype",
+              [](const Call& call) { return DataType{call.type(0).value_or(Type::Float64)}; });
+  library.add("numpy.result_type", "operands...", result_type);
+  library.alias("numpy.promote_types", "numpy.result_type");
   library.add("numpy.finfo", "dtype", limits_of);
   library.add("numpy.iinfo", "dtype", limits_of);
 

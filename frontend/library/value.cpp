@@ -35,7 +35,7 @@ Value map_nested(Builder& builder, const Value& value, const TensorRule& rule, s
     builder.spend(item.as<Tuple>() != nullptr ? 1 : 0);
     items.push_back(map_nested(builder, item, rule, depth + 1));
   }
-  return Tuple(std::move(items));
+  return Tuple(std::move(items), tuple->is_list());
 }
 
 struct Entry {
@@ -58,8 +58,12 @@ Shape collect(Builder& builder, const Value& value, const std::vector<Expr>& ind
   for (const Value& item : tuple->items()) {
     Shape own = collect(builder, item, deeper, entries);
     own.insert(own.begin(), std::ssize(tuple->items()));
-    if (deeper.back() != 0 && own != shape) {
-      builder.fail("the items of an array must all have the same shape");
+    const auto message = [] { return "the items of an array must all have the same shape"; };
+    if (deeper.back() != 0 && own.size() != shape.size()) {
+      builder.fail("{}", message());
+    }
+    for (std::size_t axis = 0; deeper.back() != 0 && axis < own.size(); ++axis) {
+      own[axis] = agree(builder, shape[axis], own[axis], message);
     }
     shape = std::move(own);
     deeper.back() = deeper.back() + 1;
@@ -67,13 +71,47 @@ Shape collect(Builder& builder, const Value& value, const std::vector<Expr>& ind
   return shape;
 }
 
+/// The items of a range or a sequence, as rows.
+Tensor rows_of(Builder& builder, const Value& iterable) {
+  const Sequence sequence = as_sequence(builder, iterable);
+  const auto* item = sequence.pattern.items().front().as<Tensor>();
+  if (item == nullptr) {
+    builder.fail("only a sequence of numbers or of arrays makes an array");
+  }
+  Shape shape = item->shape;
+  shape.insert(shape.begin(), builder.simplify(ir::maximum(sequence.count, 0)));
+  check_rank(builder, shape.size());
+  return {ir::substitute(item->element, {{ordinal().name(), position(0, shape.size())}}),
+          Tensor::Kind::Computed, shape};
+}
+
+Index as_index(Builder& builder, const Value& value) {
+  if (const auto* slice = value.as<Slice>()) {
+    return *slice;
+  }
+  if (value.as<None>() != nullptr || value.as<Ellipsis>() != nullptr) {
+    return value.as<None>() != nullptr ? Index(None{}) : Ellipsis{};
+  }
+  const bool is_empty = value.as<Tuple>() != nullptr && value.as<Tuple>()->items().empty();
+  Tensor index = is_empty ? stack(builder, Tuple({}), Type::Int64) : as_tensor(builder, value);
+  if (index.rank() == 0) {
+    return as_integer(builder, index, "an index");
+  }
+  if (category(index) > Category::Integer) {
+    builder.fail("an array of indices must hold integers or bools, but this has type {}; write "
+                 "`.astype(int)`",
+                 ir::name(index.type()));
+  }
+  return index;
+}
+
 } // namespace
 
-Tuple::Tuple(std::vector<Value> items)
-    : items_(std::make_shared<const std::vector<Value>>(std::move(items))) {}
+Tuple::Tuple(std::vector<Value> items, bool is_list)
+    : items_(std::make_shared<const std::vector<Value>>(std::move(items))), is_list_(is_list) {}
 
 bool Tuple::operator==(const Tuple& other) const {
-  return items_ == other.items_ || items() == other.items();
+  return is_list_ == other.is_list_ && (items_ == other.items_ || items() == other.items());
 }
 
 Value force(Builder& builder, Outcome outcome, const Hint& hint) {
@@ -94,7 +132,7 @@ std::string describe(const Value& value) {
           [](const None&) { return "None"; },
           [](const Ellipsis&) { return "'...'"; },
           [](const Slice&) { return "a slice"; },
-          [](const Tuple&) { return "a tuple"; },
+          [](const Tuple& tuple) { return tuple.is_list() ? "a list" : "a tuple"; },
           [](const Text&) { return "a string"; },
           [](const DataType&) { return "a type"; },
           [](const SizeName&) { return "a symbol that has no name yet"; },
@@ -142,6 +180,9 @@ Tensor as_tensor(Builder& builder, const Value& value) {
   if (const auto* tuple = value.as<Tuple>()) {
     return stack(builder, *tuple);
   }
+  if (value.as<Range>() != nullptr || value.as<Sequence>() != nullptr) {
+    return rows_of(builder, value);
+  }
   if (value.as<Tensor>() == nullptr) {
     builder.fail("expected a number or an array, but this is {}", describe(value));
   }
@@ -156,7 +197,7 @@ Tensor stack(Builder& builder, const Tuple& tuple, std::optional<Type> type) {
   for (const Entry& entry : entries) {
     widest = ir::promote(widest, entry.value.type());
   }
-  const Tensor blank{ir::constant(0, type.value_or(widest)), Tensor::Kind::Blank, shape};
+  const Tensor blank{ir::constant(0, type.value_or(widest)), Tensor::Kind::Blank, shape, {}, true};
   Tensor array = materialise(builder, blank, {"array"});
   for (auto& [indices, value] : entries) {
     std::ranges::move(positions(value.rank()), std::back_inserter(indices));
@@ -183,18 +224,46 @@ Expr as_bound(Builder& builder, const Value& value, std::string_view what) {
 std::int64_t as_constant(const Builder& builder, const Value& value, std::string_view what) {
   const auto number = as_integer(builder, value, what).element.as_integer();
   if (!number) {
-    builder.fail("{} must be a constant", what);
+    throw NeedsConstant(builder.location(), fmt::format("{} must be a constant", what));
   }
   return *number;
 }
 
+Expr as_extent(Builder& builder, const Value& value) {
+  Expr extent = as_bound(builder, value, "a dimension");
+  if (builder.prove(ir::le(0, extent))) {
+    return extent;
+  }
+  builder.check(ir::le(0, extent),
+                fmt::format("the dimension {} is negative", builder.names.spell(extent)));
+  return ir::maximum(extent, 0);
+}
+
+Shape as_shape(Builder& builder, const Value& value) {
+  Shape shape;
+  for (const Value& item : as_items(value)) {
+    shape.push_back(as_extent(builder, item));
+    check_rank(builder, shape.size());
+  }
+  return shape;
+}
+
+std::vector<Index> as_indices(Builder& builder, const Value& value) {
+  const bool is_list = value.as<Tuple>() != nullptr && value.as<Tuple>()->is_list();
+  std::vector<Index> indices;
+  for (const Value& item : is_list ? std::vector<Value>(1, value) : as_items(value)) {
+    indices.push_back(as_index(builder, item));
+  }
+  return indices;
+}
+
 Expr as_truth(const Builder& builder, const Value& value) {
   if (const auto* tensor = value.as<Tensor>()) {
-    if (tensor->rank() > 0) {
+    if (element_count(tensor->shape) != 1) {
       builder.fail("the truth of an array is ambiguous; write `np.any(...)`, `np.all(...)` or "
                    "`np.where(...)`");
     }
-    return convert(builder, *tensor, Type::Bool);
+    return convert(builder, {broadcast_element(*tensor)}, Type::Bool);
   }
   if (const auto* tuple = value.as<Tuple>()) {
     return ir::boolean(!tuple->items().empty());
@@ -208,6 +277,23 @@ Expr as_truth(const Builder& builder, const Value& value) {
 std::vector<Value> as_items(const Value& value) {
   const auto* tuple = value.as<Tuple>();
   return tuple != nullptr ? tuple->items() : std::vector<Value>(1, value);
+}
+
+std::optional<std::vector<Value>> known_items(Builder& builder, const Value& iterable) {
+  if (const auto* tuple = iterable.as<Tuple>()) {
+    return tuple->items();
+  }
+  const Sequence sequence = as_sequence(builder, iterable);
+  const auto count = sequence.count.as_integer();
+  if (!count) {
+    return std::nullopt;
+  }
+  std::vector<Value> items;
+  while (std::ssize(items) < *count) {
+    builder.spend();
+    items.push_back(item_at(builder, sequence, std::ssize(items)));
+  }
+  return items;
 }
 
 Range make_range(Builder& builder, const Expr& begin, const Expr& end, const Expr& step) {
@@ -241,6 +327,9 @@ Sequence as_sequence(Builder& builder, const Value& value) {
 }
 
 Value item_at(Builder& builder, const Sequence& sequence, const Expr& index) {
+  if (sequence.is_nested) {
+    builder.fail("lists in a list of unknown length can only make an array; write `np.array(...)`");
+  }
   return map_tensors(builder, sequence.pattern.items().front(), [&](Tensor tensor) {
     tensor.element = ir::substitute(tensor.element, {{ordinal().name(), index}});
     return tensor;

@@ -12,12 +12,15 @@ struct Value;
 /// A tuple, or a list that nothing changes.
 class Tuple {
 public:
-  explicit Tuple(std::vector<Value> items);
+  explicit Tuple(std::vector<Value> items, bool is_list = false);
   const std::vector<Value>& items() const { return *items_; }
+  /// As an index, a list is an array.
+  bool is_list() const { return is_list_; }
   bool operator==(const Tuple& other) const;
 
 private:
   std::shared_ptr<const std::vector<Value>> items_;
+  bool is_list_;
 };
 
 struct Text {
@@ -50,7 +53,7 @@ struct Member {
   bool operator==(const Member&) const = default;
 };
 
-/// A user's `def` or lambda.
+/// A `def` or a lambda.
 struct Closure {
   const ir::syntax::Function* function;
   /// Identifies the call whose variables it sees. 0 is the module.
@@ -74,11 +77,15 @@ struct MapSpace {
   bool operator==(const MapSpace&) const = default;
 };
 
-/// What `enumerate`, `zip` and `reversed` give.
+/// What `enumerate`, `zip`, `reversed` and a comprehension of unknown length give.
 struct Sequence {
   Expr count;
   /// Has one item, in terms of `ordinal`.
   Tuple pattern;
+  /// If it lists the combinations of several sequences, their counts.
+  Shape factors{};
+  /// Its items are lists, which the pattern holds as arrays. So it can only be made an array.
+  bool is_nested = false;
 
   bool operator==(const Sequence&) const = default;
 };
@@ -117,9 +124,15 @@ std::optional<Tensor> forwardable(const Tensor& number);
 /// The value as it is now, in a form that later writes change only as they would in Python.
 Value settle(Builder& builder, const Value& value, const Hint& hint);
 
+/// A refusal that unrolling the enclosing loops might lift.
+class NeedsConstant : public ir::InputError {
+public:
+  using InputError::InputError;
+};
+
 // Each of these refuses a value of another kind.
 
-/// A tuple becomes a new array.
+/// A tuple, a range or a sequence becomes a new array.
 Tensor as_tensor(Builder& builder, const Value& value);
 /// A new array from nested tuples, as `np.array` makes it.
 Tensor stack(Builder& builder, const Tuple& tuple, std::optional<Type> type = {});
@@ -128,9 +141,17 @@ Tensor as_integer(const Builder& builder, const Value& value, std::string_view w
 /// The same, as a pure int64.
 Expr as_bound(Builder& builder, const Value& value, std::string_view what);
 std::int64_t as_constant(const Builder& builder, const Value& value, std::string_view what);
+/// An extent, which is checked not to be negative.
+Expr as_extent(Builder& builder, const Value& value);
+Shape as_shape(Builder& builder, const Value& value);
+/// What stands between the brackets of an array's subscript.
+std::vector<Index> as_indices(Builder& builder, const Value& value);
 Expr as_truth(const Builder& builder, const Value& value);
 /// A tuple's items, or else just the value.
 std::vector<Value> as_items(const Value& value);
+
+/// The items, if the iterable has a constant number of them.
+std::optional<std::vector<Value>> known_items(Builder& builder, const Value& iterable);
 
 Range make_range(Builder& builder, const Expr& begin, const Expr& end, const Expr& step);
 /// Stands for the position in a Sequence.

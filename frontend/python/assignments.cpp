@@ -60,7 +60,7 @@ Tensor Translator::place(const Expression& target) {
       target.kind == Kind::Subscript ? evaluate_subscript(target, true) : evaluate(target);
   const bool is_part =
       target.kind != Kind::Attribute || target.text == "real" || target.text == "imag";
-  if (value.as<Tensor>() == nullptr || !value.as<Tensor>()->is_view() || !is_part) {
+  if (value.as<Tensor>() == nullptr || !value.as<Tensor>()->is_place() || !is_part) {
     builder_.fail("cannot assign to this{}",
                   target.kind == Kind::Attribute && is_part
                       ? "; write `A.real[i] = ...`, or assign a whole number"
@@ -92,6 +92,30 @@ void Translator::unpack(const Expression& targets, const Value& value) {
   }
 }
 
+std::size_t Translator::count_names_of(const Value& value) const {
+  std::size_t count = 0;
+  for (const Frame* scope : frames_) {
+    count += count_references(scope->variables, value);
+  }
+  return count;
+}
+
+/// `name.shape = shape`, which rebinds the name. Python changes the array object itself, so nothing
+/// else may refer to that.
+void Translator::set_shape(const Expression& array, const Value& shape) {
+  const Value before = evaluate(array);
+  const auto* view = before.as<Tensor>();
+  const Storage* whole = view != nullptr ? whole_container(builder_, *view) : nullptr;
+  if (array.kind != Kind::Name || !frame().variables.contains(array.text) || view == nullptr ||
+      view->element.op() != Op::Memlet || count_names_of(before) > 1 || !frame().loops.empty() ||
+      (whole != nullptr && whole->role != Storage::Role::Local)) {
+    builder_.fail("'.shape' can be assigned only outside loops, for an array that was made in the "
+                  "kernel and has one name; write `{0} = {0}.reshape(...)`",
+                  stem_of(array));
+  }
+  bind(array.text, call(Member{"numpy.reshape"}, {{before, shape}}));
+}
+
 void Translator::assign(const Expression& target, Outcome outcome) {
   if (target.kind == Kind::Name) {
     bind(target.text, std::move(outcome));
@@ -100,13 +124,17 @@ void Translator::assign(const Expression& target, Outcome outcome) {
   const std::string stem = stem_of(target);
   const bool is_tuple = target.kind == Kind::Tuple || target.kind == Kind::List;
   if (const auto* reduction = std::get_if<Reduction>(&outcome);
-      reduction != nullptr && !is_tuple && !has_call(target)) {
+      reduction != nullptr && target.kind == Kind::Subscript && !has_call(target)) {
     store(builder_, place(target), *reduction, stem);
     return;
   }
   Value value = force(builder_, std::move(outcome), {stem + "_tmp"});
   if (is_tuple) {
     unpack(target, value);
+    return;
+  }
+  if (target.kind == Kind::Attribute && target.text == "shape") {
+    set_shape(target.operands.front(), value);
     return;
   }
   Tensor destination;
@@ -135,9 +163,15 @@ bool Translator::run(const syntax::AugmentedAssign& statement, const Statement& 
   // The place, its value before the right side runs, and the right side.
   std::vector<Value> values(2, is_name ? evaluate(target) : place(target));
   auto* current = std::get_if<Tensor>(&values[1]);
-  const bool in_place = current != nullptr && current->is_view();
-  if (in_place && !is_name && current->shape.empty()) {
+  const bool in_place = current != nullptr && current->is_place();
+  if (in_place && !is_name && (current->shape.empty() || !current->is_view())) {
     current->kind = Tensor::Kind::Computed;
+  }
+  const auto* list = values[0].as<Tuple>();
+  if (list != nullptr && list->is_list() && !list->items().empty() && count_names_of(*list) > 1) {
+    builder_.fail("another name may refer to this list, which cannot be changed; write "
+                  "`{0} = {0} {1} ...`",
+                  target.text, statement.symbol);
   }
   evaluate_next(statement.value, values);
   if (in_place) {

@@ -1,6 +1,7 @@
 // Calls: of the library, and of the user's functions, which are inlined.
 #include "frontend/arrays/promotion.hpp"
-#include "frontend/library/library.hpp"
+#include "frontend/arrays/store.hpp"
+#include "frontend/library/prelude.hpp"
 #include "frontend/python/translator.hpp"
 #include "ir/simplify.hpp"
 
@@ -18,13 +19,16 @@ bool takes_shape(const Value& callee) {
   return function != nullptr && function->parameters.front().name == "shape";
 }
 
-/// A number that the callee cannot change needs no copy.
+/// A value that the callee cannot change needs no copy.
 Value pass(Builder& builder, const Value& value, const std::string& name) {
   const auto* tensor = value.as<Tensor>();
   const bool is_variable = tensor != nullptr && tensor->element.op() == Op::Memlet &&
                            tensor->is_scalar() &&
                            builder.storage(tensor->element.name()).is_variable;
-  return is_variable ? value : settle(builder, value, {name});
+  // The prelude changes no array that it has not made, except to write a view that it is given.
+  const bool may_recompute = builder.caller && tensor != nullptr && !tensor->is_scalar() &&
+                             is_cheap(tensor->element) && !is_large(tensor->element);
+  return is_variable || may_recompute ? value : settle(builder, value, {name});
 }
 
 Tensor conform(Builder& builder, const DataType& type, const Value& argument,
@@ -120,7 +124,9 @@ Outcome Translator::evaluate_call(const Expression& expression) {
 
 Outcome Translator::call(const Value& callee, Arguments arguments) {
   if (const auto* closure = callee.as<Closure>()) {
-    return inline_call(*closure, arguments);
+    const bool is_global = closure->scope == 0 && is_in_prelude(*closure->function);
+    return is_global ? call_prelude(*closure->function, arguments)
+                     : inline_call(*closure, arguments);
   }
   if (const auto* type = callee.as<DataType>()) {
     return call_type(builder_, *type, arguments);
@@ -129,8 +135,8 @@ Outcome Translator::call(const Value& callee, Arguments arguments) {
     builder_.fail("{} cannot be called", describe(callee));
   }
   return call_library(builder_, callee.as<Member>()->path, std::move(arguments),
-                      [this](const Value& function, std::vector<Value> values) {
-                        return force(builder_, call(function, {std::move(values)}));
+                      [this](const Value& function, Arguments given) {
+                        return force(builder_, call(function, std::move(given)));
                       });
 }
 
@@ -148,6 +154,23 @@ Value Translator::lambda(const Expression& expression) {
   return Closure{&function, frame().scope};
 }
 
+/// The prelude sees the library, and nothing of the user's module.
+Value Translator::call_prelude(const syntax::Function& function, const Arguments& arguments) {
+  NameSet names = free_names(function);
+  for (const syntax::Parameter& parameter : function.parameters) {
+    if (parameter.default_value) {
+      add_mentioned(*parameter.default_value, names);
+    }
+  }
+  Frame library{.scope = ++scopes_};
+  for (const std::string_view name : names) {
+    library.variables[std::string(name)] = {member(builder_, path_in_prelude(name)),
+                                            ir::boolean(true)};
+  }
+  const Pushed scope(frames_, &library);
+  return inline_call({&function, library.scope}, arguments);
+}
+
 Value Translator::inline_call(const Closure& closure, const Arguments& arguments) {
   const syntax::Function& function = *closure.function;
   if (std::ranges::count(frames_, &function, &Frame::function) > 0) {
@@ -158,8 +181,14 @@ Value Translator::inline_call(const Closure& closure, const Arguments& arguments
   Frame callee{&function, ++scopes_, closure.scope, frame().position};
   const Pushed scope(frames_, &callee);
   const Override outside_shape(free_name_, FreeName::Error);
+  const bool is_prelude = is_in_prelude(function);
+  const Override caller(builder_.caller,
+                        is_prelude ? std::optional(builder_.location()) : std::nullopt);
+  const Override hints(builder_.names.in_prelude, is_prelude);
   bind_arguments(function, arguments);
-  check_annotations(function);
+  if (!is_prelude) {
+    check_annotations(function);
+  }
   return run_body(function);
 }
 

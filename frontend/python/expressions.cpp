@@ -20,25 +20,12 @@ constexpr std::size_t deepest_recursion = 4 * ir::limits::nesting;
 constexpr std::size_t most_work = 25 * ir::limits::operations;
 
 /// The tensor as it was at `time`, for nodes that will stand before every write since.
-Tensor snapshot(Builder& builder, Tensor tensor, std::size_t time) {
-  const auto is_stale = [&](const Expr& expr) {
-    return std::ranges::any_of(containers_of(expr), [&](const std::string& container) {
-      return builder.storage(container).written > time;
-    });
-  };
-  if (!tensor.is_view()) {
-    return is_stale(tensor.element) ? materialise(builder, tensor, {}) : tensor;
+Tensor snapshot(Builder& builder, const Tensor& tensor, std::size_t time) {
+  const auto is_stale = [&](const Expr& expr) { return builder.has_changed(expr, time); };
+  if (tensor.is_place()) {
+    return with_indices_stored(builder, tensor, is_stale);
   }
-  tensor.element = ir::rewrite(tensor.element, [&](const Expr& part) {
-    std::vector<Expr> operands = part.operands();
-    for (Expr& index : operands) {
-      if (part.op() == Op::Memlet && is_stale(index)) {
-        index = materialise(builder, Tensor{index}, {"index"}).element;
-      }
-    }
-    return part.with_operands(std::move(operands));
-  });
-  return tensor;
+  return is_stale(tensor.element) ? materialise(builder, tensor, {}) : tensor;
 }
 
 /// Makes errors in the view's memlets point here.
@@ -46,7 +33,7 @@ Value located(const Builder& builder, Value value) {
   if (auto* view = std::get_if<Tensor>(&value); view != nullptr && view->is_view()) {
     view->element = ir::rewrite(view->element, [&](const Expr& part) {
       return part.op() == Op::Memlet
-                 ? ir::memlet(part.name(), part.type(), part.operands(), builder.where)
+                 ? ir::memlet(part.name(), part.type(), part.operands(), builder.location())
                  : part;
     });
   }
@@ -122,7 +109,7 @@ Outcome Translator::dispatch(const Expression& expression) {
     return Ellipsis{};
   case Kind::Tuple:
   case Kind::List:
-    return Tuple(evaluate_all(operands));
+    return Tuple(evaluate_all(operands), expression.kind == Kind::List);
   case Kind::Attribute:
     return attribute(builder_, evaluate(operands[0]), expression.text);
   case Kind::Subscript:
@@ -148,10 +135,11 @@ Outcome Translator::dispatch(const Expression& expression) {
         [&] { return evaluate(operands[2]); });
   case Kind::Lambda:
     return lambda(expression);
+  case Kind::Comprehension:
+    return evaluate_comprehension(expression);
   default:
-    builder_.fail("{} is not supported in a kernel{}",
-                  expression.kind == Kind::Starred ? "'*' here" : expression.text,
-                  expression.text == "a comprehension" ? "; write a loop or a map" : "");
+    builder_.fail("{} is not supported in a kernel",
+                  expression.kind == Kind::Starred ? "'*' here" : expression.text);
   }
 }
 
@@ -173,11 +161,11 @@ void Translator::evaluate_next(const Expression& expression, std::vector<Value>&
   keeping(values, [&] { next = evaluate(is_starred ? expression.operands[0] : expression); });
   if (!is_starred) {
     values.push_back(std::move(next));
-  } else if (const auto* tuple = next.as<Tuple>()) {
-    builder_.spend(tuple->items().size());
-    values.insert(values.end(), tuple->items().begin(), tuple->items().end());
+  } else if (const auto items = known_items(builder_, next)) {
+    builder_.spend(items->size());
+    values.insert(values.end(), items->begin(), items->end());
   } else {
-    builder_.fail("'*' takes a tuple or a list, but this is {}", describe(next));
+    builder_.fail("'*' takes a constant number of items, but this is {}", describe(next));
   }
 }
 
@@ -206,13 +194,33 @@ Value Translator::evaluate_subscript(const Expression& expression, bool as_place
   if (const auto* fresh = base.as<Tensor>(); as_place && fresh != nullptr && fresh->rank() > 0) {
     base = settle(builder_, base, {name});
   }
+  if (const auto* grid = base.as<Member>();
+      grid != nullptr && find_member(grid->path + ".__getitem__")) {
+    return evaluate_grid(grid->path, expression.operands[1]);
+  }
   const Override in_shape(free_name_, base.as<DataType>() != nullptr ? FreeName::Size : free_name_);
   std::vector<Value> values{base};
   evaluate_next(expression.operands[1], values);
   if (values.size() != 2) {
     builder_.fail("'*' here is not supported in a kernel");
   }
-  return index_into(builder_, values[0], values[1], name, as_place);
+  Value result = index_into(builder_, values[0], values[1], name, as_place);
+  const Expression& indexed = expression.operands[0];
+  const bool copies = !as_place && indexed.kind == Kind::Attribute && indexed.text == "flat";
+  return copies ? fresh(as_tensor(builder_, result)) : result;
+}
+
+/// `np.mgrid[...]` and its like, whose slices may have any numbers and stand for arrays.
+Value Translator::evaluate_grid(const std::string& path, const Expression& index) {
+  const bool is_tuple = index.kind == Kind::Tuple;
+  std::vector<Value> items;
+  for (const Expression& item : is_tuple ? std::span(index.operands) : std::span(&index, 1)) {
+    items.push_back(item.kind == Kind::Slice ? force(builder_, call(Member{"numpy._sliced"},
+                                                                    {evaluate_all(item.operands)}))
+                                             : evaluate(item));
+  }
+  const Value all = is_tuple ? Tuple(items) : items.front();
+  return force(builder_, call(Member{path + ".__getitem__"}, {{all}}));
 }
 
 Outcome Translator::evaluate_binary(const Expression& chain) {

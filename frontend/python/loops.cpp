@@ -1,5 +1,8 @@
 // Loops and maps. A body is translated again until the types that it carries stop changing.
+#include "frontend/arrays/reshape.hpp"
+#include "frontend/arrays/store.hpp"
 #include "frontend/python/operators.hpp"
+#include "frontend/python/slot.hpp"
 #include "frontend/python/translator.hpp"
 #include "ir/simplify.hpp"
 
@@ -28,18 +31,65 @@ void loop_over(Builder& builder, const Range& range, ir::Loop header, const Hint
   builder.loop(std::move(header), hint, [&](const Expr& k) { body(range.begin + range.step * k); });
 }
 
+bool has_value(const Variables& variables, std::string_view name) {
+  const auto found = variables.find(name);
+  return found != variables.end() &&
+         found->second.value.value_or(Unusable{}).as<Unusable>() == nullptr;
+}
+
+using ItemBody = std::function<void(const Value&)>;
+
+/// An item of a product of sequences, from the index into each.
+Value item_of_product(Builder& builder, const Sequence& product, const std::vector<Expr>& indices) {
+  const std::vector<Expr> digits = unravel(ordinal(), product.factors);
+  return map_tensors(builder, product.pattern.items().front(), [&](Tensor tensor) {
+    tensor.element = ir::rewrite(tensor.element, [&](const Expr& part) {
+      const auto digit = std::ranges::find(digits, part);
+      return digit != digits.end() ? *(indices.begin() + (digit - digits.begin())) : part;
+    });
+    return tensor;
+  });
+}
+
+/// A product of sequences is a nest, with a loop for each.
+void loop_over_items(Builder& builder, const Value& iterable, const Hint& hint,
+                     const ItemBody& body) {
+  if (const auto* range = iterable.as<Range>()) {
+    loop_over(builder, *range, {}, hint, [&](const Expr& index) { body(weak(index)); });
+    return;
+  }
+  const auto& sequence = std::get<Sequence>(iterable);
+  const auto is_unit = [](const Expr& count) { return count == 1; };
+  if (sequence.factors.size() < 2 || std::ranges::any_of(sequence.factors, is_unit)) {
+    loop_over(builder, {0, sequence.count, 1}, {}, hint,
+              [&](const Expr& index) { body(item_at(builder, sequence, index)); });
+    return;
+  }
+  const NestBody each = [&](const std::vector<Expr>& indices) {
+    body(item_of_product(builder, sequence, indices));
+  };
+  emit_nest(builder, hint.text, sequence.factors, each, Order::C);
+}
+
+/// Whether an iteration leaves a variable with another rank, or another kind of value, than it had
+/// before the loop.
+bool changes_form(const std::vector<std::string>& names, const Edge& entry,
+                  const std::vector<Edge>& edges) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return has_value(entry.variables, name) && std::ranges::any_of(edges, [&](const Edge& edge) {
+             return has_value(edge.variables, name) &&
+                    !have_one_form(entry.variables.at(name).value.value_or(None{}),
+                                   edge.variables.at(name).value.value_or(None{}));
+           });
+  });
+}
+
 /// The first name in a loop's target.
 Hint index_hint(const syntax::Expression& target) {
   if (target.kind == Kind::Name) {
     return users(target.text);
   }
   return target.operands.empty() ? Hint{"index"} : index_hint(target.operands.front());
-}
-
-bool has_value(const Variables& variables, std::string_view name) {
-  const auto found = variables.find(name);
-  return found != variables.end() &&
-         found->second.value.value_or(Unusable{}).as<Unusable>() == nullptr;
 }
 
 /// Whether a range names an index before it, as in `for i, j in map[0:N, 0:i]`. A name that has a
@@ -64,7 +114,8 @@ bool has_dependent_range(const syntax::For& loop,
 
 } // namespace
 
-void Translator::repeat(const Statement& statement, Join* exit, const LoopEmitter& emit) {
+Translator::Obstacle Translator::repeat(const Statement& statement, Join* exit,
+                                        const LoopEmitter& emit, bool may_decline) {
   const Liveness::Facts& facts = frame().liveness->of(statement);
   const bool is_map = exit == nullptr;
   Variables outside = frame().variables;
@@ -78,9 +129,10 @@ void Translator::repeat(const Statement& statement, Join* exit, const LoopEmitte
     }
   }
   std::vector<Edge> seen{{outside}};
-  Merge::Rules at_head = rules(builder_.names.mark(), false);
+  const Merge::Rules at_head{builder_.names.mark(), true};
   const std::size_t operations = builder_.operations;
   const std::size_t returns = frame().returns->edges.size();
+  const std::size_t exits = is_map ? 0 : exit->edges.size();
   while (true) {
     Join next{builder_.names.make({"next"}), &facts.at_head};
     std::optional<Merge> head;
@@ -89,7 +141,6 @@ void Translator::repeat(const Statement& statement, Join* exit, const LoopEmitte
       head->open(frame().variables);
     };
     Draft attempt = builder_.block([&] {
-      at_head.loop_time = builder_.now();
       head.emplace(builder_, carried, seen, at_head);
       seen.front().gap = builder_.gap();
       head->connect(seen.front());
@@ -97,15 +148,21 @@ void Translator::repeat(const Statement& statement, Join* exit, const LoopEmitte
     });
     if (std::ranges::all_of(next.edges, [&](const Edge& edge) { return head->accepts(edge); })) {
       std::ranges::for_each(next.edges, [&](const Edge& edge) { head->connect(edge); });
+      if (may_decline && builder_.missed_write(attempt)) {
+        return Obstacle::CopyShows;
+      }
       builder_.emit(std::move(attempt));
       enter();
-      return;
+      return Obstacle::None;
+    }
+    if (may_decline && changes_form(carried, seen.front(), next.edges)) {
+      return Obstacle::FormChanges;
     }
     std::ranges::move(next.edges, std::back_inserter(seen));
     builder_.operations = operations;
     frame().returns->edges.resize(returns);
     if (!is_map) {
-      exit->edges.clear();
+      exit->edges.resize(exits);
     }
   }
 }
@@ -123,6 +180,7 @@ void Translator::run_iteration(Join& next, Join* exit, const Path& body) {
 
 bool Translator::run(const syntax::While& statement, const Statement& whole) {
   Join exit{builder_.names.make({"end_while"}), &begin_compound(whole).after};
+  const Override conditional(frame().is_conditional, true);
   return joined(exit, [&] {
     bool is_endless = false;
     repeat(whole, &exit, [&](const Action& enter, const Iterate& iterate) {
@@ -153,6 +211,7 @@ bool Translator::run(const syntax::While& statement, const Statement& whole) {
 
 bool Translator::run(const syntax::For& statement, const Statement& whole) {
   Join exit{builder_.names.make({"end_for"}), &begin_compound(whole).after};
+  const Override conditional(frame().is_conditional, true);
   if (has_dependent_range(statement, targets_of(whole), frame().variables)) {
     run_dependent_map(statement, whole);
     return execute(statement.otherwise);
@@ -165,19 +224,17 @@ bool Translator::run(const syntax::For& statement, const Statement& whole) {
     run_map(statement, whole, space->ranges.size(), next_range, true);
     return execute(statement.otherwise);
   }
-  const Pushed held(held_, {{"iterable", {iterable}}});
   return joined(exit, [&] {
-    if (const auto* items = iterable.as<Tuple>()) {
-      return unroll(statement, whole, *items, exit) && execute(statement.otherwise);
-    }
-    iterate(statement, whole, iterable, exit);
-    return execute(statement.otherwise);
+    const auto* tuple = iterable.as<Tuple>();
+    const bool ends = tuple != nullptr ? unroll(statement, whole, tuple->items(), exit)
+                                       : iterate_somehow(statement, whole, iterable, exit);
+    return ends && execute(statement.otherwise);
   });
 }
 
-bool Translator::unroll(const syntax::For& loop, const Statement& whole, const Tuple& items,
-                        Join& exit) {
-  return std::ranges::all_of(items.items(), [&](const Value& item) {
+bool Translator::unroll(const syntax::For& loop, const Statement& whole,
+                        const std::vector<Value>& items, Join& exit) {
+  return std::ranges::all_of(items, [&](const Value& item) {
     builder_.spend();
     Join next{builder_.names.make({"next"}), &frame().liveness->of(whole).at_head};
     const Pushed inside(frame().loops, {&exit, &next});
@@ -188,20 +245,64 @@ bool Translator::unroll(const syntax::For& loop, const Statement& whole, const T
   });
 }
 
-void Translator::iterate(const syntax::For& loop, const Statement& whole, const Value& iterable,
-                         Join& exit) {
-  const Sequence sequence = as_sequence(builder_, iterable);
-  const auto* given = iterable.as<Range>();
-  const Range range = given != nullptr ? *given : Range{0, sequence.count, 1};
-  repeat(whole, &exit, [&](const Action& enter, const Iterate& iteration) {
-    loop_over(builder_, range, {}, index_hint(loop.target), [&](const Expr& index) {
+/// The iterable is a range or a sequence.
+Translator::Obstacle Translator::iterate(const syntax::For& loop, const Statement& whole,
+                                         const Value& iterable, Join& exit, bool may_decline) {
+  const LoopEmitter emit = [&](const Action& enter, const Iterate& iteration) {
+    loop_over_items(builder_, iterable, index_hint(loop.target), [&](const Value& item) {
       enter();
       iteration([&] {
-        assign(loop.target, given != nullptr ? weak(index) : item_at(builder_, sequence, index));
+        assign(loop.target, item);
         return execute(loop.body);
       });
     });
-  });
+  };
+  return repeat(whole, &exit, emit, may_decline);
+}
+
+/// As one loop if it can. Otherwise it unrolls a short one, or sets the first iteration apart.
+bool Translator::iterate_somehow(const syntax::For& loop, const Statement& whole,
+                                 const Value& iterable, Join& exit) {
+  constexpr std::int64_t most_unrolled = 32;
+  const Sequence items = as_sequence(builder_, iterable);
+  const bool is_short = items.count.as_integer().value_or(INT64_MAX) <= most_unrolled;
+  const Variables before = frame().variables;
+  const std::size_t returns = frame().returns->edges.size();
+  Obstacle obstacle = Obstacle::FormChanges;
+  try {
+    obstacle = iterate(loop, whole, iterable.as<Range>() != nullptr ? iterable : items, exit, true);
+  } catch (const NeedsConstant&) {
+    if (!is_short) {
+      throw;
+    }
+  }
+  if (obstacle == Obstacle::None) {
+    return true;
+  }
+  frame().variables = before;
+  frame().returns->edges.resize(returns);
+  exit.edges.clear();
+  return is_short ? unroll(loop, whole, known_items(builder_, items).value_or(std::vector<Value>{}),
+                           exit)
+                  : peel(loop, whole, items, exit, obstacle);
+}
+
+bool Translator::peel(const syntax::For& loop, const Statement& whole, const Sequence& items,
+                      Join& exit, Obstacle obstacle) {
+  const Expr runs = builder_.simplify(ir::lt(0, items.count));
+  if (obstacle == Obstacle::FormChanges || !loop.otherwise.empty()) {
+    builder_.check(runs, "this loop must run at least once, since its first iteration changes what "
+                         "kind of value a variable holds");
+  } else if (runs != ir::boolean(true)) {
+    builder_.emit(ir::If{ir::negation(runs)},
+                  {builder_.block([&] { jump(exit, edge_to(exit)); }), {}});
+  }
+  if (!unroll(loop, whole, {item_at(builder_, items, 0)}, exit)) {
+    return false;
+  }
+  iterate(loop, whole, Sequence{items.count - 1, Tuple({item_at(builder_, items, ordinal() + 1)})},
+          exit, false);
+  return true;
 }
 
 void Translator::run_dependent_map(const syntax::For& loop, const Statement& whole) {

@@ -14,30 +14,12 @@ Binding binding_of(const Edge& edge, const std::string& name) {
   return found != edge.variables.end() ? found->second : Binding{};
 }
 
-/// A copy stands for its source only while nobody can tell them apart. That holds for good if the
-/// source is a temporary that nothing else refers to, and otherwise until either is written.
-void guard_copy(Builder& builder, const Merge::Rules& rules, const Edge& edge, const Tensor& target,
-                const Tensor& source) {
-  const std::set<std::string> containers = containers_of(source.element);
-  const auto is_visible = [&](const std::string& container) {
-    const Storage& storage = builder.storage(container);
-    return storage.role != Storage::Role::Local || !storage.frozen.empty() ||
-           count_references(edge.variables, container) > 1 || rules.is_seen_elsewhere(container);
-  };
-  if (std::ranges::none_of(containers, is_visible)) {
-    return;
-  }
-  const std::string reason = fmt::format(
-      "'{0}' is the same array as '{1}' on some paths and a new one on others, so neither can be "
-      "written; assign it a `.copy()` before line {2}, or write `{0}[:] = ...`",
-      stem_of(builder, target), stem_of(builder, source), builder.where.line);
-  builder.freeze(target.element.name(), reason);
-  for (const std::string& container : containers) {
-    builder.freeze(container, reason);
-  }
-  if (rules.loop_time) {
-    builder.check_frozen_since(*rules.loop_time, rules.body_mark);
-  }
+StandIn stand_in(const Builder& builder, const Tensor& target, const Tensor& source) {
+  return {target.element.name(), viewed_containers(source),
+          fmt::format("'{0}' is the same array as '{1}' on some paths and a new one on others, and "
+                      "this write would have to reach both; assign it a `.copy()` before line {2}, "
+                      "or write `{0}[:] = ...`",
+                      stem_of(builder, target), stem_of(builder, source), builder.location().line)};
 }
 
 void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies) {
@@ -52,8 +34,9 @@ void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies
   for (const auto& [target, source] : copies) {
     const std::string stem = stem_of(builder, target);
     std::string message =
-        fmt::format("'{}' must have one shape on every path, but has {} and {}", stem,
-                    spell(builder, target.shape), spell(builder, source.shape));
+        fmt::format("'{}' must have one shape on every path, but has {} and {}; to grow an array, "
+                    "make it at its full size first and fill it",
+                    stem, spell(builder, target.shape), spell(builder, source.shape));
     for (std::size_t axis = 0; axis < target.rank(); ++axis) {
       const Expr& wanted = target.shape[axis];
       const Expr& given = source.shape[axis];
@@ -67,18 +50,18 @@ void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies
   }
 }
 
-std::size_t references_in(const Value& value, const std::string& container) {
-  if (const auto* tensor = value.as<Tensor>()) {
-    return ir::mentions(tensor->element, container) ? 1 : 0;
+std::size_t references_in(const Value& value, const Value& wanted) {
+  if (value == wanted) {
+    return 1;
   }
   if (const auto* method = value.as<Member>(); method != nullptr && method->self) {
-    return references_in(*method->self, container);
+    return references_in(*method->self, wanted);
   }
   const auto* sequence = value.as<Sequence>();
   const Tuple* tuple = sequence != nullptr ? &sequence->pattern : value.as<Tuple>();
   std::size_t count = 0;
   for (std::size_t i = 0; tuple != nullptr && i < tuple->items().size(); ++i) {
-    count += references_in(tuple->items()[i], container);
+    count += references_in(tuple->items()[i], wanted);
   }
   return count;
 }
@@ -95,7 +78,7 @@ struct Merge::Entry {
 Merge::Merge(Builder& builder, const std::vector<std::string>& names,
              const std::vector<Edge>& edges, Rules rules)
     : builder_(builder), rules_(std::move(rules)) {
-  const bool is_loop = rules_.loop_time.has_value();
+  const bool is_loop = rules_.is_loop;
   for (const std::string& name : names) {
     std::vector<Arrival> values;
     std::vector<Arrival> flags;
@@ -116,7 +99,6 @@ Merge::Merge(Builder& builder, const std::vector<std::string>& names,
     entries_.push_back({name, std::move(value),
                         plan_slot(builder, name + "_assigned", flags, rules_, may_gain), owns});
   }
-  rules_.body_mark = builder.names.mark();
 }
 
 Merge::~Merge() = default;
@@ -136,8 +118,10 @@ void Merge::connect(const Edge& edge) {
     add_moves(builder_, entry.value, binding.value ? &*binding.value : nullptr, moves);
     add_moves(builder_, entry.assigned, &assigned, moves);
   }
+  std::vector<StandIn> copies;
+  copies.reserve(moves.arrays.size());
   for (const auto& [target, source] : moves.arrays) {
-    guard_copy(builder_, rules_, edge, target, source);
+    copies.push_back(stand_in(builder_, target, source));
   }
   *edge.gap = builder_.block([&] {
     for (const auto& sizes : moves.sizes) {
@@ -147,7 +131,9 @@ void Merge::connect(const Edge& edge) {
             sizes.first.name(), sizes.second.name());
       });
     }
-    emit_copies(builder_, std::move(moves.arrays));
+    if (!copies.empty()) {
+      builder_.emit_stand_ins(builder_.block([&] { emit_copies(builder_, moves.arrays); }), copies);
+    }
     if (!moves.numbers.empty()) {
       builder_.emit(ir::Tasklet{std::move(moves.numbers)});
     }
@@ -164,10 +150,10 @@ void Merge::open(Variables& variables) {
   }
 }
 
-std::size_t count_references(const Variables& variables, const std::string& container) {
+std::size_t count_references(const Variables& variables, const Value& value) {
   std::size_t count = 0;
   for (const auto& [name, binding] : variables) {
-    count += binding.value ? references_in(*binding.value, container) : 0;
+    count += binding.value ? references_in(*binding.value, value) : 0;
   }
   return count;
 }

@@ -19,8 +19,8 @@ using Variables = std::map<std::string, Binding, std::less<>>;
 /// What edges call the value of an expression or a call.
 inline constexpr const char* result_name = "result";
 
-/// How many of the variables, or their items, are views of a container.
-std::size_t count_references(const Variables& variables, const std::string& container);
+/// How many of the variables, or their items, equal the value.
+std::size_t count_references(const Variables& variables, const Value& value);
 
 /// One path into a join.
 struct Edge {
@@ -36,12 +36,8 @@ public:
   struct Rules {
     /// The names made since are out of scope at the join.
     Names::Mark mark = 0;
-    /// At the head of a loop, when its first iteration began. More edges may then turn up.
-    std::optional<std::size_t> loop_time{};
-    /// Whether anything other than the edges' variables refers to a container.
-    std::function<bool(const std::string&)> is_seen_elsewhere;
-    /// The mark just after the Merge's own containers, which it sets itself.
-    Names::Mark body_mark = 0;
+    /// At the head of a loop, more edges may turn up.
+    bool is_loop = false;
   };
 
   /// Declares what will hold the named variables.

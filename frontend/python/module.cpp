@@ -153,7 +153,7 @@ std::optional<std::string> Module::library_path(const std::string& name) const {
   paths.push_back("builtins." + name);
   paths.push_back(name == "np" ? "numpy" : canonical_path(name));
   const auto found = std::ranges::find_if(
-      paths, [](const std::string& path) { return library().find(path).has_value(); });
+      paths, [](const std::string& path) { return find_member(path).has_value(); });
   return found != paths.end() ? std::optional(*found) : std::nullopt;
 }
 

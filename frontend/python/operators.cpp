@@ -1,6 +1,7 @@
 #include "frontend/python/operators.hpp"
 
 #include "frontend/arrays/arithmetic.hpp"
+#include "frontend/arrays/picking.hpp"
 
 #include <algorithm>
 
@@ -18,6 +19,11 @@ bool is_array(const Value& value) {
   return value.as<Tensor>() != nullptr && !value.as<Tensor>()->is_scalar();
 }
 
+bool is_list(const Value& value) {
+  return value.as<Tuple>() != nullptr || value.as<Sequence>() != nullptr ||
+         value.as<Range>() != nullptr;
+}
+
 Tuple tuple_arithmetic(Builder& builder, std::string_view symbol, const Value& a, const Value& b) {
   std::vector<Value> items;
   const auto extend = [&](const Tuple& tuple) {
@@ -29,7 +35,7 @@ Tuple tuple_arithmetic(Builder& builder, std::string_view symbol, const Value& a
   if (symbol == "+" && left != nullptr && right != nullptr) {
     extend(*left);
     extend(*right);
-  } else if (symbol == "*") {
+  } else if (symbol == "*" && (left != nullptr || right != nullptr)) {
     const std::int64_t count = as_constant(builder, left != nullptr ? b : a, "a tuple's factor");
     for (std::int64_t i = 0; i < count; ++i) {
       extend(left != nullptr ? *left : *right);
@@ -37,7 +43,7 @@ Tuple tuple_arithmetic(Builder& builder, std::string_view symbol, const Value& a
   } else {
     builder.fail("'{}' is not defined for a tuple or a list; write `np.array(...)`", symbol);
   }
-  return Tuple(std::move(items));
+  return Tuple(std::move(items), (left != nullptr ? left : right)->is_list());
 }
 
 /// Combines truths as a balanced tree, which stays shallow.
@@ -103,7 +109,7 @@ Tuple slice_of_tuple(Builder& builder, const Tuple& tuple, const Slice& slice) {
   for (std::int64_t i = bound(slice.start, step > 0); step < 0 ? i > end : i < end; i += step) {
     items.push_back(*(tuple.items().begin() + i));
   }
-  return Tuple(std::move(items));
+  return Tuple(std::move(items), tuple.is_list());
 }
 
 /// A tuple of constants that is indexed at run time is a table, which the setup fills.
@@ -135,7 +141,7 @@ Value index_tuple(Builder& builder, const Tuple& tuple, const Value& index,
     return *(tuple.items().begin() + (*i < 0 ? *i + count : *i));
   }
   if (std::ranges::any_of(tuple.items(), is_array)) {
-    builder.fail("an index into a tuple of arrays must be a constant");
+    throw NeedsConstant(builder.location(), "an index into a tuple of arrays must be a constant");
   }
   const Tensor table = table_of(builder, tuple);
   builder.names.improve(table.element.name(), {name});
@@ -177,18 +183,19 @@ MapSpace map_space(Builder& builder, const Value& index) {
   return space;
 }
 
-Index as_index(const Builder& builder, const Value& value) {
-  if (const auto* slice = value.as<Slice>()) {
-    return *slice;
+/// A sequence is a list whose length is not known, so it is indexed as the array of its items.
+Value index_sequence(Builder& builder, const Value& sequence, const Value& index,
+                     const std::string& name) {
+  const Tensor all = as_tensor(builder, sequence);
+  const Sequence own = as_sequence(builder, sequence);
+  if (const auto* slice = index.as<Slice>()) {
+    const Tensor numbers{position(0, 1), Tensor::Kind::Computed, {all.shape.front()}};
+    const Tensor taken = subscript(builder, numbers, {*slice}, name);
+    return Sequence{taken.shape.front(),
+                    Tuple({item_at(builder, own, element_at(taken, {ordinal()}))})};
   }
-  if (value.as<None>() != nullptr || value.as<Ellipsis>() != nullptr) {
-    return value.as<None>() != nullptr ? Index(None{}) : Ellipsis{};
-  }
-  if (value.as<Tuple>() != nullptr || (is_array(value) && value.as<Tensor>()->rank() > 0)) {
-    builder.fail("an array as an index is not supported; write a map over its elements, or "
-                 "`np.where(...)` for a mask");
-  }
-  return as_integer(builder, value, "an index");
+  const Tensor which = as_integer(builder, index, "an index");
+  return item_at(builder, own, builder.pin(index_along(builder, all, 0, which, name)));
 }
 
 } // namespace
@@ -206,7 +213,7 @@ Value unary(Builder& builder, std::string_view symbol, const Value& operand) {
 }
 
 Outcome binary(Builder& builder, std::string_view symbol, const Value& a, const Value& b) {
-  if ((a.as<Tuple>() != nullptr || b.as<Tuple>() != nullptr) && !is_array(a) && !is_array(b)) {
+  if ((is_list(a) || is_list(b)) && !is_array(a) && !is_array(b)) {
     return tuple_arithmetic(builder, symbol, a, b);
   }
   const std::vector<Tensor> operands{as_tensor(builder, a), as_tensor(builder, b)};
@@ -246,11 +253,13 @@ Value compare(Builder& builder, std::string_view symbol, const Value& a, const V
 
 Value index_into(Builder& builder, const Value& base, const Value& index, const std::string& name,
                  bool as_place) {
-  if (const auto* tuple = base.as<Tuple>()) {
+  if (is_list(base)) {
     if (as_place) {
       builder.fail("a tuple or a list cannot be changed; write `np.array(...)`");
     }
-    return index_tuple(builder, *tuple, index, name);
+    const auto* tuple = base.as<Tuple>();
+    return tuple != nullptr ? index_tuple(builder, *tuple, index, name)
+                            : index_sequence(builder, base, index, name);
   }
   if (const auto* type = base.as<DataType>()) {
     return array_type(builder, *type, index);
@@ -258,12 +267,17 @@ Value index_into(Builder& builder, const Value& base, const Value& index, const 
   if (base == Value(Member{"weir.map"})) {
     return map_space(builder, index);
   }
+  const auto* number = base.as<Tensor>();
+  if (number != nullptr && !number->is_weak() && index == Value(Tuple({}))) {
+    return as_place || number->rank() > 0 ? *number : fresh(*number);
+  }
   if (!is_array(base)) {
     builder.fail("{} is {}, which cannot be indexed", name, describe(base));
   }
-  std::vector<Index> indices;
-  for (const Value& item : as_items(index)) {
-    indices.push_back(as_index(builder, item));
+  const std::vector<Index> indices = as_indices(builder, index);
+  if (has_array(indices)) {
+    const Tensor picked = pick(builder, *base.as<Tensor>(), indices, name);
+    return as_place ? picked : fresh(picked);
   }
   Tensor result = subscript(builder, *base.as<Tensor>(), indices, name);
   if (!as_place && result.shape.empty() && std::ranges::count(indices, Index(Ellipsis{})) == 0) {

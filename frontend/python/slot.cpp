@@ -4,6 +4,7 @@
 #include "frontend/arrays/store.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::frontend {
 namespace {
@@ -68,16 +69,6 @@ public:
   }
 
 private:
-  static bool have_one_form(const Value& a, const Value& b) {
-    if (a.index() != b.index()) {
-      return false;
-    }
-    if (const auto* tuple = a.as<Tuple>()) {
-      return tuple->items().size() == b.as<Tuple>()->items().size();
-    }
-    return a.as<Tensor>() == nullptr || tensor_of(a).rank() == tensor_of(b).rank();
-  }
-
   static std::string form_of(const Value& value) {
     if (const auto* tuple = value.as<Tuple>()) {
       return fmt::format("a tuple of {}", tuple->items().size());
@@ -112,7 +103,7 @@ private:
       } else if (part.op() == Op::Memlet && Names::is_since(part.name(), rules_.mark)) {
         const Storage& storage = builder_.storage(part.name());
         fine = fine && (storage.role == Storage::Role::Constant ||
-                        (!rules_.loop_time && all_outlive(storage.container.shape)));
+                        (!rules_.is_loop && all_outlive(storage.container.shape)));
       }
     });
     return fine;
@@ -138,7 +129,7 @@ private:
   }
 
   Slot plan_tuple(const std::vector<Arrival>& arrivals, bool may_change) {
-    Slot slot{Slot::Kind::Tuple};
+    Slot slot{Slot::Kind::Tuple, Tuple({}, arrivals.front().value.as<Tuple>()->is_list())};
     for (std::size_t i = 0; i < arrivals.front().value.as<Tuple>()->items().size(); ++i) {
       std::vector<Arrival> items;
       items.reserve(arrivals.size());
@@ -206,7 +197,7 @@ private:
     Slot slot{
         Slot::Kind::Choice, {}, views, Planner(builder_, stem, rules_).plan(encoded, false).parts};
     // Arguments that a loop swaps each have sizes of their own if they are not annotated.
-    for (std::size_t i = 1; rules_.loop_time && i < slot.parts.size(); ++i) {
+    for (std::size_t i = 1; rules_.is_loop && i < slot.parts.size(); ++i) {
       const auto extent = [i](const Arrival& arrival) { return as_items(arrival.value)[i]; };
       if (std::ranges::all_of(encoded, is_size, extent)) {
         slot.parts[i] = {Slot::Kind::Size, extent(encoded.front())};
@@ -227,7 +218,28 @@ private:
       extent = builder_.simplify(ir::maximum(extent, 0));
     }
     const Tensor blank{ir::constant(0, type), Tensor::Kind::Blank, shape};
-    return {Slot::Kind::Copy, materialise(builder_, blank, users(name_))};
+    Slot slot{.kind = Slot::Kind::Copy,
+              .value = materialise(builder_, blank, users(name_)),
+              .mark = rules_.mark};
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      slot.parts.push_back(plan_extent(arrays, axis, model->shape[axis]));
+    }
+    return slot;
+  }
+
+  /// Empty if the extent is taken to be `most` on every path.
+  Slot plan_extent(const std::vector<Tensor>& arrays, std::size_t axis, const Expr& most) {
+    std::vector<Arrival> extents;
+    bool shrinks = false;
+    for (const Tensor& array : arrays) {
+      const Expr& own = array.shape[axis];
+      extents.push_back({weak(own)});
+      shrinks = shrinks || !outlives(own) ||
+                (own != most && builder_.prove(ir::either(ir::lt(own, most), ir::le(most, 1))) &&
+                 builder_.prove(ir::le(own, most)));
+    }
+    const std::string stem = name_ + "_extent";
+    return shrinks ? Planner(builder_, stem, rules_).plan(extents, true) : Slot{};
   }
 
   Builder& builder_;
@@ -237,6 +249,50 @@ private:
 
 bool all_fit(const std::vector<Slot>& parts, const Tuple& tuple) {
   return std::ranges::equal(parts, tuple.items(), fits);
+}
+
+/// The part of a Copy's container that an array of these extents takes, where they can shrink.
+Tensor within(const Slot& slot, const Shape& extents) {
+  Tensor view = tensor_of(slot.value);
+  for (std::size_t axis = 0; axis < view.rank(); ++axis) {
+    if (slot.parts[axis].kind != Slot::Kind::Empty) {
+      view.shape[axis] = ir::maximum(ir::minimum(extents[axis], view.shape[axis]), 0);
+    }
+  }
+  return view;
+}
+
+bool has_room(const Slot& slot, const Tensor& array) {
+  return std::ranges::equal(slot.parts, array.shape, [&](const Slot& part, const Expr& extent) {
+    bool is_local = false;
+    ir::for_each(extent, [&](const Expr& term) {
+      is_local = is_local || (term.op() == Op::Symbol && Names::is_since(term.name(), slot.mark));
+    });
+    return part.kind != Slot::Kind::Empty || !is_local;
+  });
+}
+
+/// Whether the array has the extents of a Copy, wherever those are fixed.
+bool only_shrinks(const Slot& slot, const Tensor& array) {
+  const Shape& own = tensor_of(slot.value).shape;
+  return std::ranges::all_of(std::views::iota(0U, own.size()), [&](std::size_t axis) {
+    return slot.parts[axis].kind != Slot::Kind::Empty || array.shape[axis] == own[axis];
+  });
+}
+
+Tuple extents_of(const Tensor& array) {
+  std::vector<Value> extents;
+  std::ranges::transform(array.shape, std::back_inserter(extents), weak);
+  return Tuple(std::move(extents));
+}
+
+Tensor copied_view(Builder& builder, const Slot& slot) {
+  Shape extents;
+  for (const Slot& part : slot.parts) {
+    extents.push_back(part.kind != Slot::Kind::Empty ? builder.pin(tensor_of(part.value).element)
+                                                     : 0);
+  }
+  return within(slot, extents);
 }
 
 Tensor chosen_view(Builder& builder, const Slot& slot) {
@@ -252,6 +308,16 @@ Tensor chosen_view(Builder& builder, const Slot& slot) {
 }
 
 } // namespace
+
+bool have_one_form(const Value& a, const Value& b) {
+  if (a.index() != b.index()) {
+    return false;
+  }
+  if (const auto* tuple = a.as<Tuple>()) {
+    return tuple->items().size() == b.as<Tuple>()->items().size();
+  }
+  return a.as<Tensor>() == nullptr || tensor_of(a).rank() == tensor_of(b).rank();
+}
 
 Slot plan_slot(Builder& builder, const std::string& name, const std::vector<Arrival>& arrivals,
                const Merge::Rules& rules, bool may_change) {
@@ -278,13 +344,17 @@ bool fits(const Slot& slot, const Value& value) {
   default:
     const Tensor& own = tensor_of(slot.value);
     return tensor != nullptr && tensor->rank() == own.rank() &&
-           holding_type({own, *tensor}) == own.type() && (tensor->is_weak() || !own.is_weak());
+           holding_type({own, *tensor}) == own.type() && (tensor->is_weak() || !own.is_weak()) &&
+           has_room(slot, *tensor);
   }
 }
 
 Value read_slot(Builder& builder, const Slot& slot) {
   if (slot.kind == Slot::Kind::Choice) {
     return chosen_view(builder, slot);
+  }
+  if (slot.kind == Slot::Kind::Copy) {
+    return copied_view(builder, slot);
   }
   if (slot.kind != Slot::Kind::Tuple) {
     return slot.value;
@@ -294,7 +364,7 @@ Value read_slot(Builder& builder, const Slot& slot) {
   for (const Slot& part : slot.parts) {
     items.push_back(read_slot(builder, part));
   }
-  return Tuple(std::move(items));
+  return Tuple(std::move(items), slot.value.as<Tuple>()->is_list());
 }
 
 void add_moves(const Builder& builder, const Slot& slot, const Value* value, Moves& moves) {
@@ -305,15 +375,19 @@ void add_moves(const Builder& builder, const Slot& slot, const Value* value, Mov
     if (number != cell) {
       moves.numbers.push_back({cell, number});
     }
-  } else if (slot.kind == Slot::Kind::Copy && value != nullptr && *value != slot.value) {
-    moves.arrays.emplace_back(tensor_of(slot.value), tensor_of(*value));
+  } else if (slot.kind == Slot::Kind::Copy && value != nullptr) {
+    const Tensor target = within(slot, tensor_of(*value).shape);
+    if (tensor_of(*value).element != target.element || !only_shrinks(slot, tensor_of(*value))) {
+      moves.arrays.emplace_back(target, tensor_of(*value));
+    }
   } else if (slot.kind == Slot::Kind::Size && value != nullptr) {
     moves.sizes.emplace_back(tensor_of(slot.value).element, tensor_of(*value).element);
   }
   std::vector<Value> items;
   if (value != nullptr && !slot.parts.empty()) {
-    items =
-        as_items(slot.kind == Slot::Kind::Choice ? encode(slot.views, tensor_of(*value)) : *value);
+    items = as_items(slot.kind == Slot::Kind::Choice ? encode(slot.views, tensor_of(*value))
+                     : slot.kind == Slot::Kind::Copy ? extents_of(tensor_of(*value))
+                                                     : *value);
   }
   for (std::size_t i = 0; i < slot.parts.size(); ++i) {
     add_moves(builder, slot.parts[i], value != nullptr ? &items.at(i) : nullptr, moves);

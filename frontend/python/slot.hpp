@@ -10,16 +10,18 @@ struct Slot {
     Empty,  // no edge has a value
     Fixed,  // `value` serves for every edge
     Cell,   // a number, in the container that `value` reads
-    Copy,   // an array, copied into the one that `value` views
+    Copy,   // an array, copied into the one that `value` views; the parts are extents that shrink
     Choice, // one of `views`; the parts are which one, and its extents
     Size,   // an extent of a Choice: the size `value`, which others are checked to equal
-    Tuple,  // the parts are its items
+    Tuple,  // the parts are its items, and `value` is an empty one
   };
 
   Kind kind = Kind::Empty;
   Value value{};
   std::vector<Expr> views{};
   std::vector<Slot> parts{};
+  /// Of a Copy: the names made since are out of scope at the join.
+  Names::Mark mark = 0;
 };
 
 /// A value as one edge brings it.
@@ -29,6 +31,8 @@ struct Arrival {
   std::optional<Expr> guard{};
 };
 
+/// Whether one slot could hold both: they have one kind, and one rank or length.
+bool have_one_form(const Value& a, const Value& b);
 /// `may_change` keeps numbers in cells even if they are all equal.
 Slot plan_slot(Builder& builder, const std::string& name, const std::vector<Arrival>& arrivals,
                const Merge::Rules& rules, bool may_change);

@@ -68,17 +68,6 @@ void Translator::jump(Join& join, Edge edge) {
   builder_.emit(ir::Exit{join.label});
 }
 
-Merge::Rules Translator::rules(Names::Mark mark, bool with_own_frame) {
-  return {mark, {}, [this, with_own_frame](const std::string& container) {
-            const auto refers = [&](const Variables& variables) {
-              return count_references(variables, container) > 0;
-            };
-            return std::ranges::any_of(held_, refers) ||
-                   std::ranges::any_of(frames_.begin(), frames_.end() - (with_own_frame ? 0 : 1),
-                                       refers, &Frame::variables);
-          }};
-}
-
 bool Translator::joined(Join& join, const Path& path) {
   const Names::Mark mark = builder_.names.mark();
   bool falls_through = false;
@@ -95,28 +84,27 @@ bool Translator::joined(Join& join, const Path& path) {
     builder_.emit(std::move(body.front()));
     return falls_through;
   }
-  frame().variables = merge(builder_, join.edges, rules(mark, false),
+  frame().variables = merge(builder_, join.edges, {mark},
                             [&] { builder_.emit(ir::Region{join.label}, std::move(body)); });
   return true;
 }
 
 Value Translator::merge_results(const std::vector<Edge>& edges, Names::Mark mark,
                                 const Action& emit) {
-  const Value result =
-      merge(builder_, edges, rules(mark, true), emit)[result_name].value.value_or(None{});
+  const Value result = merge(builder_, edges, {mark}, emit)[result_name].value.value_or(None{});
   if (const auto* unusable = result.as<Unusable>()) {
     builder_.fail("{}", unusable->reason);
   }
   return result;
 }
 
-bool Translator::run(const syntax::Return& statement, const Statement& whole) {
+bool Translator::run(const syntax::Return& statement, const Statement& /*whole*/) {
   if (std::ranges::count(frame().loops, nullptr, &Loop::exit) > 0) {
     builder_.fail("'return' cannot leave a map; write a `range` loop");
   }
   Value value = evaluate(statement.value, {result_name});
   Join& returns = *frame().returns;
-  if (returns.edges.empty() && &whole == &frame().function->body.back()) {
+  if (returns.edges.empty() && !frame().is_conditional) {
     frame().result = std::move(value);
   } else {
     jump(returns, edge_with(value));
@@ -147,14 +135,33 @@ bool Translator::run(const syntax::Continue& /*statement*/, const Statement& /*w
 
 bool Translator::run(const syntax::Assert& statement, const Statement& /*whole*/) {
   const bool has_text = statement.message.kind == Expression::Kind::String;
-  builder_.check(condition(statement.condition),
-                 has_text ? "assertion failed: " + statement.message.text : "assertion failed");
+  const Expr holds = condition(statement.condition);
+  if (!builder_.caller) {
+    builder_.check(holds,
+                   has_text ? "assertion failed: " + statement.message.text : "assertion failed");
+  } else if (holds == ir::boolean(false)) {
+    builder_.fail("{}", statement.message.text);
+  } else {
+    builder_.check(holds, statement.message.text);
+  }
   return true;
+}
+
+bool Translator::run(const syntax::Raise& statement, const Statement& /*whole*/) {
+  const bool is_call = statement.exception.kind == Expression::Kind::Call;
+  const std::vector<Expression>& parts = statement.exception.operands;
+  const std::string& name = (is_call ? parts[0] : statement.exception).text;
+  const bool has_text = is_call && parts.size() > 1 && parts[1].kind == Expression::Kind::String;
+  builder_.check(ir::boolean(false),
+                 fmt::format("{} raised{}", name.empty() ? "an exception" : name,
+                             has_text ? ": " + parts[1].text : ""));
+  return false;
 }
 
 /// The arms stand one after another, and each jumps to the end, so a long chain does not nest.
 bool Translator::run(const syntax::If& statement, const Statement& whole) {
   Join end{builder_.names.make({"end_if"}), &begin_compound(whole).after};
+  const Override conditional(frame().is_conditional, frame().is_conditional);
   return joined(end, [&] {
     for (const syntax::Branch& arm : statement.branches) {
       const Expr test = condition(arm.condition);
@@ -164,6 +171,7 @@ bool Translator::run(const syntax::If& statement, const Statement& whole) {
       if (test == ir::boolean(false)) {
         continue;
       }
+      frame().is_conditional = true;
       const Override restored(frame().variables, frame().variables);
       std::vector<Draft> arms(2);
       arms[0] = builder_.block([&] {
@@ -207,7 +215,6 @@ bool Translator::run(const syntax::Scope& statement, const Statement& /*whole*/)
     hidden.insert(frame().variables.extract(name));
     frame().variables[name] = {};
   }
-  const Pushed held(held_, hidden);
   const bool falls_through = execute(statement.body);
   for (const std::string& name : statement.names) {
     frame().variables.erase(name);
@@ -216,8 +223,14 @@ bool Translator::run(const syntax::Scope& statement, const Statement& /*whole*/)
   return falls_through;
 }
 
-bool Translator::run(const syntax::With& /*statement*/, const Statement& /*whole*/) {
-  builder_.fail("'with' is not supported in a kernel, except as `with dace.tasklet:`");
+/// A kernel gives no warnings, so `np.errstate` has nothing to change.
+bool Translator::run(const syntax::With& statement, const Statement& /*whole*/) {
+  const Expression& context = statement.context;
+  if (context.kind != Expression::Kind::Call || context.operands[0].text != "errstate") {
+    builder_.fail("'with' is not supported in a kernel, except as `with dace.tasklet:` and "
+                  "`with np.errstate(...):`");
+  }
+  return execute(statement.body);
 }
 
 bool Translator::run(const syntax::Refusal& statement, const Statement& /*whole*/) {
@@ -226,9 +239,7 @@ bool Translator::run(const syntax::Refusal& statement, const Statement& /*whole*
 
 bool Translator::run(const syntax::Unsupported& statement, const Statement& /*whole*/) {
   builder_.fail("{} is not supported in a kernel{}", statement.description,
-                statement.description == "'raise'"   ? "; write `assert condition, \"message\"`"
-                : statement.description == "'match'" ? "; write `if` and `elif`"
-                                                     : "");
+                statement.description == "'match'" ? "; write `if` and `elif`" : "");
 }
 
 } // namespace weir::frontend

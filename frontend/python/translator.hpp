@@ -53,6 +53,8 @@ private:
     ir::Substitution sizes{};
     std::vector<Loop> loops{};
     Join* returns = nullptr;
+    /// Whether the current statement is in a loop, or in a branch that only a run decides.
+    bool is_conditional = false;
     /// Set by a `return` that is the function's only way out, which needs no join.
     std::optional<Value> result{};
   };
@@ -97,11 +99,22 @@ private:
   Expr condition(const Expression& expression);
   Value choose(const Expr& condition, const Producer& then, const Producer& otherwise);
 
+  Value evaluate_grid(const std::string& path, const Expression& index);
+
+  // comprehensions.cpp
+  Value evaluate_comprehension(const Expression& comprehension);
+  std::optional<std::vector<Value>> unroll_clauses(const Expression& comprehension,
+                                                   std::size_t first);
+  Value tabulate(const Expression& comprehension);
+  /// Whether all hold. Each is evaluated only if those before it do.
+  Expr conjunction(std::span<const Expression> conditions);
+
   // calls.cpp
   Outcome evaluate_call(const Expression& expression);
   Outcome call(const Value& callee, Arguments arguments);
   Value lambda(const Expression& expression);
   Value inline_call(const Closure& closure, const Arguments& arguments);
+  Value call_prelude(const syntax::Function& function, const Arguments& arguments);
   void bind_arguments(const syntax::Function& function, const Arguments& arguments);
   void check_annotations(const syntax::Function& function);
   Value default_of(const syntax::Parameter& parameter);
@@ -110,6 +123,8 @@ private:
 
   // assignments.cpp
   void assign(const Expression& target, Outcome outcome);
+  std::size_t count_names_of(const Value& value) const;
+  void set_shape(const Expression& array, const Value& shape);
   void unpack(const Expression& targets, const Value& value);
   Tensor place(const Expression& target);
   void bind(const std::string& name, Outcome outcome);
@@ -124,6 +139,7 @@ private:
   bool run(const syntax::Break& statement, const Statement& whole);
   bool run(const syntax::Continue& statement, const Statement& whole);
   bool run(const syntax::Assert& statement, const Statement& whole);
+  bool run(const syntax::Raise& statement, const Statement& whole);
   bool run(const syntax::If& statement, const Statement& whole);
   bool run(const syntax::Function& statement, const Statement& whole);
   bool run(const syntax::Import& statement, const Statement& whole);
@@ -138,18 +154,27 @@ private:
   /// Emits `path`, in which jumps may lead to `join`, and merges them with its end.
   bool joined(Join& join, const Path& path);
   Value merge_results(const std::vector<Edge>& edges, Names::Mark mark, const Action& emit);
-  Merge::Rules rules(Names::Mark mark, bool with_own_frame);
 
   // loops.cpp
   /// Gets the two halves of an iteration: one sets the variables, and one runs a body.
   using Iterate = std::function<void(const Path&)>;
   using LoopEmitter = std::function<void(const Action& enter, const Iterate& iterate)>;
   void run_iteration(Join& next, Join* exit, const Path& body);
-  void repeat(const Statement& statement, Join* exit, const LoopEmitter& emit);
+  /// Why a loop's first iteration cannot share its code with the others.
+  enum class Obstacle : std::uint8_t { None, FormChanges, CopyShows };
+  /// If `may_decline`, it emits nothing where there is an obstacle.
+  Obstacle repeat(const Statement& statement, Join* exit, const LoopEmitter& emit,
+                  bool may_decline = false);
   bool run(const syntax::While& statement, const Statement& whole);
   bool run(const syntax::For& statement, const Statement& whole);
-  bool unroll(const syntax::For& loop, const Statement& whole, const Tuple& items, Join& exit);
-  void iterate(const syntax::For& loop, const Statement& whole, const Value& iterable, Join& exit);
+  bool unroll(const syntax::For& loop, const Statement& whole, const std::vector<Value>& items,
+              Join& exit);
+  Obstacle iterate(const syntax::For& loop, const Statement& whole, const Value& iterable,
+                   Join& exit, bool may_decline);
+  bool iterate_somehow(const syntax::For& loop, const Statement& whole, const Value& iterable,
+                       Join& exit);
+  bool peel(const syntax::For& loop, const Statement& whole, const Sequence& items, Join& exit,
+            Obstacle obstacle);
   /// Gives a map's next range, from the indices of those before it.
   using NextRange = std::function<Range(std::span<const Expr>)>;
   void run_map(const syntax::For& loop, const Statement& whole, std::size_t rank,
@@ -167,8 +192,6 @@ private:
   Builder builder_;
   Captured captured_;
   std::vector<Frame*> frames_;
-  /// Values that no variable names now: what `for` loops iterate over, and what scopes hide.
-  std::vector<Variables> held_;
   std::size_t scopes_ = 0;
   std::size_t depth_ = 0;
   std::size_t work_ = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 namespace weir::frontend {
 namespace {
@@ -78,6 +79,24 @@ void remove_targets(const Statement& statement, NameSet& names) {
 NameSet without_own(const syntax::Scope& scope, NameSet names) {
   for (const std::string& name : scope.names) {
     names.erase(name);
+  }
+  return names;
+}
+
+NameSet free_in_comprehension(const Expression& comprehension) {
+  NameSet names;
+  add_mentioned(comprehension.operands.front(), names);
+  for (std::size_t i = comprehension.operands.size(); i-- > 1;) {
+    const std::vector<Expression>& clause = comprehension.operands[i].operands;
+    for (const Expression& condition : std::span(clause).subspan(2)) {
+      add_mentioned(condition, names);
+    }
+    Expressions targets;
+    flatten(clause[0], targets);
+    for (const Expression* target : targets) {
+      target->kind == Kind::Name ? void(names.erase(target->text)) : add_mentioned(*target, names);
+    }
+    add_mentioned(clause[1], names);
   }
   return names;
 }
@@ -204,6 +223,8 @@ void add_mentioned(const Expression& expression, NameSet& names) {
       inner.erase(expression.operands[i].text);
     }
     add_all(inner, names);
+  } else if (expression.kind == Kind::Comprehension) {
+    add_all(free_in_comprehension(expression), names);
   } else {
     for (const Expression& operand : expression.operands) {
       add_mentioned(operand, names);
@@ -263,7 +284,9 @@ NameSet Liveness::before(const Statement& statement, NameSet live, const Jumps& 
   if (const auto* scope = std::get_if<syntax::Scope>(&statement.kind)) {
     return before_scope(*scope, live, jumps);
   }
-  if (std::holds_alternative<syntax::Return>(statement.kind)) {
+  if (const auto* with = std::get_if<syntax::With>(&statement.kind)) {
+    live = before(with->body, std::move(live), jumps);
+  } else if (std::holds_alternative<syntax::Return>(statement.kind)) {
     live.clear();
   } else if (std::holds_alternative<syntax::Break>(statement.kind)) {
     live = *jumps.on_break;

@@ -31,7 +31,9 @@ struct Expression {
     Logical,     // text is "and" or "or", between any number of operands
     Conditional, // operands[1] if operands[0] else operands[2]
     Lambda,      // the Names of the parameters, then the body
-    Unsupported, // valid Python that nothing here reads; text completes "... is not supported"
+    Comprehension, // [operands[0] operands[1] ...], where those are Clauses; a generator too
+    Clause,        // for operands[0] in operands[1] if operands[2] if ...
+    Unsupported,   // valid Python that nothing here reads; text completes "... is not supported"
   };
 
   Kind kind = Kind::None;
@@ -74,6 +76,10 @@ struct Continue {};
 struct Assert {
   Expression condition;
   Expression message;
+};
+
+struct Raise {
+  Expression exception;
 };
 
 struct Branch {
@@ -167,9 +173,9 @@ struct Refusal {
 };
 
 struct Statement {
-  using Kind =
-      std::variant<Assign, Declare, AugmentedAssign, Return, Pass, Break, Continue, Assert, If,
-                   While, For, With, Function, Import, Unsupported, Scope, Connect, Send, Refusal>;
+  using Kind = std::variant<Assign, Declare, AugmentedAssign, Return, Pass, Break, Continue, Assert,
+                            Raise, If, While, For, With, Function, Import, Unsupported, Scope,
+                            Connect, Send, Refusal>;
   Kind kind;
   Location location;
 };

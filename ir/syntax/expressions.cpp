@@ -10,6 +10,7 @@
 #include <bit>
 #include <charconv>
 #include <limits>
+#include <utility>
 
 namespace weir::ir::syntax {
 namespace {
@@ -248,7 +249,7 @@ private:
     while (!in_.accept(close)) {
       list.operands.push_back((this->*item)());
       if (in_.at("for") || in_.at("async")) {
-        list.operands.back() = comprehension(list.operands.back().location, close);
+        comprehension(list.operands.back(), close);
       } else if (in_.accept(",")) {
         comma = true;
       } else if (!in_.at(close)) {
@@ -258,17 +259,30 @@ private:
     return comma;
   }
 
-  Expression comprehension(const Location& where, std::string_view close) {
+  /// Its text is the bracket that closes it.
+  void comprehension(Expression& item, std::string_view close) {
+    wrap(item, Kind::Comprehension, std::string(close));
     while (!in_.at(close)) {
-      in_.skip();
+      Expression clause{Kind::Clause, in_.here()};
+      in_.accept("async");
+      in_.expect("for");
+      clause.operands.push_back(sequence(Precedence::BitOr));
+      in_.expect("in");
+      do {
+        clause.operands.push_back(expression(Precedence::Or));
+      } while (in_.accept("if"));
+      item.operands.push_back(std::move(clause));
     }
-    return unsupported(where, "a comprehension");
   }
 
   Expression bracket(Kind kind, std::string_view close, Item item) {
     Expression list{kind, in_.here()};
     const bool comma = items(list, close, item);
     if (kind == Kind::Tuple && !comma && !list.operands.empty()) {
+      return std::move(list.operands.front());
+    }
+    if (list.operands.size() == 1 && list.operands[0].kind == Kind::Comprehension &&
+        std::exchange(list.operands[0].text, {}) == "]") {
       return std::move(list.operands.front());
     }
     return list;

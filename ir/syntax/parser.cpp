@@ -129,6 +129,13 @@ Statement::Kind read_simple_statement(TokenReader& in) {
   if (in.accept("assert")) {
     return Assert{read_expression(in), in.accept(",") ? read_expression(in) : Expression{}};
   }
+  if (in.accept("raise")) {
+    Raise raise{at_expression(in) ? read_expression(in) : Expression{}};
+    if (in.accept("from")) {
+      read_expression(in);
+    }
+    return raise;
+  }
   if (in.accept("import")) {
     return read_import(in);
   }
@@ -136,7 +143,7 @@ Statement::Kind read_simple_statement(TokenReader& in) {
     return read_import_from(in);
   }
   const bool type_alias = in.peek().text == "type" && in.peek(1).kind == Token::Kind::Name;
-  if (type_alias || at_any(in, {"raise", "del", "global", "nonlocal"})) {
+  if (type_alias || at_any(in, {"del", "global", "nonlocal"})) {
     return skip_simple_statement(in);
   }
   return read_assignment(in);

@@ -4,6 +4,7 @@ import cmath
 import inspect
 import itertools
 import math
+import re
 import unittest
 import warnings
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from harness import GPU_TARGETS, CommandTest
 
+KERNELS = Path(__file__).with_name("kernels")
 # Each is a target and a schedule.
 WAYS = [("interp", "auto"), ("cpu", "auto"), *((target, "auto") for target in GPU_TARGETS)]
 UNSCHEDULED = [(target, "none") for target in GPU_TARGETS]
@@ -55,6 +57,26 @@ def samples(dtype, seed, count=12):
         if dtype.kind == "f":
             values[:4] = 0, 2.5, np.inf, np.nan
     return random.permutation(values)
+
+
+def operands():
+    """What the files in `kernels/` name their parameters after."""
+    random = np.random.default_rng(0)
+    shapes = {"x": 7, "y": 7, "f": 7, "A": (4, 7), "B": (4, 7), "T": (2, 3, 4), "e": (0, 3)}
+    shapes |= {"I": (2, 6, 5, 2), "W": (2, 2, 2, 3)}
+    given = {name: random.uniform(-1, 1, shape) for name, shape in shapes.items()}
+    return given | {
+        "f": given["f"].astype(np.float32),
+        "g": np.array([0.5, -2, np.nan, np.inf, -0.25, np.nan, 3]),
+        "z": samples(np.dtype(complex), 0, 7),
+        "Z": samples(np.dtype(complex), 1, 8),
+        "p": random.permutation(7).astype(np.int32),
+        "u": random.integers(0, 256, 7).astype(np.uint8),
+        "K": random.integers(-3, 4, (4, 7)).astype(np.int16),
+        "S": given["A"] @ given["A"].T + np.eye(4),
+        "n": 5,
+        "s": 0.25,
+    }
 
 
 class AgainstNumPy(CommandTest):
@@ -108,10 +130,13 @@ class AgainstNumPy(CommandTest):
                 accepted.append(expression)
             except (TypeError, OverflowError):
                 pass
-        source = f"def kernel({', '.join(arguments)}):\n    return ({', '.join(accepted)},)\n"
+        self.check_all(accepted, ways, **arguments)
+
+    def check_all(self, expressions, ways, **arguments):
+        source = f"def kernel({', '.join(arguments)}):\n    return ({', '.join(expressions)},)\n"
         self.write("kernel.py", source)
         kernel = python_namespace(source)["kernel"]
-        self.check_kernel("kernel.py", kernel, arguments, accepted, ways)
+        self.check_kernel("kernel.py", kernel, arguments, expressions, ways)
 
     def test_every_operation_on_every_type(self):
         expressions = [f"a {symbol} b" for symbol in OPERATORS.split()]
@@ -152,7 +177,7 @@ class AgainstNumPy(CommandTest):
             self.check_expressions(expressions[size % 3 :: 2], a=np.arange(size), k=k)
 
     def check_cases(self, file, arguments, ways):
-        path = Path(__file__).with_name("kernels") / file
+        path = KERNELS / file
         for name, function in python_namespace(path.read_text()).items():
             if name.startswith("case_"):
                 with self.subTest(name):
@@ -161,19 +186,19 @@ class AgainstNumPy(CommandTest):
                     self.check_kernel(path, function, given, ways=ways)
 
     def test_programs(self):
-        random = np.random.default_rng(0)
-        arguments = {
-            "x": random.uniform(-1, 1, 7),
-            "y": random.uniform(-1, 1, 7),
-            "f": random.uniform(-1, 1, 7).astype(np.float32),
-            "z": samples(np.dtype(complex), 0, 7),
-            "p": random.permutation(7).astype(np.int32),
-            "A": random.uniform(-1, 1, (4, 7)),
-            "T": random.uniform(-1, 1, (2, 3, 4)),
-            "n": 5,
-            "s": 0.25,
-        }
-        self.check_cases("programs.py", arguments, WAYS + UNSCHEDULED)
+        self.check_cases("programs.py", operands(), WAYS + UNSCHEDULED)
+
+    def test_views_masks_and_rebinding(self):
+        self.check_cases("arrays.py", operands(), WAYS)
+
+    def test_applications(self):
+        self.check_cases("applications.py", operands(), WAYS)
+
+    def test_library(self):
+        text = (KERNELS / "expressions.txt").read_text()
+        for group, lines in re.findall(r"^\[(\w+)\]\n((?:.+\n)+)", text, re.MULTILINE):
+            with self.subTest(group):
+                self.check_all(lines.splitlines(), WAYS[:2], **operands())
 
     def test_fft_arguments(self):
         lines = ["a", "a, 7", "a, n=3, axis=0", "a.T[::-1], axis=1, norm='ortho'", "a[1, 0], 1"]

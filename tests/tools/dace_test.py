@@ -33,7 +33,7 @@ class DaceTest(CommandTest):
         source = """
             @dace.program
             def product(A, B, C):
-                terms = np.empty([M, N, K], dtype=A.dtype)
+                terms = dace.define_local([M, N, K], dtype=A.dtype)
 
                 @dace.map
                 def multiply(i: _[0:M], j: _[0:N], k: _[0:K]):
@@ -113,7 +113,7 @@ class DaceTest(CommandTest):
             def summarise(A: dace.float64[N], bins: dace.int32[N], R: dace.float64[5],
                           counts: dace.int64[4], large: dace.int64[1]):
                 total = 0
-                spread = np.empty((), dace.float64)
+                spread = dace.define_local_scalar(dace.float64)
                 with dace.tasklet:
                     zero >> spread
                     zero = 0
