@@ -4,6 +4,8 @@
 #include "frontend/host.hpp"
 #include "ir/graph.hpp"
 
+#include <set>
+
 namespace weir::frontend {
 
 struct Options {
@@ -13,6 +15,8 @@ struct Options {
   /// Sizes fixed now, which the program's signature leaves out.
   std::map<std::string, std::int64_t> sizes{};
   std::map<std::string, ArgumentType> arguments{};
+  /// Annotated arrays to treat as `weir.strided`.
+  std::set<std::string> strided{};
 
   /// The interpreter that the handles below belong to.
   host::Host* host = nullptr;

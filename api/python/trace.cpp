@@ -39,7 +39,9 @@ public:
     if (!file_) {
       for (const driver::Slot& slot : driver::signature_of(stored_graph()).arguments) {
         if (slot.kind != driver::Slot::Kind::Size) {
-          passed.push_back({slot.name, true});
+          passed.push_back({.name = slot.name,
+                            .annotated = true,
+                            .split = slot.container.layout.complex == ir::ComplexLayout::Split});
         }
       }
       return passed;
@@ -61,10 +63,10 @@ public:
     }
     if (call_) {
       bind(declared);
+      pass_annotated(declared);
     }
     Trace result{file_ ? frontend::parse(*file_, options_) : stored_graph()};
     if (call_) {
-      pass_annotated(declared, result.graph);
       result.passed_sizes = pass_sizes(result.graph);
     }
     result.guards = tracer_.guards();
@@ -75,7 +77,13 @@ public:
   }
 
 private:
-  ir::Program stored_graph() const { return driver::build_graph(origin_->source); }
+  ir::Program stored_graph() const {
+    ir::Program graph = driver::build_graph(origin_->source);
+    for (auto& [container, by_value] : graph.parameters) {
+      container.layout.strided |= !by_value && options_.strided.contains(container.name);
+    }
+    return graph;
+  }
 
   /// Matches the arguments as Python would. Those that are left over should be sizes.
   void bind(const Parameters& declared) {
@@ -117,17 +125,12 @@ private:
     return tracer_.constant(python_scalar(*parameter.default_number), parameter.name);
   }
 
-  /// The graph takes the strides of each array that is not dense.
-  void pass_annotated(const Parameters& declared, ir::Program& graph) {
-    for (const driver::Slot& slot : driver::signature_of(graph).arguments) {
-      const auto parameter =
-          std::ranges::find(declared, slot.name, &frontend::ParameterSummary::name);
-      if (parameter == declared.end() || !parameter->annotated ||
-          tracer_.pass(object_for(*parameter), slot.name)) {
-        continue;
-      }
-      for (auto& [container, by_value] : graph.parameters) {
-        container.layout.strided |= !by_value && container.name == slot.container.name;
+  /// The graph will take the strides of each array that is not dense.
+  void pass_annotated(const Parameters& declared) {
+    for (const frontend::ParameterSummary& parameter : declared) {
+      const std::string& name = parameter.name;
+      if (parameter.annotated && !tracer_.pass(object_for(parameter), name)) {
+        options_.strided.insert(parameter.split ? name.substr(0, name.rfind('_')) : name);
       }
     }
   }

@@ -141,7 +141,8 @@ std::optional<ir::Parameter> Translator::declare_parameter(const syntax::Paramet
     frame().variables[name] = {declared.value, ir::boolean(true)};
     return declared.parameter;
   };
-  if (const auto type = annotation_of(parameter)) {
+  if (auto type = annotation_of(parameter)) {
+    type->layout.strided |= type->shape && options_.strided.contains(name);
     return define(declare(builder_, name, *type));
   }
   if (const auto given = options_.arguments.find(name); given != options_.arguments.end()) {

@@ -47,6 +47,15 @@ def test_products_and_transforms_of_views():
     check(weir.program(lambda x: np.fft.fft(x)), a[::8, ::4].T)
 
 
+def test_a_view_with_gaps_is_not_reshaped_as_if_it_were_dense():
+    program = weir.parse("def f(x: float64[N, M]):\n    x.ravel()[0] = 9")
+    x = np.zeros((3, 4))
+    with pytest.raises(weir.Error, match="layout of x"):
+        program(x[:, 1:])
+    program(x)
+    assert x.sum() == 9
+
+
 def test_a_broadcast_array_and_parts_of_complex_numbers():
     z = numbers(3, 2, 4) * (1 + 2j)
     wanted = z.copy()

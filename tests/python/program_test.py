@@ -49,6 +49,8 @@ def test_planar_and_split_arrays():
     planes, parts = numbers(2, 3), np.zeros((3, 2))
     annotated.layouts(planes, parts[:, 0], S_im=parts[:, 1], w=np.full(3, 2.0))
     np.testing.assert_allclose(parts.T, 2 * planes)
+    weir.parse(annotated.layouts.to_json())(planes, *parts.T, np.full(3, 3.0))
+    np.testing.assert_allclose(parts.T, 3 * planes)
 
 
 def test_sizes_by_keyword_or_position():
