@@ -6,6 +6,7 @@
 #include "codegen/gpu/tables.hpp"
 #include "codegen/gpu/widen.hpp"
 #include "codegen/loop/translate.hpp"
+#include "codegen/passes/alignment.hpp"
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
@@ -80,7 +81,7 @@ private:
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
-    return strip_mine(block, context, machine, names_);
+    return strip_mine(align_stores(block, context, names_), context, machine, names_);
   }
 
   Block for_gpu(Block block, const Context& context, const Gpu& gpu) {

@@ -94,6 +94,8 @@ public:
       return {value.type.lanes == 1
                   ? element(value)
                   : fmt::format("{}(&{})", helpers_->load(value.type), element(value))};
+    case Kind::Address:
+      return {fmt::format("reinterpret_cast<i64>(&{})", element(value.operands[0]))};
     case Kind::MaskedLoad:
       return {fmt::format("{}(&{}, {})", masked_load(*helpers_, value.type),
                           element(value.operands[0]), print(value.operands[1]).text)};

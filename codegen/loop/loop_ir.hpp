@@ -24,6 +24,7 @@ struct Value {
     Constant,
     Variable,    // name
     Load,        // from the array `name`, at an offset; a vector's elements are adjacent
+    Address,     // of a Load, as an int64; the element need not exist
     MaskedLoad,  // the lanes of a Load that a mask as wide has set, and zeros
     Operation,   // op; a Select's mask is as wide as its values, or a scalar
     Convert,     // as ir::cast, to anything but a bool

@@ -3,6 +3,7 @@
 #include "codegen/loop/records.hpp"
 #include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
+#include "codegen/passes/alignment.hpp"
 #include "codegen/passes/streaming.hpp"
 
 #include <fmt/format.h>
@@ -79,6 +80,14 @@ bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
 
 Value any(Value mask) {
   return {Value::Kind::Any, {ir::Type::Bool}, {std::move(mask)}};
+}
+
+Value value_of(const ir::Let& named, const Values& values) {
+  if (!named.name.starts_with(address_prefix)) {
+    return values.scalar(named.value);
+  }
+  const Expr& element = named.value.op() == ir::Op::Cast ? named.value[0] : named.value;
+  return {Value::Kind::Address, {}, {values.scalar(element)}};
 }
 
 } // namespace
@@ -255,7 +264,7 @@ void Translator::translate(const ir::Node& node, Body& out) {
       return;
     }
     const std::string name = scope_.fresh(named.name);
-    out.push_back({Declare{name, values().scalar(named.value), true}});
+    out.push_back({Declare{name, value_of(named, values()), true}});
     scope_.bind(named.name,
                 {.variable = {name, ir::Type::Int64}, .is_small = named.value.is_pure()});
     const bool could_stream =

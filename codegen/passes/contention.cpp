@@ -41,6 +41,17 @@ Node mark_nest(const Node& node, const Context& context) {
   return contended.empty() ? node : rewrite_writes({{node}}, mark).nodes.front();
 }
 
+/// The accesses to a container, less the reads of elements that the nest never writes.
+std::vector<Access> without_reads_elsewhere(const Context& context, const Block& nest,
+                                            const std::string& container) {
+  const std::vector<Access> all = accesses(context, nest.nodes, container);
+  std::vector<Access> kept;
+  std::ranges::copy_if(all, std::back_inserter(kept), [&](const Access& use) {
+    return use.kind != Access::Kind::Read || dependence(context, {&use, 1}, all).possible();
+  });
+  return kept;
+}
+
 } // namespace
 
 Block mark_contention(const Block& block, const Context& context) {
@@ -77,7 +88,7 @@ std::vector<PrivateCopies> PrivateCopies::find(const Block& nest, const Context&
   std::vector<PrivateCopies> found;
   const std::vector<std::string> inner_names = declared_names(nest);
   for (const auto& [name, wcr] : contended) {
-    const std::vector<Access> uses = accesses(context, nest.nodes, name);
+    const std::vector<Access> uses = without_reads_elsewhere(context, nest, name);
     const auto is_alike = [&, &resolution = wcr](const Access& use) {
       return is_update(use) && use.write->wcr && use.write->wcr->function == resolution.function;
     };

@@ -100,6 +100,36 @@ Block around_long_loop(Block block, const Context& context, const Machine& machi
   return block;
 }
 
+/// Where a loop over rows packs a stretch of each into panels. The stretches are too short for the
+/// hardware to follow, so each piece fetches the one that lies some rows further on.
+Node with_rows_ahead(const Node& node, const Context& context) {
+  constexpr std::int64_t rows_ahead = 8;
+  const auto* rows = node.as<Loop>();
+  const Loop* pieces = rows != nullptr ? sole_loop(rows->body) : nullptr;
+  if (pieces == nullptr || pieces->step == 1 || pieces->schedule.width > 1) {
+    return node;
+  }
+  const std::vector<Access> all = accesses(context, std::span(&node, 1));
+  if (all.size() < 2 || all[1].write == nullptr || all[1].write->value != all[0].memlet ||
+      !is_in_a_panel(all[1].memlet) || all[0].memlet.operands().size() < 2) {
+    return node;
+  }
+  const Expr& source = all[0].memlet;
+  Substitution ahead{{rows->index, symbol(rows->index) + rows_ahead}};
+  for (const std::string& inner : declared_names(pieces->body)) {
+    ahead.emplace(inner, symbol(pieces->index));
+  }
+  if (!std::ranges::all_of(source.operands(), &Expr::is_pure) ||
+      mentions(source.operands().back(), rows->index)) {
+    return node;
+  }
+  Loop inner = *pieces;
+  add_prefetch(substitute(source, ahead), context.container(source.name()), inner.body);
+  Loop outer = *rows;
+  outer.body = block_of(std::move(inner), node.location());
+  return {std::move(outer), node.location()};
+}
+
 } // namespace
 
 void add_prefetch(const Expr& element, const Container& container, Block& out) {
@@ -118,10 +148,11 @@ Block add_prefetches(const Block& block, const Context& context, const Machine& 
     if (node.as<Loop>() != nullptr && node.as<Loop>()->schedule.width > 1) {
       return std::vector{node};
     }
-    return std::vector{map_blocks(node, [&](const Block& inner, std::size_t which) {
-      const Context inside = here.inside(node, which);
-      return around_long_loop(rewrite(inner, inside, rule), inside, machine);
-    })};
+    return std::vector{
+        map_blocks(with_rows_ahead(node, here), [&](const Block& inner, std::size_t which) {
+          const Context inside = here.inside(node, which);
+          return around_long_loop(rewrite(inner, inside, rule), inside, machine);
+        })};
   };
   return rewrite(block, context, rule);
 }

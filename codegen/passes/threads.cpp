@@ -2,6 +2,7 @@
 
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/settle_schedules.hpp"
+#include "codegen/passes/streaming.hpp"
 #include "codegen/passes/work.hpp"
 #include "ir/analysis/access.hpp"
 
@@ -13,7 +14,7 @@ using namespace ir;
 
 namespace {
 
-/// Uneven work is dealt round the threads in this many pieces each.
+/// Uneven work is dealt round the threads in up to this many pieces each.
 constexpr std::int64_t rounds_for_uneven_work = 16;
 /// Private copies up to this many elements are always worth it, and past the second never.
 constexpr double few_elements = 1 << 12;
@@ -107,23 +108,32 @@ private:
     return result;
   }
 
+  /// One run of the iterations. If their work differs, several short ones, dealt round the threads
+  /// one way and then back, which evens out a triangle.
   Block own_share(const Block& body) const {
+    const Expr count = symbol(names_->fresh("count"));
     if (std::ranges::none_of(group_, [](const Loop* loop) { return is_uneven(*loop); })) {
-      return run(thread_, threads_, body);
+      return let(count, total(),
+                 run(floor_div(count * thread_, threads_),
+                     floor_div(count * (thread_ + 1), threads_), body));
     }
     const Expr round = symbol(names_->fresh("round"));
-    const Block piece = run(round * threads_ + thread_, threads_ * rounds_for_uneven_work, body);
-    return block_of(counted_loop(round.name(), rounds_for_uneven_work, piece), where_);
+    const Expr length = symbol(names_->fresh("run_length"));
+    const Expr seat = select(eq(mod(round, 2), 0), thread_, threads_ - 1 - thread_);
+    const Expr first = (round * threads_ + seat) * length;
+    const Block piece = run(minimum(first, count), minimum(first + length, count), body);
+    const Block rounds =
+        block_of(counted_loop(round.name(), rounds_for_uneven_work, piece), where_);
+    return let(count, total(),
+               let(length, floor_div(count - 1, threads_ * rounds_for_uneven_work) + 1, rounds));
   }
 
-  /// The iterations of one of `pieces` equal runs.
-  Block run(const Expr& piece, const Expr& pieces, const Block& body) const {
+  /// The iterations with the numbers from `begin` up to `end`.
+  Block run(const Expr& begin, const Expr& end, const Block& body) const {
     const Expr first = symbol(names_->fresh("first"));
     const Expr last = symbol(names_->fresh("last"));
     const Block loops = group_.size() == 1 ? innermost(first, last, body) : rows(first, last, body);
-    const Expr count = symbol(names_->fresh("count"));
-    const Block inner = let(last, floor_div(count * (piece + 1), pieces), loops);
-    return let(count, total(), let(first, floor_div(count * piece, pieces), inner));
+    return let(first, begin, let(last, end, loops));
   }
 
   Block innermost(const Expr& first, const Expr& last, const Block& body) const {
@@ -176,25 +186,86 @@ double least_cycles(const Node& node, const Context& context, const Machine& mac
   return machine.threading_cycles * (shares ? cost_of_sharing : 1);
 }
 
+bool is_parallel_nest(const Node& node) {
+  return node.as<Loop>() != nullptr && node.as<Loop>()->schedule.placement == Placement::Parallel;
+}
+
+/// The parallel nest that the node is, or that it names a flag for.
+const Node* nest_in(const Node& node) {
+  const auto* let = node.as<Let>();
+  const bool is_flag = let != nullptr && let->name == streaming_flag;
+  const Node& inner = is_flag ? let->body.nodes.front() : node;
+  return is_parallel_nest(inner) ? &inner : nullptr;
+}
+
+bool writes_for(const Node& writer, const Node& user) {
+  return std::ranges::any_of(written_containers({{writer}}),
+                             [&](const std::string& name) { return mentions(user, name); });
+}
+
+/// The nests just before and after a statement of a loop that pass it data, or take its own.
+std::vector<Node> partners_of(const Block& body, std::size_t position) {
+  std::vector<Node> partners;
+  const Node* own = nest_in(body.nodes[position]);
+  for (const std::size_t beside : {position - 1, position + 1}) {
+    const Node* other = beside < body.nodes.size() ? nest_in(body.nodes[beside]) : nullptr;
+    if (own != nullptr && other != nullptr &&
+        (writes_for(*own, *other) || writes_for(*other, *own))) {
+      partners.push_back(*other);
+    }
+  }
+  return partners;
+}
+
+class Sharer {
+public:
+  Sharer(const Machine& machine, Expr max_threads, Names& names)
+      : machine_(&machine), max_threads_(std::move(max_threads)), names_(&names) {}
+
+  std::vector<Node> operator()(const Node& node, const Context& context) {
+    if (is_parallel_nest(node)) {
+      return share(node, context).nodes;
+    }
+    if (const auto* loop = node.as<Loop>()) {
+      for (std::size_t position = 0; position < loop->body.nodes.size(); ++position) {
+        partners_[nest_in(loop->body.nodes[position])] = partners_of(loop->body, position);
+      }
+    }
+    return {rewrite_children(node, context, std::ref(*this))};
+  }
+
+private:
+  Block share(const Node& node, const Context& context) {
+    // One thread would fetch the others' shares of the data, and they would fetch them back.
+    constexpr double worth_of_staying_put = 8;
+    const Nest nest(node, *names_);
+    const Expr cycles = estimated_cycles(*node.as<Loop>());
+    const double least = least_cycles(node, context, *machine_);
+    Expr most = cycles;
+    for (const Node& partner : partners_[&node]) {
+      most = maximum(most, estimated_cycles(*partner.as<Loop>()));
+    }
+    const Expr is_worth_it = le(
+        real(least), most == cycles ? cycles : minimum(most, cycles * real(worth_of_staying_put)));
+    if (is_worth_it.as_integer() == 0) {
+      return nest.sequential();
+    }
+    return nest.threaded(is_worth_it, cycles, max_threads_,
+                         PrivateCopies::find({{node}}, context, *names_));
+  }
+
+  const Machine* machine_;
+  Expr max_threads_;
+  Names* names_;
+  std::map<const Node*, std::vector<Node>> partners_;
+};
+
 } // namespace
 
 Block share_out(const Block& block, const Context& context, const Machine& machine,
                 const Expr& max_threads, Names& names) {
-  const ContextRule rule = [&](const Node& node, const Context& here) {
-    const auto* loop = node.as<Loop>();
-    if (loop == nullptr || loop->schedule.placement != Placement::Parallel) {
-      return std::vector{rewrite_children(node, here, rule)};
-    }
-    const Nest nest(node, names);
-    const Expr cycles = estimated_cycles(*loop);
-    const Expr is_worth_it = le(real(least_cycles(node, here, machine)), cycles);
-    if (is_worth_it.as_integer() == 0) {
-      return nest.sequential().nodes;
-    }
-    const std::vector<PrivateCopies> copies = PrivateCopies::find({{node}}, here, names);
-    return nest.threaded(is_worth_it, cycles, max_threads, copies).nodes;
-  };
-  return rewrite(block, context, rule);
+  Sharer sharer(machine, max_threads, names);
+  return rewrite(block, context, std::ref(sharer));
 }
 
 } // namespace weir::codegen

@@ -43,8 +43,7 @@ Expr loop_cycles(const Loop& loop, Substitution typical, const std::vector<std::
   const Expr begin = substitute(loop.begin, typical);
   const Expr end = substitute(loop.end, typical);
   const Expr trips = simplify(maximum(substitute(trip_count(loop), typical), 0));
-  const bool is_tile = loop.step > 1 && !is_uneven(loop); // the first one is as full as any
-  typical.emplace(loop.index, is_tile ? begin : floor_div(begin + end, 2));
+  typical.emplace(loop.index, is_uneven(loop) ? floor_div(begin + end, 2) : begin);
   const Expr count =
       mentions_any(trips, unknown) ? cycles(guessed_trips) : cast(Type::Float64, trips);
   // The copies of a wholly unrolled body share their loads.

@@ -99,7 +99,8 @@ public:
         ir::nest(std::move(loops), writing({element(ahead_), term, sum_.update.wcr}), where_);
     require_ready(ahead);
 
-    ir::Block block = names_.copy(ir::nest(box_, writing({element(ahead_), sum_.identity}), where_));
+    ir::Block block =
+        names_.copy(ir::nest(box_, writing({element(ahead_), sum_.identity}), where_));
     append(block, ahead);
     const ir::Program rest = splice({sum_.place}, remainder());
     const ir::Cursor outer = require_loop(rest, rows_.index);
@@ -172,8 +173,8 @@ private:
         refuse("the terms need {}, which exists only inside {}", inner, rows_.index);
       }
     }
-    const std::vector<ir::Access> reads = of_kind(
-        ir::accesses(context_.declaring({buffer_}), ahead.nodes), ir::Access::Kind::Read);
+    const std::vector<ir::Access> reads =
+        of_kind(ir::accesses(context_.declaring({buffer_}), ahead.nodes), ir::Access::Kind::Read);
     for (const ir::Access& read : reads) {
       const std::vector<Expr>& shape = read.context.container(read.container()).shape;
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -19,22 +19,14 @@ namespace {
 using ir::Expr;
 using ir::Op;
 
-/// Whether two values are equal but for the order of operands, and the sign of what is squared.
+/// Whether two values are equal but for the order of the operands of sums and products.
 bool are_alike(const Expr& a, const Expr& b) {
-  if (a == b) {
-    return true;
-  }
   if (a.op() != b.op() || a.type() != b.type() || a.op() == Op::Memlet || a.operands().empty()) {
-    return false;
+    return a == b;
   }
-  const auto crosswise = [](const Expr& x, const Expr& y) {
-    return x.op() == y.op() && are_alike(x[0], y[1]) && are_alike(x[1], y[0]);
-  };
-  if (a.op() == Op::Mul && a[0] == a[1] && b[0] == b[1]) {
-    return a[0].op() == Op::Sub ? crosswise(a[0], b[0]) : are_alike(a[0], b[0]);
-  }
+  const bool commutes = a.op() == Op::Add || a.op() == Op::Mul;
   return std::ranges::equal(a.operands(), b.operands(), are_alike) ||
-         ((a.op() == Op::Add || a.op() == Op::Mul) && crosswise(a, b));
+         (commutes && are_alike(a[0], b[1]) && are_alike(a[1], b[0]));
 }
 
 /// The last statement before the nest that uses the result must fill it with a constant.

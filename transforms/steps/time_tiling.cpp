@@ -79,7 +79,7 @@ Bands bands_of(const ir::Cursor& time, std::size_t axis, std::int64_t width, std
 
 /// The statement, at the positions from `first` up to `end` only.
 ir::Block clipped(const ir::Block& statement, const Sweep& sweep, const Expr& first,
-                  const Expr& end, std::int64_t width) {
+                  const Expr& end) {
   if (sweep.loop.empty()) {
     const Expr is_inside = ir::both(ir::le(first, sweep.position), ir::lt(sweep.position, end));
     return {{{ir::If{is_inside, statement}, statement.nodes.front().location()}}};
@@ -91,8 +91,7 @@ ir::Block clipped(const ir::Block& statement, const Sweep& sweep, const Expr& fi
     }
     ir::Loop loop = *node.as<ir::Loop>();
     loop.begin = ir::simplify(ir::maximum(loop.begin, first - offset));
-    // That no band is wider shows lowering that all have about the same work.
-    loop.end = ir::simplify(ir::minimum(ir::minimum(loop.end, end - offset), loop.begin + width));
+    loop.end = ir::simplify(ir::minimum(loop.end, end - offset));
     return {{std::move(loop), node.location()}};
   });
 }
@@ -175,7 +174,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
     ir::Block part{{inner.body.nodes[statement]}};
     for (const Bands& axis : axes) {
       const auto [first, end] = axis.share(statement, ir::symbol(inner.index) - inner.begin);
-      part = clipped(part, axis.sweeps.statements[statement], first, end, axis.bands.step);
+      part = clipped(part, axis.sweeps.statements[statement], first, end);
     }
     append(body, part);
   }

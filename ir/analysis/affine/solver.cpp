@@ -138,7 +138,11 @@ private:
 
 /// Splits on a choice only when a sample violates it. Most never matter to a query, and multiplying
 /// them all out would take exponential time.
-std::optional<Point> search(const Space& space, const Constraints& constraints, Choices choices) {
+///
+/// If there is no point, `blamed` gains the choices that it took to show that. Where those refute
+/// the constraints without the first alternative of a choice, its others need not be tried.
+std::optional<Point> search(const Space& space, const Constraints& constraints, Choices choices,
+                            Choices* blamed) {
   std::optional<Point> point = space.sample(constraints);
   if (!point) {
     return std::nullopt;
@@ -150,12 +154,27 @@ std::optional<Point> search(const Space& space, const Constraints& constraints, 
   }
   const Formula::Choice& alternatives = **violated;
   choices.erase(violated);
-  for (const Formula& alternative : alternatives) {
+  Choices needed;
+  bool matters = true;
+  for (std::size_t tried = 0; tried < alternatives.size() && matters; ++tried) {
     Constraints more_constraints = constraints;
     Choices more_choices = choices;
-    gather(alternative, more_constraints, more_choices);
-    if (auto found = search(space, more_constraints, std::move(more_choices))) {
+    gather(alternatives[tried], more_constraints, more_choices);
+    if (auto found = search(space, more_constraints, std::move(more_choices),
+                            blamed != nullptr ? &needed : nullptr)) {
       return found;
+    }
+    if (tried == 0 && !needed.empty()) {
+      Choices suspects = choices;
+      std::erase_if(suspects,
+                    [&](const auto* other) { return !std::ranges::count(needed, other); });
+      matters = search(space, constraints, std::move(suspects), nullptr).has_value();
+    }
+  }
+  if (blamed != nullptr) {
+    blamed->insert(blamed->end(), needed.begin(), needed.end());
+    if (matters) {
+      blamed->push_back(&alternatives);
     }
   }
   return std::nullopt;
@@ -245,12 +264,13 @@ std::optional<Shadow> project(const Model& model, Formula formula,
 Solution solve(const Model& model, const Formula& formula) {
   Constraints constraints;
   Choices choices;
-  gather(formula, constraints, choices);
-  for (const Variable& variable : model.variables()) {
+  for (const Variable& variable : model.variables()) { // first, since most answers turn on these
     gather(variable.definition, constraints, choices);
   }
+  gather(formula, constraints, choices);
   try {
-    auto point = search(Space(model), constraints, std::move(choices));
+    Choices blamed;
+    auto point = search(Space(model), constraints, std::move(choices), &blamed);
     return point ? Solution{Solution::Outcome::Found, *std::move(point)} : Solution{};
   } catch (const GaveUp&) {
     return {.outcome = Solution::Outcome::GaveUp};

@@ -1,7 +1,8 @@
 #include "transforms/auto/fusion/isolation.hpp"
 
 #include "ir/traverse.hpp"
-#include "transforms/auto/nests/leaf.hpp"
+#include "transforms/arguments.hpp"
+#include "transforms/auto/nests/contraction.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/motion/handover.hpp"
 
@@ -168,6 +169,25 @@ std::optional<std::string> loop_to_split(const ir::Cursor& innermost) {
   return chosen;
 }
 
+/// Where the rows of a product have temporaries that must not grow to all rows, they grow to a
+/// tile.
+bool split_a_tile(Planner& planner, const std::string& innermost) {
+  constexpr std::int64_t tile_rows = 96;
+  const auto is_product = [&] {
+    return find_contraction(leaf_at(planner.program(), innermost)).has_value();
+  };
+  const ir::Program before = planner.program();
+  const Leaf leaf = leaf_at(before, innermost);
+  const std::vector<ir::Cursor> maps = maps_from(require_loop(before, innermost));
+  const std::size_t perfect = leaf.perfect_loops().size();
+  if (is_product() || maps.size() <= perfect || are_short(std::span(maps).first(perfect))) {
+    return false;
+  }
+  const std::string& rows = loop_at(maps[perfect]).index;
+  return planner.attempt_all({{"MapTiling", {}, {{rows, tile_rows}}}, {"MapFission", {rows}}}) &&
+         is_product();
+}
+
 void isolate(Planner& planner, const std::string& index) {
   const auto innermost = [&] { return ir::find_loop(planner.program(), index).value(); };
   const std::vector<ir::Container> locals = loop_at(innermost()).body.locals;
@@ -179,6 +199,9 @@ void isolate(Planner& planner, const std::string& index) {
   std::optional<std::string> split = loop_to_split(innermost());
   while (split && planner.attempt({"MapFission", {*split}})) {
     split = loop_to_split(innermost());
+  }
+  if (is_contraction(kernel, maps_from(innermost()))) {
+    planner.try_out(split_a_tile, index);
   }
 }
 

@@ -51,8 +51,8 @@ std::map<std::string, std::int64_t> rows_spanned(const ir::Cursor& node) {
 
 /// Whether one statement alone, in a perfect nest beside the reader, stores the temporary.
 bool is_computed_pointwise(const ir::Cursor& reader, const std::string& name) {
-  const std::vector<ir::Access> writes = without_kind(
-      Run{reader.sibling(0), reader.index()}.accesses(name), ir::Access::Kind::Read);
+  const std::vector<ir::Access> writes =
+      without_kind(Run{reader.sibling(0), reader.index()}.accesses(name), ir::Access::Kind::Read);
   return writes.size() == 1 && writes[0].kind == ir::Access::Kind::Store;
 }
 
@@ -96,7 +96,8 @@ bool tile_chain(Planner& planner, const std::string& outermost, const HandMade& 
   const std::string at =
       loop_at(loops_around(require_loop(planner.program(), outermost)).back()).index;
   bool any = false;
-  for (bool moved = true; moved;) { // each move may leave another temporary with readers inside only
+  for (bool moved = true;
+       moved;) { // each move may leave another temporary with readers inside only
     moved = false;
     for (const std::string& name : inputs_of(require_loop(planner.program(), at))) {
       moved = (is_input(name) && planner.attempt({"ComputeAt", {name}, {{"at", at}}})) || moved;

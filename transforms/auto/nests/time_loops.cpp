@@ -29,7 +29,7 @@ Banding banding_for(std::size_t rank) {
   if (rank == 1) {
     return {1, 2048, 64};
   }
-  return rank == 2 ? Banding{1, 128, 16} : Banding{2, 24, 6};
+  return rank == 2 ? Banding{1, 128, 64} : Banding{2, 24, 6};
 }
 
 /// The depth of the deepest statement, if the body holds no sequential loop; else 0.

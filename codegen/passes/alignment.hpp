@@ -1,0 +1,15 @@
+// Starts long vector loops at an aligned store. A vector that straddles two cache lines costs two
+// accesses, which is felt where the data is in the cache: in the sweeps of a time loop.
+#pragma once
+
+#include "codegen/passes/support.hpp"
+
+namespace weir::codegen {
+
+/// A Let whose name begins so, as no program's can, has the address of the element that it reads.
+/// The element need not exist.
+inline constexpr std::string_view address_prefix = "(address)";
+
+ir::Block align_stores(const ir::Block& block, const ir::Context& context, Names& names);
+
+} // namespace weir::codegen
