@@ -69,6 +69,7 @@ add_subdirectory(toolkits)
 weir_python_test(schema IMPORTS jsonschema SCRIPT ir/schema_test.py $<TARGET_FILE:weir_command>)
 weir_python_test(against_numpy IMPORTS numpy.strings # new in NumPy 2
                  SCRIPT numpy/test_against_numpy.py)
+weir_python_test(random_numpy IMPORTS numpy.strings SCRIPT numpy/test_random_programs.py)
 
 if(TARGET weir_python)
   weir_python_test(python IMPORTS IPython,numba,pytest,scipy SCRIPT -m pytest -q python)

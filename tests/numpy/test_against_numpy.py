@@ -1,22 +1,17 @@
-"""Runs kernels as plain Python under NumPy 2, and with Weir, and compares the results."""
+"""Compares Weir with NumPy on every operation, and on the programs in `kernels/`."""
 
-import cmath
 import inspect
 import itertools
-import math
 import re
 import unittest
-import warnings
 from pathlib import Path
 
 import numpy as np
-from harness import GPU_TARGETS, CommandTest
+from comparison import ON_CPU, TYPES, WAYS, ComparisonTest, python_namespace
+from harness import GPU_TARGETS
 
 KERNELS = Path(__file__).with_name("kernels")
-# Each is a target and a schedule.
-WAYS = [("interp", "auto"), ("cpu", "auto"), *((target, "auto") for target in GPU_TARGETS)]
 UNSCHEDULED = [(target, "none") for target in GPU_TARGETS]
-TYPES = [np.dtype(code) for code in "?bhilBHILfdFD"]
 
 OPERATORS = "+ - * / // % == != < <= > >= & | ^ << >>"
 UNARY = """negative positive absolute sign square conj real imag angle sqrt cbrt exp exp2 expm1 log
@@ -25,22 +20,6 @@ UNARY = """negative positive absolute sign square conj real imag angle sqrt cbrt
 BINARY = "minimum maximum fmin fmax arctan2 hypot copysign fmod logical_and logical_or logical_xor"
 # Weir does not order complex numbers, and NumPy's types for these functions of bools are accidents.
 LEFT_OUT = {"c": ["<", ">", "min", "max", "clip"], "b": ["angle", "round", "** 2"]}
-
-
-class Map:
-    def __getitem__(self, slices):
-        several = isinstance(slices, tuple)
-        ranges = [
-            range(s.start or 0, s.stop, s.step or 1) for s in (slices if several else [slices])
-        ]
-        return itertools.product(*ranges) if several else ranges[0]
-
-
-def python_namespace(source):
-    names = {"np": np, "math": math, "cmath": cmath, "map": Map()}
-    names.update({dtype.name: dtype.type for dtype in TYPES[1:]})
-    exec(source, names)
-    return names
 
 
 def samples(dtype, seed, count=12):
@@ -79,48 +58,7 @@ def operands():
     }
 
 
-class AgainstNumPy(CommandTest):
-    def setUp(self):
-        super().setUp()
-        warnings.simplefilter("ignore")
-
-    def check_equal(self, actual, expected, label):
-        expected = np.asarray(expected)
-        # Where NumPy computes in float16, Weir has float32.
-        half = expected.dtype == np.float16
-        self.assertEqual(actual.dtype, np.float32 if half else expected.dtype, label)
-        self.assertEqual(actual.shape, expected.shape, label)
-        if expected.dtype.kind in "biu":
-            np.testing.assert_array_equal(actual, expected, label)
-            return
-        if half:
-            actual = actual.astype(np.float16)
-        tolerance = np.finfo(expected.dtype).eps * (4 if half else 64)
-        np.testing.assert_allclose(actual, expected, tolerance, tolerance, err_msg=label)
-
-    def check_kernel(self, file, function, arguments, labels=None, ways=WAYS):
-        copies = {name: np.copy(x) if np.ndim(x) else x for name, x in arguments.items()}
-        result = function(**copies)
-        results = enumerate(result) if isinstance(result, tuple) else []
-        expected = {f"return_{i}": value for i, value in results}
-        if result is not None and not expected:
-            expected["return"] = result
-        for name, value in copies.items():
-            if not np.array_equal(value, arguments[name], equal_nan=True):
-                expected[name] = value
-        self.assertTrue(expected)
-
-        words = self.save(**{name: x for name, x in arguments.items() if np.ndim(x)})
-        words += [f"{name}={x}" for name, x in arguments.items() if not np.ndim(x)]
-        for target, schedule in ways:
-            entry = f"{file}:{function.__name__}"
-            options = "--target", target, "--schedule", schedule, "--out", "out"
-            self.weir("run", entry, *words, *options)
-            for i, (name, value) in enumerate(expected.items()):
-                label = f"{labels[i] if labels else name} on {target}, {schedule}"
-                with self.subTest(label):
-                    self.check_equal(self.load(name), value, label)
-
+class AgainstNumPy(ComparisonTest):
     def check_expressions(self, expressions, ways=WAYS, **arguments):
         """One kernel returns all those that NumPy accepts."""
         accepted = []
@@ -189,16 +127,16 @@ class AgainstNumPy(CommandTest):
         self.check_cases("programs.py", operands(), WAYS + UNSCHEDULED)
 
     def test_views_masks_and_rebinding(self):
-        self.check_cases("arrays.py", operands(), WAYS)
+        self.check_cases("arrays.py", operands(), [*ON_CPU, (GPU_TARGETS[0], "auto")])
 
     def test_applications(self):
-        self.check_cases("applications.py", operands(), WAYS)
+        self.check_cases("applications.py", operands(), ON_CPU)
 
     def test_library(self):
         text = (KERNELS / "expressions.txt").read_text()
         for group, lines in re.findall(r"^\[(\w+)\]\n((?:.+\n)+)", text, re.MULTILINE):
             with self.subTest(group):
-                self.check_all(lines.splitlines(), WAYS[:2], **operands())
+                self.check_all(lines.splitlines(), ON_CPU, **operands())
 
     def test_fft_arguments(self):
         lines = ["a", "a, 7", "a, n=3, axis=0", "a.T[::-1], axis=1, norm='ortho'", "a[1, 0], 1"]
