@@ -5,6 +5,7 @@
 #include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
 #include "frontend/arrays/sweep.hpp"
+#include "ir/simplify.hpp"
 
 #include <algorithm>
 
@@ -45,6 +46,18 @@ Reduction plainest(Builder& builder, Reduction reduction) {
   sweep = unmerged(builder, sweep, reduction.shape.size());
   reduction.source = {sweep.formulas[0], Tensor::Kind::Computed, sweep.shape};
   return reduction;
+}
+
+/// Whether a view's indices are linear in its positions.
+bool has_strides(const Tensor& view) {
+  const Expr& place = view.element.op() == Op::Real || view.element.op() == Op::Imag
+                          ? view.element[0]
+                          : view.element;
+  return place.op() == Op::Memlet && std::ranges::all_of(place.operands(), [&](const Expr& index) {
+           return std::ranges::all_of(positions(view.rank()), [&](const Expr& own) {
+             return ir::stride_of(index, own.name()).has_value();
+           });
+         });
 }
 
 void emit_start(Builder& builder, const Tensor& target, const Reduction& reduction,
@@ -124,8 +137,9 @@ Reduction matrix_product(Builder& builder, Tensor a, Tensor b) {
     builder.fail("'@' does not take a scalar; write `*`");
   }
   for (Tensor* operand : {&a, &b}) {
-    const bool is_choice = operand->element.op() == Op::Select && a.rank() > 1 && b.rank() > 1;
-    if (is_choice || (!operand->is_view() && a.rank() + b.rank() > 2)) {
+    const bool is_matrix_product = a.rank() > 1 && b.rank() > 1;
+    if (operand->is_view() ? is_matrix_product && !has_strides(*operand)
+                           : a.rank() + b.rank() > 2) {
       *operand = materialise(builder, *operand, {});
     }
   }

@@ -135,12 +135,13 @@ Expr broadcast_to(Builder& builder, const Tensor& tensor, const Shape& shape) {
     return fmt::format("a value of shape {} does not fit the shape {}",
                        spell(builder, tensor.shape), spell(builder, shape));
   };
+  Tensor fitted = tensor;
   for (std::size_t back = 1; back <= tensor.rank(); ++back) {
-    if (const Expr& own = tensor.shape[tensor.rank() - back]; own != 1) {
-      agree(builder, own, back <= shape.size() ? shape[shape.size() - back] : 1, message);
+    if (Expr& own = fitted.shape[tensor.rank() - back]; own != 1) {
+      own = agree(builder, own, back <= shape.size() ? shape[shape.size() - back] : 1, message);
     }
   }
-  return broadcast_element(tensor);
+  return broadcast_element(fitted);
 }
 
 } // namespace weir::frontend

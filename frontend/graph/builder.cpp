@@ -17,6 +17,14 @@ namespace {
 // Bounds are copied into other bounds, so a large one gets a name before it can grow further.
 constexpr std::size_t largest_bound = 128;
 
+bool is_affine(const Expr& expr) {
+  const auto is_constant = [&](std::size_t operand) { return expr[operand].op() == Op::Constant; };
+  const bool divides = expr.op() == Op::FloorDiv || expr.op() == Op::Mod;
+  return (expr.type() == Type::Int64 || expr.type() == Type::Bool) && expr.op() != Op::Pow &&
+         (expr.op() != Op::Mul || is_constant(0) || is_constant(1)) &&
+         (!divides || is_constant(1)) && std::ranges::all_of(expr.operands(), is_affine);
+}
+
 void add_used(const Draft& draft, std::set<std::string>& names) {
   for (const Item& item : draft) {
     Shape uses;
@@ -123,6 +131,11 @@ bool Builder::has_changed(const Expr& expr, std::size_t time) {
 }
 
 void Builder::emit(ir::Node::Kind kind, std::vector<Draft> blocks) {
+  if (const auto* exit = std::get_if<ir::Exit>(&kind)) {
+    open_exits_.insert(exit->label);
+  } else if (const auto* region = std::get_if<ir::Region>(&kind)) {
+    open_exits_.erase(region->label);
+  }
   draft_->push_back({ir::Node(std::move(kind), location()), std::move(blocks)});
 }
 
@@ -159,8 +172,15 @@ void Builder::take_up_offers() {
 }
 
 void Builder::check(const Expr& condition, std::string message) {
-  if (condition.as_integer() != 1) {
+  if (condition.as_integer() == 1) {
+    return;
+  }
+  const bool can_require = !may_skip_ && open_exits_.empty() && is_known_to_caller(condition) &&
+                           is_affine(condition) && !prove(ir::negation(condition));
+  if (!can_require) {
     emit(ir::Check{condition, std::move(message)});
+  } else if (!prove(condition)) {
+    program_.requirements.push_back({condition, std::move(message), location()});
   }
 }
 
@@ -212,14 +232,20 @@ Draft Builder::capture(const Action& action) {
 }
 
 Draft Builder::block(const Action& action) {
-  const Override outer_pins(pins_, pins_);
+  const Override conditional(may_skip_, true);
   // A block may repeat, and so see writes that are yet to be translated.
   const Override own_selections(selections, {});
+  return scope(action);
+}
+
+Draft Builder::scope(const Action& action) {
+  const Override outer_pins(pins_, pins_);
+  const Override outer_selections(selections, selections);
   return capture(action);
 }
 
 void Builder::in_setup(const Action& action) {
-  const Override outside(context_, ir::Context(program_));
+  const Override outside(context_, ir::Context::of_setup(program_));
   append(setup_, block(action));
 }
 

@@ -73,7 +73,7 @@ public:
   std::optional<ir::Location> caller;
   /// What new nodes and errors get.
   const ir::Location& location() const { return caller ? *caller : where; }
-  /// Those made so far in the current block.
+  /// Those in scope that no loop or branch separates from this point.
   std::vector<Selection> selections;
   Names names;
   /// Counted towards the limit, by `spend`.
@@ -117,6 +117,7 @@ public:
   std::optional<ir::InputError> missed_write(const Draft& draft) const;
   /// Emits a draft that only computes the `provided` names, if the program turns out to use one.
   void emit_on_demand(Draft draft, std::vector<std::string> provided);
+  /// One that every call reaches becomes a requirement at once, so that what follows may assume it.
   void check(const Expr& condition, std::string message);
   Expr let(const Expr& value, const Hint& hint);
   /// A pure int64 that equals `value` as it is now, and may be a new Let.
@@ -128,9 +129,11 @@ public:
   Draft capture(const Action& action);
   /// The same, for the caller to make a block of.
   Draft block(const Action& action);
+  /// The same, for a block that runs exactly once.
+  Draft scope(const Action& action);
   void in_setup(const Action& action);
 
-  // What the enclosing loops imply.
+  // What the requirements and the enclosing loops imply.
 
   bool prove(const Expr& condition) const;
   Expr simplify(const Expr& expr) const;
@@ -168,6 +171,10 @@ private:
   Draft* draft_ = &body_;
   ir::Context context_{program_};
   std::vector<Pin> pins_;
+  /// Whether a call might not reach the current block.
+  bool may_skip_ = false;
+  /// The regions around this point that an earlier node may have left.
+  std::set<std::string> open_exits_;
 };
 
 /// The containers that an expression reads.

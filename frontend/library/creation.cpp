@@ -2,12 +2,23 @@
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/reshape.hpp"
+#include "frontend/arrays/store.hpp"
 #include "frontend/library/library.hpp"
 
 #include <algorithm>
 
 namespace weir::frontend {
 namespace {
+
+/// Of rank 0, a formula would be a number.
+Tensor as_array(Builder& builder, const Tensor& value) {
+  if (!value.is_scalar()) {
+    return value;
+  }
+  Tensor array = materialise(builder, Tensor{value.element, Tensor::Kind::Blank}, {});
+  emit_write(builder, array.element, value.element);
+  return array;
+}
 
 /// The arguments are a shape or a model, perhaps a value to fill with, a type and an order. After
 /// those, a model may be given another shape.
@@ -21,11 +32,11 @@ Library::Body filled(bool has_model, Tensor::Kind kind, std::optional<double> co
     const Shape shape = call.has(given) ? as_shape(builder, call.arguments[given]) : model.shape;
     const Type type = call.type(dtype).value_or(model.type());
     const std::string order = call.text(dtype + 1, has_model ? "K" : "C");
-    return Tensor{broadcast_to(builder, astype(builder, fill, type), shape),
-                  kind,
-                  shape,
-                  {},
-                  order == "C" || (order == "K" && is_in_c_order(builder, model))};
+    return as_array(builder, {broadcast_to(builder, astype(builder, fill, type), shape),
+                              kind,
+                              shape,
+                              {},
+                              order == "C" || (order == "K" && is_in_c_order(builder, model))});
   };
 }
 
@@ -180,7 +191,10 @@ void add_creation(Library& library) {
     add("full", "fill_value", filled(like, Computed, std::nullopt));
   }
   library.alias("numpy.ndarray", "numpy.empty");
-  library.add("numpy.array", "object dtype? * order? copy?", converted(true));
+  library.add("numpy.array", "object dtype? * order? copy?", [](const Call& call) {
+    return as_array(call.builder,
+                    as_tensor(call.builder, force(call.builder, converted(true)(call))));
+  });
   library.add("numpy.astype", "x dtype order? * copy?", converted(true));
   library.add("numpy.asarray", "a dtype? order? * copy?", converted(false));
   library.alias("numpy.asanyarray", "numpy.asarray");

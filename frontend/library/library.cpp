@@ -1,7 +1,6 @@
 #include "frontend/library/library.hpp"
 
 #include "frontend/arrays/arithmetic.hpp"
-#include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/store.hpp"
 #include "frontend/library/prelude.hpp"
 
@@ -13,14 +12,6 @@ namespace weir::frontend {
 namespace {
 
 using ir::syntax::Parameter;
-
-/// Attributes and methods of an array that are NumPy's function of the same name.
-constexpr std::array properties{"flat", "imag", "mT", "ndim", "real", "shape", "size"};
-constexpr std::array methods{
-    "all",       "any",      "argmax", "argmin",   "argsort",   "astype",       "clip",    "conj",
-    "conjugate", "cumprod",  "cumsum", "diagonal", "dot",       "max",          "mean",    "min",
-    "nonzero",   "prod",     "ravel",  "repeat",   "round",     "searchsorted", "squeeze", "std",
-    "sum",       "swapaxes", "take",   "trace",    "transpose", "var"};
 
 constexpr std::array out_by_position{"all",   "any",    "clip",  "cumprod", "cumsum",
                                      "dot",   "matmul", "max",   "mean",    "min",
@@ -44,7 +35,7 @@ Library make_library() {
   }
   for (const auto add :
        {add_types, add_elementwise, add_math, add_creation, add_shapes, add_joining, add_reductions,
-        add_products, add_ufunc_methods, add_fft, add_builtins}) {
+        add_products, add_ufunc_methods, add_fft, add_builtins, add_iterators}) {
     add(library);
   }
   return library;
@@ -52,7 +43,8 @@ Library make_library() {
 
 const Library::Function* find_function(const std::string& path) {
   const Library::Function* native = library().function(path);
-  return native != nullptr || !path.starts_with("numpy.") ? native : prelude().function(path);
+  const bool may_be_in_prelude = path.starts_with("numpy.") || path.starts_with("math.");
+  return native != nullptr || !may_be_in_prelude ? native : prelude().function(path);
 }
 
 /// For "numpy.add.outer", the ufunc "numpy.add" and the method "numpy.ufunc.outer".
@@ -65,50 +57,6 @@ std::optional<std::pair<std::string, std::string>> as_ufunc_method(const std::st
   const std::string method = "numpy.ufunc" + path.substr(dot);
   return find_function(method) != nullptr ? std::optional(std::pair(path.substr(0, dot), method))
                                           : std::nullopt;
-}
-
-std::optional<Value> tensor_attribute(Builder& builder, const Tensor& tensor,
-                                      const std::string& name) {
-  if (name == "dtype") {
-    return DataType{tensor.type()};
-  }
-  if (name == "T" || std::ranges::count(properties, name) > 0) {
-    const std::string own = "numpy.ndarray." + name;
-    const std::string path = name == "T"                          ? "numpy.transpose"
-                             : library().function(own) != nullptr ? own
-                                                                  : "numpy." + name;
-    return force(builder, call_library(builder, path, {{tensor}}, {}));
-  }
-  const bool is_shared = std::ranges::count(methods, name) > 0;
-  const std::string path = (is_shared ? "numpy." : "numpy.ndarray.") + name;
-  return find_function(path) != nullptr ? std::optional<Value>(Member{path, tensor}) : std::nullopt;
-}
-
-char kind_of(Type type) {
-  constexpr std::string_view kinds = "bifc";
-  return ir::is_unsigned(type) ? 'u' : kinds.at(static_cast<std::size_t>(category(type)));
-}
-
-std::optional<Value> type_attribute(Type type, const std::string& name) {
-  if (name == "kind") {
-    return Text{std::string(1, kind_of(type))};
-  }
-  if (name == "itemsize") {
-    return weak(ir::bytes(type));
-  }
-  return name == "type" ? std::optional<Value>(DataType{type}) : std::nullopt;
-}
-
-/// "float32", "float" or "f4".
-Value type_named(const Builder& builder, const std::string& name) {
-  for (int code = 0; code <= static_cast<int>(Type::Complex128); ++code) {
-    const auto type = static_cast<Type>(code);
-    if (name == fmt::format("{}{}", kind_of(type), ir::bytes(type))) {
-      return DataType{type};
-    }
-  }
-  const auto own = library().find("builtins." + name);
-  return own ? *own : member(builder, "numpy." + name);
 }
 
 /// Removes a keyword's argument.
@@ -326,24 +274,6 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
   }
   Outcome outcome = function->is_ufunc ? run_ufunc(*function, call, options) : function->body(call);
   return out ? deliver(builder, outcome, *out) : outcome;
-}
-
-Value attribute(Builder& builder, const Value& value, const std::string& name) {
-  if (const auto* parent = value.as<Member>()) {
-    return member(builder, parent->path + "." + name);
-  }
-  const auto* tensor = value.as<Tensor>();
-  const auto* type = value.as<DataType>();
-  const auto found = tensor != nullptr ? tensor_attribute(builder, *tensor, name)
-                     : type != nullptr ? type_attribute(type->type, name)
-                                       : std::nullopt;
-  if (!found) {
-    builder.fail("'.{}' is not supported on {}{}", name, describe(value),
-                 value.as<Tuple>() != nullptr
-                     ? "; write a comprehension, or fill an array from `np.empty(...)`"
-                     : "");
-  }
-  return *found;
 }
 
 Value member(const Builder& builder, const std::string& path) {

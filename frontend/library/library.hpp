@@ -69,6 +69,8 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
                      const Invoke& invoke);
 /// `float32(x)`, `int(x)`.
 Value call_type(Builder& builder, const DataType& type, const Arguments& arguments);
+/// "float32", "float" or "f4".
+Value type_named(const Builder& builder, const std::string& name);
 /// `value.name`.
 Value attribute(Builder& builder, const Value& value, const std::string& name);
 /// What a path of modules stands for. Refuses what the library lacks.
@@ -87,5 +89,6 @@ void add_products(Library& library);
 void add_ufunc_methods(Library& library);
 void add_fft(Library& library);
 void add_builtins(Library& library);
+void add_iterators(Library& library);
 
 } // namespace weir::frontend

@@ -4,6 +4,9 @@
 #include "frontend/arrays/resolution.hpp"
 #include "frontend/arrays/store.hpp"
 #include "frontend/library/library.hpp"
+#include "ir/limits.hpp"
+
+#include <algorithm>
 
 namespace weir::frontend {
 namespace {
@@ -45,6 +48,27 @@ Reduction reduce_with(const Call& call, Op op, Type type) {
     check_not_empty(call.builder, reduction);
   }
   return reduction;
+}
+
+/// `np.prod(a.shape)` and the like stay formulas, which a result's shape may use.
+Library::Body folding(Op op, Library::Body general) {
+  return [op, general = std::move(general)](const Call& call) -> Outcome {
+    const std::vector<Value> items = as_items(call.arguments[0]);
+    const auto is_index = [](const Value& item) {
+      const auto* number = item.as<Tensor>();
+      return number != nullptr && number->is_scalar() && number->type() == Type::Int64;
+    };
+    const auto is_none = [](const Value& option) { return option.as<None>() != nullptr; };
+    if (items.empty() || items.size() > ir::limits::rank || !std::ranges::all_of(items, is_index) ||
+        !std::all_of(call.arguments.begin() + 1, call.arguments.end(), is_none)) {
+      return general(call);
+    }
+    Expr total = items.front().as<Tensor>()->element;
+    for (auto item = items.begin() + 1; item != items.end(); ++item) {
+      total = ir::apply(op, {total, item->as<Tensor>()->element});
+    }
+    return Tensor{total};
+  };
 }
 
 /// Small integers accumulate in 64 bits.
@@ -152,11 +176,11 @@ Outcome reduce(const Call& call) {
 void add_reductions(Library& library) {
   constexpr std::string_view typed = "a axis? dtype? * keepdims? initial?";
   constexpr std::string_view untyped = "a axis? * keepdims? initial?";
-  library.add("numpy.sum", typed, accumulation(Op::Add));
-  library.add("numpy.prod", typed, accumulation(Op::Mul));
+  library.add("numpy.sum", typed, folding(Op::Add, accumulation(Op::Add)));
+  library.add("numpy.prod", typed, folding(Op::Mul, accumulation(Op::Mul)));
   library.add("numpy.mean", typed, mean);
-  library.add("numpy.min", untyped, in_type(Op::Min, {}));
-  library.add("numpy.max", untyped, in_type(Op::Max, {}));
+  library.add("numpy.min", untyped, folding(Op::Min, in_type(Op::Min, {})));
+  library.add("numpy.max", untyped, folding(Op::Max, in_type(Op::Max, {})));
   library.add("numpy.any", untyped, in_type(Op::BitOr, Type::Bool));
   library.add("numpy.all", untyped, in_type(Op::BitAnd, Type::Bool));
   library.alias("numpy.amin", "numpy.min");

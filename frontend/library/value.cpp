@@ -236,12 +236,14 @@ Expr as_extent(Builder& builder, const Value& value) {
   }
   builder.check(ir::le(0, extent),
                 fmt::format("the dimension {} is negative", builder.names.spell(extent)));
-  return ir::maximum(extent, 0);
+  return builder.prove(ir::le(0, extent)) ? extent : ir::maximum(extent, 0);
 }
 
 Shape as_shape(Builder& builder, const Value& value) {
+  const bool is_array = value.as<Tensor>() != nullptr && value.as<Tensor>()->rank() == 1;
   Shape shape;
-  for (const Value& item : as_items(value)) {
+  for (const Value& item :
+       is_array ? known_items(builder, value).value_or(as_items(value)) : as_items(value)) {
     shape.push_back(as_extent(builder, item));
     check_rank(builder, shape.size());
   }

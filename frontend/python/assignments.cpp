@@ -16,6 +16,20 @@ bool has_call(const syntax::Expression& expression) {
   return expression.kind == Kind::Call || std::ranges::any_of(expression.operands, has_call);
 }
 
+/// The values for `count` targets, of which the one at `star` takes what the others leave.
+std::vector<Value> with_rest_as_list(Builder& builder, const Value& value, std::ptrdiff_t star,
+                                     std::ptrdiff_t count) {
+  std::vector<Value> items = known_items(builder, value).value_or(std::vector<Value>{});
+  if (std::ssize(items) < std::max<std::ptrdiff_t>(count - 1, 1)) {
+    builder.fail("unpacking with '*' needs a constant number of values, and enough of them");
+  }
+  const auto first = items.begin() + star;
+  const auto last = items.end() - (count - 1 - star);
+  const Tuple rest({first, last}, true);
+  items.insert(items.erase(first, last), rest);
+  return items;
+}
+
 /// `target op= operand`, for a view.
 void update(Builder& builder, const Tensor& target, const Tensor& current, std::string_view symbol,
             const Value& value, const std::string& stem) {
@@ -71,8 +85,11 @@ Tensor Translator::place(const Expression& target) {
 
 void Translator::unpack(const Expression& targets, const Value& value) {
   const auto count = std::ssize(targets.operands);
+  const auto star = std::ranges::find(targets.operands, Kind::Starred, &Expression::kind);
   std::vector<Value> items;
-  if (const auto* tuple = value.as<Tuple>()) {
+  if (star != targets.operands.end()) {
+    items = with_rest_as_list(builder_, value, star - targets.operands.begin(), count);
+  } else if (const auto* tuple = value.as<Tuple>()) {
     items = tuple->items();
   } else {
     const Sequence sequence = as_sequence(builder_, value);
@@ -88,7 +105,10 @@ void Translator::unpack(const Expression& targets, const Value& value) {
     builder_.fail("cannot unpack {} values into {}", items.size(), count);
   }
   for (std::size_t i = 0; i < items.size(); ++i) {
-    keeping(std::span(items).subspan(i + 1), [&] { assign(targets.operands[i], items[i]); });
+    keeping(std::span(items).subspan(i + 1), [&] {
+      const Expression& target = targets.operands[i];
+      assign(target.kind == Kind::Starred ? target.operands[0] : target, items[i]);
+    });
   }
 }
 
@@ -168,7 +188,9 @@ bool Translator::run(const syntax::AugmentedAssign& statement, const Statement& 
     current->kind = Tensor::Kind::Computed;
   }
   const auto* list = values[0].as<Tuple>();
-  if (list != nullptr && list->is_list() && !list->items().empty() && count_names_of(*list) > 1) {
+  if (list != nullptr && list->is_list() &&
+      (count_names_of(*list) > 1 || std::ranges::count(frame().function->parameters, target.text,
+                                                       &syntax::Parameter::name) > 0)) {
     builder_.fail("another name may refer to this list, which cannot be changed; write "
                   "`{0} = {0} {1} ...`",
                   target.text, statement.symbol);

@@ -200,9 +200,12 @@ void Translator::check_definition(const syntax::Function& function) {
   }
   NameSet names;
   for (const syntax::Parameter& parameter : function.parameters) {
-    if (parameter.kind == syntax::Parameter::Kind::Variadic) {
+    if (parameter.kind == syntax::Parameter::Kind::OtherKeywords) {
+      throw ir::InputError(parameter.location, "'**' parameters are not supported in a kernel");
+    }
+    if (parameter.kind == syntax::Parameter::Kind::Variadic && frames_.empty()) {
       throw ir::InputError(parameter.location,
-                           "'*' and '**' parameters are not supported in a kernel");
+                           "the entry cannot have a '*' parameter; name each of its arguments");
     }
     if (!names.insert(parameter.name).second) {
       throw ir::InputError(parameter.location,
@@ -258,7 +261,7 @@ Value Translator::run_body(const syntax::Function& function) {
   const Names::Mark mark = builder_.names.mark();
   Join returns{builder_.names.make({function.name + "_end"})};
   frame().returns = &returns;
-  Draft body = builder_.block([&] {
+  Draft body = builder_.scope([&] {
     if (execute(function.body)) {
       returns.edges.push_back(edge_with(None{}));
     }

@@ -30,7 +30,19 @@ public:
     Tensor all = materialise(builder_, Tensor{item.element, Tensor::Kind::Blank, shape}, {"items"});
     std::vector<Expr> indices = indices_;
     std::ranges::move(positions(item.rank()), std::back_inserter(indices));
-    emit_store(builder_, reindexed(all, indices, item.shape), item.element, "items");
+    const Action copy = [&] {
+      emit_store(builder_, reindexed(all, indices, item.shape), item.element, "items");
+    };
+    if (!item.is_view()) {
+      copy();
+      return all;
+    }
+    std::string reason =
+        fmt::format("the list at line {} holds copies of views, and this write would "
+                    "have to reach both; index the array itself",
+                    builder_.location().line);
+    builder_.emit_stand_ins(builder_.block(copy),
+                            {{all.element.name(), viewed_containers(item), std::move(reason)}});
     return all;
   }
 
@@ -105,7 +117,7 @@ std::optional<std::vector<Value>> Translator::unroll_clauses(const Expression& c
     std::ranges::copy(more.value_or(std::vector<Value>{}), std::back_inserter(all));
     return more.has_value();
   };
-  Draft emitted = builder_.block([&] {
+  Draft emitted = builder_.scope([&] {
     Value iterable = settle(builder_, evaluate(clause[1]), {});
     if (iterable.as<Tuple>() == nullptr) {
       iterable = as_sequence(builder_, iterable);
@@ -158,6 +170,9 @@ Value Translator::tabulate(const Expression& comprehension) {
   };
   nest(0);
   const Tensor rows = table->rows(items, kept);
+  if (kept && item.as<Tensor>() != nullptr && item.as<Tensor>()->is_view()) {
+    builder_.fail("a long comprehension with a condition cannot list views; index with a mask");
+  }
   Sequence sequence = as_sequence(builder_, rows);
   if (const auto* number = item.as<Tensor>(); number != nullptr && number->is_weak()) {
     sequence.pattern = Tuple({weak(std::get<Tensor>(sequence.pattern.items().front()).element)});

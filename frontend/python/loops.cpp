@@ -71,14 +71,22 @@ void loop_over_items(Builder& builder, const Value& iterable, const Hint& hint,
   emit_nest(builder, hint.text, sequence.factors, each, Order::C);
 }
 
-/// Whether an iteration leaves a variable with another rank, or another kind of value, than it had
-/// before the loop.
+/// In kind, in rank, or in that broadcasting has stretched an axis of extent 1.
+bool differ_in_form(const Value& before, const Value& after) {
+  const auto stretches = [](const Expr& old, const Expr& now) { return old == 1 && now != 1; };
+  return !have_one_form(before, after) ||
+         (before.as<Tensor>() != nullptr &&
+          !std::ranges::equal(before.as<Tensor>()->shape, after.as<Tensor>()->shape,
+                              std::not_fn(stretches)));
+}
+
+/// Whether an iteration leaves a variable in another form than it had before the loop.
 bool changes_form(const std::vector<std::string>& names, const Edge& entry,
                   const std::vector<Edge>& edges) {
   return std::ranges::any_of(names, [&](const std::string& name) {
     return has_value(entry.variables, name) && std::ranges::any_of(edges, [&](const Edge& edge) {
              return has_value(edge.variables, name) &&
-                    !have_one_form(entry.variables.at(name).value.value_or(None{}),
+                    differ_in_form(entry.variables.at(name).value.value_or(None{}),
                                    edge.variables.at(name).value.value_or(None{}));
            });
   });

@@ -2,6 +2,7 @@
 
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/picking.hpp"
+#include "frontend/library/library.hpp"
 
 #include <algorithm>
 
@@ -65,7 +66,8 @@ Expr are_equal(Builder& builder, const Value& a, const Value& b) {
   }
   const auto* left = a.as<Tuple>();
   const auto* right = b.as<Tuple>();
-  if (left == nullptr || right == nullptr || left->items().size() != right->items().size()) {
+  if (left == nullptr || right == nullptr || left->is_list() != right->is_list() ||
+      left->items().size() != right->items().size()) {
     if (a.index() != b.index() && a.as<None>() == nullptr && b.as<None>() == nullptr) {
       builder.fail("cannot compare {} with {}", describe(a), describe(b));
     }
@@ -81,7 +83,8 @@ Expr are_equal(Builder& builder, const Value& a, const Value& b) {
 
 Expr contains(Builder& builder, const Value& collection, const Value& value) {
   if (collection.as<Tuple>() == nullptr) {
-    builder.fail("'in' takes a tuple or a list; for an array write `np.any(A == x)`");
+    const Value matches = compare(builder, "==", as_tensor(builder, collection), value);
+    return as_truth(builder, force(builder, call_library(builder, "numpy.any", {{matches}}, {})));
   }
   std::vector<Expr> truths;
   for (const Value& item : collection.as<Tuple>()->items()) {

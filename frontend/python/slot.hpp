@@ -31,6 +31,15 @@ struct Arrival {
   std::optional<Expr> guard{};
 };
 
+inline const Tensor& tensor_of(const Value& value) {
+  return std::get<Tensor>(value);
+}
+
+/// Whether an extent is one of the program's sizes, or an integer parameter.
+bool is_size(const Value& extent);
+/// The parts of a Choice, for a view: its position among the candidates, then its extents.
+Tuple encode(const std::vector<Expr>& views, const Tensor& view);
+
 /// Whether one slot could hold both: they have one kind, and one rank or length.
 bool have_one_form(const Value& a, const Value& b);
 /// `may_change` keeps numbers in cells even if they are all equal.

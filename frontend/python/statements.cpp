@@ -72,7 +72,7 @@ bool Translator::joined(Join& join, const Path& path) {
   const Names::Mark mark = builder_.names.mark();
   bool falls_through = false;
   std::vector<Draft> body;
-  body.push_back(builder_.block([&] {
+  body.push_back(builder_.scope([&] {
     falls_through = path();
     if (falls_through && !join.edges.empty()) {
       join.edges.push_back(edge_to(join));

@@ -112,7 +112,7 @@ struct With {
 };
 
 struct Parameter {
-  enum class Kind : std::uint8_t { Ordinary, PositionalOnly, KeywordOnly, Variadic };
+  enum class Kind : std::uint8_t { Ordinary, PositionalOnly, KeywordOnly, Variadic, OtherKeywords };
 
   std::string name;
   Location location;

@@ -113,6 +113,18 @@ Unsupported skip_simple_statement(TokenReader& in) {
   return result;
 }
 
+/// Deleting a name only frees its value, which a kernel does after the last use anyway.
+Statement::Kind read_deletion(TokenReader& in) {
+  const Expression targets = read_targets(in);
+  const auto is_name = [](const Expression& target) {
+    return target.kind == Expression::Kind::Name;
+  };
+  const bool are_names = targets.kind == Expression::Kind::Tuple
+                             ? std::ranges::all_of(targets.operands, is_name)
+                             : is_name(targets);
+  return are_names ? Statement::Kind(Pass{}) : Unsupported{"'del' of an item", {}, {}};
+}
+
 Statement::Kind read_simple_statement(TokenReader& in) {
   if (in.accept("pass")) {
     return Pass{};
@@ -129,6 +141,9 @@ Statement::Kind read_simple_statement(TokenReader& in) {
   if (in.accept("assert")) {
     return Assert{read_expression(in), in.accept(",") ? read_expression(in) : Expression{}};
   }
+  if (in.accept("del")) {
+    return read_deletion(in);
+  }
   if (in.accept("raise")) {
     Raise raise{at_expression(in) ? read_expression(in) : Expression{}};
     if (in.accept("from")) {
@@ -143,7 +158,7 @@ Statement::Kind read_simple_statement(TokenReader& in) {
     return read_import_from(in);
   }
   const bool type_alias = in.peek().text == "type" && in.peek(1).kind == Token::Kind::Name;
-  if (type_alias || at_any(in, {"del", "global", "nonlocal"})) {
+  if (type_alias || at_any(in, {"global", "nonlocal"})) {
     return skip_simple_statement(in);
   }
   return read_assignment(in);
@@ -201,7 +216,9 @@ std::vector<Parameter> read_parameters(TokenReader& in) {
       for (Parameter& parameter : parameters) {
         parameter.kind = Parameter::Kind::PositionalOnly;
       }
-    } else if (in.accept("*") || in.accept("**")) {
+    } else if (in.accept("**")) {
+      parameters.push_back(read_parameter(in, Parameter::Kind::OtherKeywords));
+    } else if (in.accept("*")) {
       kind = Parameter::Kind::KeywordOnly;
       if (!in.at(",")) {
         parameters.push_back(read_parameter(in, Parameter::Kind::Variadic));

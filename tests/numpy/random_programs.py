@@ -46,13 +46,13 @@ SUMMARIES = """
     np.median(ARRAY, AXIS) ; (ARRAY / 3) ; np.gradient(ARRAY, axis=AXIS)"""
 WRITES = """
     VIEW[...] = ARRAY ; VIEW[...] = NUMBER ; VIEW[SLICE] = ARRAY ; VIEW[...] UPDATE ARRAY
-    VIEW[...] = same[::-1] ; VIEW[1:] UPDATE same[:-1] ; VIEW[...] = same.T ; VIEW[...] = same @ same
+    VIEW[...] = same[::-1] ; VIEW[1:] UPDATE same[:-1] ; VIEW[...] = same.T
     VIEW[INDEX] UPDATE NUMBER ; VIEW[same TEST NUMBER] = NUMBER ; VIEW[ARRAY TEST NUMBER] UPDATE 2
     VIEW[same > 0] = same[::-1][same > 0] ; VIEW[same > 0] = same[same > 0][::-1]
     VIEW[same[::-1] > 0] UPDATE same[same[::-1] > 0] ; VIEW[PICKS] = ARRAY ; VIEW[PICKS] UPDATE 1
     VIEW[..., PICKS] = same[..., PICKS] ; VIEW.flat[SLICE] = NUMBER ; np.add.at(VIEW, PICKS, ARRAY)
     np.add(ARRAY, ARRAY, out=VIEW) ; np.cumsum(ARRAY, AXIS, out=VIEW) ; VIEW.sort(AXIS)
-    np.fill_diagonal(VIEW, NUMBER) ; np.sum(ARRAY, AXIS, out=VIEW)"""
+    np.fill_diagonal(VIEW, NUMBER) ; np.sum(ARRAY, AXIS, out=VIEW) ; VIEW[...] = same @ same"""
 WORDS = {
     "OPERATOR": "+ + - * * // % & | < >= == !=",
     "UPDATE": "+= -= *=",

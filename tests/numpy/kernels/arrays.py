@@ -162,6 +162,28 @@ def case_iterators(A, T, n):
     return total
 
 
+def case_list_of_unknown_length(x, y):
+    doubled = [2 * value for value in x]
+    x[:] = 0
+    if y[0] > 0:
+        y[:] = 1
+    return np.array(doubled)
+
+
+def total_of(first, *others):
+    return first + sum(others)
+
+
+def case_stars_and_empty_shapes(T, x, n):
+    first, *middle, last = T.shape
+    stretched, cell = np.zeros(1), np.zeros(())
+    for _ in range(n):
+        stretched = stretched + x
+    cell[...] = first * last
+    del last
+    return total_of(stretched, *middle, cell), total_of(x)
+
+
 def case_guards(x, n):
     if n < 0:
         raise ValueError("n is negative")

@@ -31,6 +31,15 @@ def _each(function: Callable, x: Array, dtype: DType) -> Array:
     return result.reshape(x.shape)[()]
 
 
+def apply_along_axis(func1d: Callable, axis: int, arr: Array) -> Array:
+    lines = np.moveaxis(arr, axis, -1)
+    assert lines.ndim == 1 or lines[..., 0].size > 0, "there is no line to apply the function to"
+    results = np.array([func1d(lines[index]) for index in np.ndindex(lines.shape[:-1])])
+    results = results.reshape(lines.shape[:-1] + results.shape[1:])
+    added = tuple(range(arr.ndim - 1, results.ndim))
+    return np.moveaxis(results, added, [_axis(axis, arr.ndim) + i for i in range(len(added))])
+
+
 def take(a: Array, indices: Array, axis: int | None = None) -> Array:
     return _lines(a, axis)[_along(_line_axis(a, axis), indices)].copy()
 
@@ -125,13 +134,9 @@ def split(ary: Array, indices_or_sections: int | Shape, axis: int = 0) -> list[A
     cuts = indices_or_sections
     if not isinstance(cuts, (tuple, list)):
         assert ary.shape[axis] % cuts == 0, "split needs sections of equal size"
-        cuts = ()
-        for section in tuple(range(1, indices_or_sections)):
-            cuts += (section * (ary.shape[axis] // indices_or_sections),)
-    parts = []
-    for start, stop in zip((None, *cuts), (*cuts, None)):
-        parts += [ary[_along(_axis(axis, ary.ndim), slice(start, stop))]]
-    return parts
+        cuts = [section * (ary.shape[axis] // cuts) for section in range(1, cuts)]
+    ends = zip((None, *cuts), (*cuts, None))
+    return [ary[_along(_axis(axis, ary.ndim), slice(start, stop))] for start, stop in ends]
 
 
 def _widths(pad_width: int | Shape, rank: int) -> tuple[tuple[int, int], ...]:
@@ -193,5 +198,9 @@ def put(a: Array, ind: Array, v: Array) -> None:
 
 
 def fill_diagonal(a: Array, val: Array) -> None:
-    assert a.ndim == 2, "fill_diagonal takes an array of rank 2"
-    np.positive(val, out=np.diagonal(a))
+    assert a.ndim >= 2, "fill_diagonal takes an array of rank 2 or more"
+    assert a.ndim == 2 or min(a.shape) == max(a.shape), "the dimensions must all be equal"
+    diagonal = a
+    for _ in a.shape[1:]:
+        diagonal = np.diagonal(diagonal)
+    np.positive(val, out=diagonal)

@@ -6,7 +6,7 @@ def diff(a: Array, n: int = 1, axis: int = -1) -> Array:
     later = _along(_axis(axis, a.ndim), slice(1, None))
     earlier = _along(_axis(axis, a.ndim), slice(None, -1))
     result = a
-    for _ in tuple(range(n)):
+    for _ in tuple(range(n)):  # a tuple unrolls, which lets the shape change
         result = (np.not_equal if a.dtype == bool else np.subtract)(result[later], result[earlier])
     return result
 
@@ -35,9 +35,7 @@ def gradient(
 ) -> Array | tuple[Array, ...]:
     axes = tuple(range(f.ndim)) if axis is None else _as_tuple(axis)
     steps = (first,) * len(axes) if second is None else (first, second, third)[: len(axes)]
-    slopes = ()
-    for along, step in zip(axes, steps):
-        slopes += (_slope(f, step, along),)
+    slopes = tuple(_slope(f, step, along) for along, step in zip(axes, steps))
     return slopes if len(slopes) > 1 else slopes[0]
 
 
@@ -122,10 +120,8 @@ def kron(a: Array, b: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     assert a.shape[-1] == 3 and b.shape[-1] == 3, "cross takes vectors of 3 elements"
-    parts = ()
-    for i, j in ((1, 2), (2, 0), (0, 1)):
-        parts += (a[..., i] * b[..., j] - a[..., j] * b[..., i],)
-    return np.stack(parts, -1)
+    pairs = (1, 2), (2, 0), (0, 1)
+    return np.stack([a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in pairs], -1)
 
 
 def isclose(
@@ -153,6 +149,23 @@ def isscalar(element: object) -> bool:
 
 def iscomplexobj(x: Array) -> bool:
     return x.dtype.kind == "c"
+
+
+def isreal(x: Array) -> Array:
+    return x.imag == 0
+
+
+def iscomplex(x: Array) -> Array:
+    return x.imag != 0
+
+
+def divmod(x1: Array, x2: Array) -> tuple[Array, Array]:
+    return np.floor_divide(x1, x2), np.remainder(x1, x2)
+
+
+def modf(x: Array) -> tuple[Array, Array]:
+    whole = np.trunc(x * np.float32(1))
+    return np.where(np.isinf(x), 0, x - whole)[()], whole
 
 
 def float_power(x1: Array, x2: Array) -> Array:

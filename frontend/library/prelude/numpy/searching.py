@@ -56,7 +56,7 @@ def _merge_sort(items: Array, key: Callable) -> None:
     source, width = 0, 1
     while width < n:
         old, new = runs[source % 2], runs[1 - source % 2]
-        for start in range(0, n, 2 * width):
+        for start in map[0 : n : 2 * width]:
             middle, end = min(start + width, n), min(start + 2 * width, n)
             left, right = start, middle
             for k in range(start, end):

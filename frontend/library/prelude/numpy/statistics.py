@@ -16,10 +16,7 @@ def _squared(a: Array) -> Array:
 
 def _count(a: Array, axis: int | Shape | None) -> int:
     """How many elements each result of a reduction has."""
-    count = 1
-    for extent in tuple(range(a.ndim)) if axis is None else _as_tuple(axis):
-        count *= a.shape[extent]
-    return count
+    return a.size if axis is None else int(np.prod([1] + [a.shape[i] for i in _as_tuple(axis)]))
 
 
 def cumsum(a: Array, axis: int | None = None, dtype: DType | None = None) -> Array:

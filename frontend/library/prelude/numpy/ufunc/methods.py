@@ -13,5 +13,12 @@ def _scan(ufunc: Callable, source: Array, result: Array) -> None:
 def accumulate(ufunc: Callable, array: Array, axis: int = 0, dtype: DType | None = None) -> Array:
     usual = _widened(array) if ufunc in (np.add, np.multiply) else ufunc(array, array).dtype
     result = np.empty(array.shape, usual if dtype is None else dtype)
-    _for_each_line(lambda source, line: _scan(ufunc, source, line), axis, array, result)
+    if _axis(axis, array.ndim) == array.ndim - 1:
+        _for_each_line(lambda source, line: _scan(ufunc, source, line), axis, array, result)
+        return result
+    sources, totals = np.moveaxis(array, axis, 0), np.moveaxis(result, axis, 0)
+    for i in range(len(totals)):
+        totals[i] = sources[i]
+        if i > 0:
+            totals[i] = ufunc(totals[i - 1], totals[i])
     return result
