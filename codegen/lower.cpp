@@ -55,7 +55,8 @@ public:
     append(body, rewrite(program_->body, Context(*program_)));
     module_.sizes = program_->sizes;
     module_.setup = translator_.translate("setup", sizes, constants, flatten(setup));
-    module_.run = translator_.translate("run", parameters, constants, flatten(body));
+    module_.run =
+        translator_.translate("run", parameters, constants, with_dense_rows(flatten(body)));
     module_.slots = translator_.slots();
     return std::move(module_);
   }
@@ -70,7 +71,7 @@ private:
 
   Block for_cpu(Block block, const Context& context) {
     const Machine& machine = options_->machine;
-    block = split_wraps(context, settle_vectors(block, machine));
+    block = split_wraps(context, settle_vectors(without_single_trips(block), machine));
     names_.take_all(block);
     block = version_tiles(block);
     block = complete_tiles(block, context, machine);
@@ -97,6 +98,18 @@ private:
   Block flatten(const Block& block) {
     const Block flat = flattener_.flatten(block);
     return options_->machine.gpu ? gpu::widen_accesses(flat, names_) : flat;
+  }
+
+  /// Most strided arrays are slices whose rows are dense, and a vector can then be loaded whole.
+  Block with_dense_rows(const Block& flat) const {
+    if (unit_strides_.empty() || options_->machine.gpu) {
+      return flat;
+    }
+    Expr are_dense = boolean(true);
+    for (const auto& [stride, one] : unit_strides_) {
+      are_dense = both(are_dense, eq(symbol(stride), one));
+    }
+    return block_of(If{are_dense, substitute(flat, unit_strides_), flat}, {});
   }
 
   /// Those on sizes alone, which the setup makes, and those that each call makes.
@@ -157,6 +170,9 @@ private:
         module_.arguments.push_back({stride, Type::Int64, Form::Value});
         declared.push_back(translator_.declare({stride, Type::Int64}, Form::Value, true));
       }
+      if (!addressing.strides()[i].empty()) {
+        unit_strides_.emplace(addressing.strides()[i].back(), 1);
+      }
     }
   }
 
@@ -165,6 +181,7 @@ private:
   loop::Module module_;
   Names names_;
   Expr thread_limit_;
+  Substitution unit_strides_; // the last of each strided parameter
   Flattener flattener_;
   loop::Translator translator_;
 };

@@ -152,6 +152,16 @@ Block expand_libraries(const Block& block) {
   });
 }
 
+Block without_single_trips(const Block& block) {
+  return rewrite_nodes(block, [](const Node& node) {
+    const auto* loop = node.as<Loop>();
+    const bool runs_once = loop != nullptr && loop->schedule == LoopSchedule{} &&
+                           loop->body.locals.empty() && trip_count(*loop).as_integer() == 1;
+    return runs_once ? substitute(loop->body, {{loop->index, loop->begin}}).nodes
+                     : std::vector{node};
+  });
+}
+
 Block unroll_for_registers(const Block& block) {
   return unroll_for_registers(block, {}, most_implied_copies);
 }

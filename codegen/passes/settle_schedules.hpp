@@ -8,6 +8,9 @@ namespace weir::codegen {
 /// Puts the definition of each Library node in its place.
 ir::Block expand_libraries(const ir::Block& block);
 
+/// Puts the body in place of each unscheduled loop that runs once, as over an axis of `keepdims`.
+ir::Block without_single_trips(const ir::Block& block);
+
 /// Wholly unrolls the tile loops that index a Register container, since it stays in registers only
 /// if all its indices are constants.
 ir::Block unroll_for_registers(const ir::Block& block);

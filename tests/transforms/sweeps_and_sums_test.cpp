@@ -45,10 +45,8 @@ TEST_CASE("TimeTiling carries boundary conditions and temporaries along") {
               P[:, -1] -= 1)");
   std::vector<Sizes> sizes = grids();
   sizes.erase(sizes.begin());
-  check_schedule(
-      program,
-      "Expand(old)\nRemoveCopy(P_tmp)\nRemoveCopy(P_tmp_2)\nTimeTiling(t, steps=2, tile=24)",
-      {{{"N", 61}, {"M", 5}, {"T", 5}}, {{"N", 24}, {"M", 3}, {"T", 2}}});
+  check_schedule(program, "RemoveCopy(P_tmp)\nRemoveCopy(P_tmp_2)\nTimeTiling(t, steps=2, tile=24)",
+                 {{{"N", 61}, {"M", 5}, {"T", 5}}, {{"N", 24}, {"M", 3}, {"T", 2}}});
   check_schedule(program, "Auto()", sizes);
 }
 

@@ -185,6 +185,14 @@ private:
     }
     require_none(ir::dependence(sum_.outer.context(), all_writes({sum_.outer}), reads),
                  fmt::format("{} writes what the common terms read", rows_.index));
+    for (const ir::Cursor& map : loops_around(sum_.outer)) {
+      const std::string& index = loop_at(map).index;
+      if (loop_at(map).is_map) {
+        require_none(ir::dependence(map.context(), all_writes({map}), reads,
+                                    ir::ne(ir::symbol(index), ir::primed(index))),
+                     fmt::format("another iteration of {} writes what would be read", index));
+      }
+    }
   }
 
   /// What is left of the sum: the total of the common terms, and those before and after them.

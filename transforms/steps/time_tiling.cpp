@@ -144,8 +144,20 @@ Expr exceeds(const ir::Cursor& time, std::int64_t bytes) {
   return ir::lt(real(bytes), total);
 }
 
-ir::Program run(const ir::Program& program, const Call& call) {
+/// A copy is a sweep like any other.
+ir::Program with_copies_expanded(const ir::Cursor& time) {
+  ir::Loop loop = loop_at(time);
+  loop.body = ir::rewrite_nodes(loop.body, [](const ir::Node& node) {
+    const auto* library = node.as<ir::Library>();
+    const bool is_copy = library != nullptr && library->kind == ir::Library::Kind::Copy;
+    return is_copy ? library->definition.nodes : std::vector{node};
+  });
+  return replace_loop(time, std::move(loop));
+}
+
+ir::Program run(const ir::Program& original, const Call& call) {
   const Arguments arguments(call, {"loop", "steps", "tile", "above"});
+  const ir::Program program = with_copies_expanded(require_loop(original, arguments.name("loop")));
   const ir::Cursor time = require_loop(program, arguments.name("loop"));
   const std::int64_t steps = arguments.integer("steps");
   const std::vector<std::int64_t> widths = arguments.integers("tile");

@@ -4,17 +4,6 @@
 #include <iterator>
 
 namespace weir::ir::affine {
-namespace {
-
-bool holds_at(const Constraint& constraint, const Point& point) {
-  __int128_t value = constraint.form.offset;
-  for (std::size_t v = 0; v < constraint.form.coefficients.size(); ++v) {
-    value += static_cast<__int128_t>(constraint.form.coefficients[v]) * point[v];
-  }
-  return constraint.is_equality ? value == 0 : value >= 0;
-}
-
-} // namespace
 
 Form Form::variable(std::size_t number) {
   Form form{.coefficients = std::vector<std::int64_t>(number + 1)};
@@ -75,6 +64,14 @@ Formula below(const Form& a, const Form& b) {
 
 Formula equal(const Form& a, const Form& b) {
   return {.constraints = {{.form = b - a, .is_equality = true}}};
+}
+
+bool holds_at(const Constraint& constraint, const Point& point) {
+  __int128_t value = constraint.form.offset;
+  for (std::size_t v = 0; v < constraint.form.coefficients.size(); ++v) {
+    value += static_cast<__int128_t>(constraint.form.coefficients[v]) * point[v];
+  }
+  return constraint.is_equality ? value == 0 : value >= 0;
 }
 
 bool holds_at(const Formula& formula, const Point& point) {

@@ -44,6 +44,7 @@ Formula equal(const Form& a, const Form& b);
 /// A value for each variable.
 using Point = std::vector<std::int64_t>;
 
+bool holds_at(const Constraint& constraint, const Point& point);
 bool holds_at(const Formula& formula, const Point& point);
 bool holds_at(const Formula::Choice& choice, const Point& point);
 

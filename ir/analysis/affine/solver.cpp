@@ -1,5 +1,7 @@
 #include "ir/analysis/affine/solver.hpp"
 
+#include "ir/analysis/affine/locality.hpp"
+
 #include <isl/aff.h>
 #include <isl/constraint.h>
 #include <isl/mat.h>
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 namespace weir::ir::affine {
 namespace {
@@ -76,11 +79,7 @@ public:
     isl_ctx_set_max_operations(context_.get(), max_operations);
   }
 
-  isl_basic_set* convex(const Constraints& constraints) const {
-    return isl_basic_set_from_constraint_matrices(
-        isl_space_set_alloc(context_.get(), 0, size_), matrix(constraints, true),
-        matrix(constraints, false), isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
-  }
+  isl_basic_set* convex(const Constraints& constraints) const { return convex(constraints, size_); }
 
   isl_set* set(const Formula& formula) const {
     Constraints constraints;
@@ -97,25 +96,48 @@ public:
     return all;
   }
 
-  std::optional<Point> sample(const Constraints& constraints) const {
-    const Owner<isl_point, isl_point_free> found(isl_basic_set_sample_point(convex(constraints)));
-    if (truth(isl_point_is_void(found.get()))) {
-      return std::nullopt;
-    }
-    Point point(size_);
-    for (int v = 0; v < std::ssize(point); ++v) {
-      point[v] = to_integer(isl_point_get_coordinate_val(found.get(), isl_dim_set, v));
+  /// A solution, which keeps what it can of an earlier point. Most sizes and loops have nothing to
+  /// do with each other, and isl's time grows steeply with the number of variables.
+  std::optional<Point> sample(const Constraints& constraints, Point point) const {
+    for (const Constraint* constraint : std::views::reverse(constraints)) {
+      if (!holds_at(*constraint, point) &&
+          !solve_into(point, subsystem_of(*constraint, constraints, size_))) {
+        return std::nullopt;
+      }
     }
     return point;
   }
 
 private:
+  bool solve_into(Point& point, const Subsystem& part) const {
+    Constraints constraints;
+    for (const Constraint& constraint : part.constraints) {
+      constraints.push_back(&constraint);
+    }
+    const Owner<isl_point, isl_point_free> found(isl_basic_set_sample_point(
+        convex(constraints, static_cast<unsigned>(part.variables.size()))));
+    if (truth(isl_point_is_void(found.get()))) {
+      return false;
+    }
+    for (int v = 0; v < std::ssize(part.variables); ++v) {
+      point[part.variables[v]] =
+          to_integer(isl_point_get_coordinate_val(found.get(), isl_dim_set, v));
+    }
+    return true;
+  }
+
+  isl_basic_set* convex(const Constraints& constraints, unsigned size) const {
+    return isl_basic_set_from_constraint_matrices(
+        isl_space_set_alloc(context_.get(), 0, size), matrix(constraints, size, true),
+        matrix(constraints, size, false), isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
+  }
+
   isl_val* number(std::int64_t value) const { return isl_val_int_from_si(context_.get(), value); }
 
-  isl_mat* matrix(const Constraints& constraints, bool equalities) const {
+  isl_mat* matrix(const Constraints& constraints, unsigned size, bool equalities) const {
     const auto wanted = [&](const Constraint* row) { return row->is_equality == equalities; };
     const auto rows = static_cast<unsigned>(std::ranges::count_if(constraints, wanted));
-    isl_mat* result = isl_mat_add_zero_rows(isl_mat_alloc(context_.get(), 0, size_ + 1), rows);
+    isl_mat* result = isl_mat_add_zero_rows(isl_mat_alloc(context_.get(), 0, size + 1), rows);
     int row = 0;
     const auto put = [&](int column, std::int64_t value) {
       result = value == 0 ? result : isl_mat_set_element_val(result, row, column, number(value));
@@ -142,8 +164,8 @@ private:
 /// If there is no point, `blamed` gains the choices that it took to show that. Where those refute
 /// the constraints without the first alternative of a choice, its others need not be tried.
 std::optional<Point> search(const Space& space, const Constraints& constraints, Choices choices,
-                            Choices* blamed) {
-  std::optional<Point> point = space.sample(constraints);
+                            const Point& earlier, Choices* blamed) {
+  std::optional<Point> point = space.sample(constraints, earlier);
   if (!point) {
     return std::nullopt;
   }
@@ -160,7 +182,7 @@ std::optional<Point> search(const Space& space, const Constraints& constraints, 
     Constraints more_constraints = constraints;
     Choices more_choices = choices;
     gather(alternatives[tried], more_constraints, more_choices);
-    if (auto found = search(space, more_constraints, std::move(more_choices),
+    if (auto found = search(space, more_constraints, std::move(more_choices), *point,
                             blamed != nullptr ? &needed : nullptr)) {
       return found;
     }
@@ -168,7 +190,7 @@ std::optional<Point> search(const Space& space, const Constraints& constraints, 
       Choices suspects = choices;
       std::erase_if(suspects,
                     [&](const auto* other) { return !std::ranges::count(needed, other); });
-      matters = search(space, constraints, std::move(suspects), nullptr).has_value();
+      matters = search(space, constraints, std::move(suspects), *point, nullptr).has_value();
     }
   }
   if (blamed != nullptr) {
@@ -270,7 +292,8 @@ Solution solve(const Model& model, const Formula& formula) {
   gather(formula, constraints, choices);
   try {
     Choices blamed;
-    auto point = search(Space(model), constraints, std::move(choices), &blamed);
+    auto point = search(Space(model), constraints, std::move(choices),
+                        Point(model.variables().size()), &blamed);
     return point ? Solution{Solution::Outcome::Found, *std::move(point)} : Solution{};
   } catch (const GaveUp&) {
     return {.outcome = Solution::Outcome::GaveUp};
