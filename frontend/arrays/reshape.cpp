@@ -119,8 +119,8 @@ Reshaping plan(const Shape& source, const Shape& shape) {
 
 /// Whether a view is known to be one run of memory, in C order.
 bool is_contiguous(Builder& builder, const Tensor& view) {
-  if (view.element.op() != Op::Memlet) {
-    return false;
+  if (view.in_c_order || view.element.op() != Op::Memlet) {
+    return view.in_c_order;
   }
   const Storage& storage = builder.storage(view.element.name());
   const Expr address = ravel(view.element.operands(), storage.container.shape);
@@ -182,12 +182,13 @@ Tensor reshape(Builder& builder, const Tensor& tensor, const Shape& shape) {
   }
   const auto [indices, merges] = plan(tensor.shape, shape);
   Tensor result = reindexed(tensor, indices, shape);
-  result.in_c_order = !tensor.is_view() && is_in_c_order(builder, tensor);
+  result.in_c_order =
+      tensor.is_view() ? is_contiguous(builder, tensor) : is_in_c_order(builder, tensor);
   if (!merges) {
     return result;
   }
   result = with_shortcut(builder, tensor, result);
-  return !tensor.is_view() || is_contiguous(builder, tensor)
+  return !tensor.is_view() || result.in_c_order
              ? result
              : stand_in(builder, result, "write through `.flat`, or take a `.copy()` there");
 }
@@ -208,13 +209,11 @@ Tensor perhaps_copied(Builder& builder, const Tensor& view) {
 }
 
 bool is_in_c_order(Builder& builder, const Tensor& tensor) {
-  if (long_axes(tensor.shape).size() <= 1) {
+  if (tensor.in_c_order || long_axes(tensor.shape).size() <= 1) {
     return true;
   }
-  if (!tensor.is_view()) {
-    return tensor.in_c_order;
-  }
-  if (tensor.element.op() != Op::Memlet || !builder.storage(tensor.element.name()).in_c_order) {
+  if (!tensor.is_view() || tensor.element.op() != Op::Memlet ||
+      !builder.storage(tensor.element.name()).in_c_order) {
     return false;
   }
   // Each position is in an index of its own, and those come in order.

@@ -165,7 +165,8 @@ Tensor materialise(Builder& builder, const Tensor& value, const Hint& hint) {
   }
   builder.storage(name).is_variable = value.is_scalar();
   // The prelude's functions do not choose layouts as NumPy's do.
-  builder.storage(name).in_c_order = !builder.caller && is_in_c_order(builder, value);
+  builder.storage(name).in_c_order =
+      (!builder.caller || value.rank() <= 1) && is_in_c_order(builder, value);
   result.kind = value.is_scalar() ? value.kind : result.kind;
   return result;
 }
@@ -175,7 +176,8 @@ void store(Builder& builder, const Tensor& target, const Tensor& value, const st
   source = {convert(builder, source, target.type()), Tensor::Kind::Computed, value.shape};
   const auto evaluate_first_if = [&](bool needed) {
     if (needed) {
-      source.element = broadcast_element(materialise(builder, source, {stem + "_tmp"}));
+      source.element =
+          broadcast_to(builder, materialise(builder, source, {stem + "_tmp"}), target.shape);
     }
   };
   evaluate_first_if(value.shape.empty() && target.rank() > 0 && !is_cheap(source.element));

@@ -22,7 +22,7 @@ struct Tensor {
   Shape shape{};
   /// A Python integer too large for 64 bits. The element is the nearest float64.
   std::optional<WideInteger> wide{};
-  /// Of a fresh array: NumPy is known to lay it out in C order.
+  /// NumPy is known to lay it out in C order, with no gaps.
   bool in_c_order = false;
 
   Type type() const { return element.type(); }

@@ -72,7 +72,8 @@ Library::Body converted(bool usually_copies) {
 
 Library::Body in_order(const std::string& order) {
   return [order](const Call& call) {
-    return call.numpy("asarray", {{call.arguments[0], call.arguments[1], Text{order}}});
+    const Value array = force(call.builder, call.numpy("atleast_1d", {{call.arguments[0]}}));
+    return call.numpy("asarray", {{array, call.arguments[1], Text{order}}});
   };
 }
 

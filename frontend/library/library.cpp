@@ -277,7 +277,8 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
 }
 
 Value member(const Builder& builder, const std::string& path) {
-  if (auto found = find_member(path)) {
+  const bool is_private = path.starts_with("numpy._") || path.starts_with("numpy.ufunc.");
+  if (auto found = is_private ? std::nullopt : find_member(path)) {
     return *std::move(found);
   }
   for (const auto& [start, advice] : alternatives_to) {

@@ -76,7 +76,7 @@ Library::Body scalar_product(std::size_t distance) {
     const Tensor a = call.tensor(0);
     const Tensor b = call.tensor(1);
     if (a.shape.empty() || b.shape.empty()) {
-      return ufunc(call.builder, Op::Mul, {a, b});
+      return ufunc(call.builder, Op::Mul, {fresh(a), fresh(b)});
     }
     if (b.rank() <= distance) {
       return matrix_product(call.builder, a, b);
@@ -104,7 +104,7 @@ std::string labels_of(const Builder& builder, std::string subscripts, std::size_
 
 /// The labels after the arrow, or else those that appear once, in alphabetical order.
 std::string result_labels(const Builder& builder, const std::vector<Factor>& factors,
-                          std::optional<std::string> written) {
+                          const std::optional<std::string>& written) {
   std::string all;
   for (const Factor& factor : factors) {
     all += factor.labels;

@@ -143,8 +143,8 @@ Outcome ravel(const Call& call) {
   const Shape flat{element_count(source.shape)};
   // Unlike `reshape`, it copies a line whose elements are not adjacent.
   const bool is_line = std::ranges::count(source.shape, Expr(1)) + 1 >= std::ssize(source.shape);
-  return is_line ? contiguous(call.builder, reshaped(source, flat))
-                 : reshape_in_order(call, source, flat, 1);
+  const Tensor line = reshape_in_order(call, source, flat, 1);
+  return is_line ? contiguous(call.builder, line) : line;
 }
 
 Outcome flat(const Call& call) {

@@ -164,8 +164,7 @@ Value Translator::call_prelude(const syntax::Function& function, const Arguments
   }
   Frame library{.scope = ++scopes_};
   for (const std::string_view name : names) {
-    library.variables[std::string(name)] = {member(builder_, path_in_prelude(name)),
-                                            ir::boolean(true)};
+    library.variables[std::string(name)] = {find_member(path_in_prelude(name)), ir::boolean(true)};
   }
   const Pushed scope(frames_, &library);
   return inline_call({&function, library.scope}, arguments);

@@ -77,7 +77,7 @@ struct Merge::Entry {
 
 Merge::Merge(Builder& builder, const std::vector<std::string>& names,
              const std::vector<Edge>& edges, Rules rules)
-    : builder_(builder), rules_(std::move(rules)) {
+    : builder_(builder), rules_(rules) {
   const bool is_loop = rules_.is_loop;
   for (const std::string& name : names) {
     std::vector<Arrival> values;

@@ -19,7 +19,7 @@ std::vector<std::string> names_in(const std::vector<Edge>& edges) {
 
 Variables merge(Builder& builder, const std::vector<Edge>& edges, Merge::Rules rules,
                 const Action& emit) {
-  Merge merged(builder, names_in(edges), edges, std::move(rules));
+  Merge merged(builder, names_in(edges), edges, rules);
   for (const Edge& edge : edges) {
     merged.connect(edge);
   }

@@ -133,9 +133,11 @@ class Generator:
 
         text = re.sub(r"\b[A-Z]{4,}\b|\bsame\b", draw, template)
         is_complex = "1j" in text or any(np.iscomplexobj(self.evaluate(part)) for part in drawn)
-        # NumPy lets an empty mask index an axis of any extent.
-        has_empty_mask = "ARRAY TEST" in template and any(self.evaluate(x).size == 0 for x in drawn)
-        if has_empty_mask or (is_complex and ORDERING.search(text)):
+        # An empty mask may index any axis in NumPy, and an empty list forgets its items' shape.
+        is_empty = re.search("ARRAY TEST|for row", template) and any(
+            self.evaluate(x).size == 0 for x in drawn
+        )
+        if is_empty or (is_complex and ORDERING.search(text)):
             raise Rejected
         return text
 

@@ -6,6 +6,7 @@ import itertools
 def case_views_reach_their_base(A, T, S):
     A.reshape(2, -1)[1, 3] = 10
     A.ravel()[::5] += 1
+    A.reshape(7, 4).ravel()[1] = 2
     np.flip(A, 1)[0] = np.arange(7)
     A[1:].reshape(-1)[2] = -3
     A.T.flat[5] = 4
@@ -41,6 +42,7 @@ def case_reshape_that_may_copy(A):
 def case_reshape_overlaps(A, B):
     A[:] = A.reshape(7, 4).T
     B.ravel()[1:] = B.ravel()[:-1]
+    A[0] = A[::4, ::-1]
 
 
 def case_masks(x, y, A, B, K):

@@ -11,7 +11,7 @@ def _with(shape: Shape, axis: int, extent: int) -> Shape:
 
 
 def _as_tuple(value: int | Shape) -> Shape:
-    return tuple(value) if isinstance(value, (tuple, list)) else (value,)
+    return tuple(value) if isinstance(value, (tuple, list, np.ndarray)) else (value,)
 
 
 def _lines(a: Array, axis: int | None) -> Array:

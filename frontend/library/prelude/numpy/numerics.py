@@ -62,15 +62,16 @@ def interp(
     return _each(lambda at: _interpolated(float(at), points, values, *ends), x, values.dtype)
 
 
-def polyval(p: Array, x: Array) -> Array:
-    return _each(lambda at: _horner(p, at), x, np.result_type(p, x))
-
-
 def _horner(p: Array, x: float) -> float:
-    total = np.result_type(p, x).type(0)
+    total = x.dtype.type(0)
     for coefficient in p:
         total = total * x + coefficient
     return total
+
+
+def polyval(p: Array, x: Array) -> Array:
+    dtype = np.result_type(p, x.dtype)
+    return _each(lambda at: _horner(p, dtype.type(at)), x, dtype)
 
 
 def _convolved(a: Array, v: Array, first: int, count: int) -> Array:
@@ -163,8 +164,13 @@ def divmod(x1: Array, x2: Array) -> tuple[Array, Array]:
     return np.floor_divide(x1, x2), np.remainder(x1, x2)
 
 
+def _float_type(x1: Array, x2: Array) -> DType:
+    """The type of an elementary function of these operands."""
+    return np.result_type(np.result_type(x1, x2), np.float32)
+
+
 def modf(x: Array) -> tuple[Array, Array]:
-    whole = np.trunc(x * np.float32(1))
+    whole = np.trunc(x.astype(_float_type(x, x)))
     return np.where(np.isinf(x), 0, x - whole)[()], whole
 
 
@@ -173,7 +179,7 @@ def float_power(x1: Array, x2: Array) -> Array:
 
 
 def heaviside(x1: Array, x2: Array) -> Array:
-    return np.where(x1 == 0, x2, np.maximum(np.sign(x1), 0) * np.float32(1))[()]
+    return np.where(x1 == 0, x2, np.maximum(np.sign(x1 * 1.0), 0)).astype(_float_type(x1, x2))
 
 
 def sinc(x: Array) -> Array:
@@ -181,8 +187,8 @@ def sinc(x: Array) -> Array:
 
 
 def logaddexp(x1: Array, x2: Array) -> Array:
-    gap = np.where(x1 == x2, 0, abs(x1 * np.float32(1) - x2))
-    return np.maximum(x1, x2) + np.log1p(np.exp(-gap))
+    a, b = x1.astype(_float_type(x1, x2)), x2.astype(_float_type(x1, x2))
+    return np.maximum(a, b) + np.log1p(np.exp(-np.where(a == b, 0, abs(a - b))))
 
 
 def nan_to_num(

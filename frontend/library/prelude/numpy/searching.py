@@ -31,7 +31,7 @@ def argwhere(a: Array) -> Array:
 def unravel_index(indices: Array, shape: Shape) -> tuple[Array, ...]:
     assert np.all((indices >= 0) & (indices < np.prod(shape))), "an index is outside the shape"
     rest, coordinates = indices.astype(int), ()
-    for extent in shape[::-1]:
+    for extent in _as_tuple(shape)[::-1]:
         coordinates = (rest % extent, *coordinates)
         rest = rest // extent
     return coordinates

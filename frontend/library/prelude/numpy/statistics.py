@@ -120,6 +120,8 @@ def quantile(a: Array, q: Array, axis: int | None = None) -> Array:
     assert np.all((q >= 0) & (q <= 1)), "a quantile must lie between 0 and 1"
     ranked = _ranked(a, axis)
     place = q * (len(ranked) - 1)
+    if q.dtype.kind != "f":
+        return ranked[place].astype(a.dtype)
     below = np.floor(place).astype(int)
     low, high = ranked[below], ranked[np.minimum(below + 1, len(ranked) - 1)]
     part = np.reshape(place - below, np.shape(q) + (1,) * (ranked.ndim - 1))
