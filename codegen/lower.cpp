@@ -10,6 +10,7 @@
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
+#include "codegen/passes/jam.hpp"
 #include "codegen/passes/look_ahead.hpp"
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
@@ -82,7 +83,8 @@ private:
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
-    return strip_mine(align_stores(block, context, names_), context, machine, names_);
+    block = align_stores(jam_unrolled_maps(block, names_), context, names_);
+    return strip_mine(block, context, machine, names_);
   }
 
   Block for_gpu(Block block, const Context& context, const Gpu& gpu) {

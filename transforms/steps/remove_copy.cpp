@@ -12,16 +12,25 @@ namespace {
 
 using Kind = ir::Access::Kind;
 
+/// Whether the last use stores a function of the temporary that could be applied in place.
+bool ends_in_a_function(const Lifetime& lifetime) {
+  const ir::Write* write = sole_write(lifetime.uses.back().node());
+  return write != nullptr && !write->wcr && write->target.type() == lifetime.container.type &&
+         write->target.name() != lifetime.name() && ir::mentions(write->value, lifetime.name()) &&
+         !ir::mentions(write->value, write->target.name());
+}
+
 Handover require_copy(const Lifetime& lifetime) {
   const auto copy = std::ranges::find_if(lifetime.uses, [&](const ir::Cursor& use) {
     const ir::Write* write = sole_write(use.node());
     return write != nullptr && !write->wcr && write->value.op() == ir::Op::Memlet &&
            write->value.name() == lifetime.name() && write->target.name() != lifetime.name();
   });
-  if (copy == lifetime.uses.end()) {
+  if (copy == lifetime.uses.end() && !ends_in_a_function(lifetime)) {
     refuse("{} is not copied, unchanged and unconverted, to another container", lifetime.name());
   }
-  Handover handover = require_handover(lifetime, *copy);
+  Handover handover =
+      require_handover(lifetime, copy == lifetime.uses.end() ? lifetime.uses.back() : *copy);
   require_distinct_targets(handover);
   return handover;
 }
@@ -58,8 +67,10 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const Handover copy = require_copy(lifetime);
   require_free_destination(lifetime, copy);
   ir::Block block{{lifetime.run.nodes().begin(), lifetime.run.nodes().end()}};
-  block.nodes.erase(block.nodes.begin() +
-                    static_cast<std::ptrdiff_t>(copy.nest.index() - lifetime.run.first.index()));
+  if (copy.write.value == copy.source) {
+    block.nodes.erase(block.nodes.begin() +
+                      static_cast<std::ptrdiff_t>(copy.nest.index() - lifetime.run.first.index()));
+  }
   block = ir::rewrite_memlets(block, lifetime.name(),
                               [&](const ir::Expr& memlet) { return copy.destination_of(memlet); });
   return splice(lifetime.run, std::move(block), lifetime.name());

@@ -4,6 +4,8 @@
 //     for k in range(N):      =>    for k in range(N):
 //         s += A[i, k]                  Y[i] += A[i, k]
 //     Y[i] = s
+//
+// If the last statement is `Y[i] = 2 * s`, it stays, as `Y[i] = 2 * Y[i]`.
 #pragma once
 
 #include "transforms/step.hpp"

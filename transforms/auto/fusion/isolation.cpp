@@ -117,8 +117,8 @@ void fold_accumulators(Planner& planner, const Kernel& kernel, std::size_t least
     const std::string& name = target.name();
     if (ir::find_scope(planner.program(), name) &&
         is_handed_over(planner.program(), name, std::max(least_rank, target.operands().size())) &&
-        !planner.attempt({"RemoveCopy", {name}})) {
-      planner.attempt({"FoldAccumulator", {name}});
+        !planner.attempt({"FoldAccumulator", {name}})) {
+      planner.attempt({"RemoveCopy", {name}});
     }
   }
 }

@@ -2,13 +2,12 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
+#include "transforms/auto/fusion/isolation.hpp"
 #include "transforms/auto/nests/contraction.hpp"
 #include "transforms/auto/nests/moves.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/motion/handover.hpp"
-#include "transforms/motion/names.hpp"
-#include "transforms/steps/mirror.hpp"
 
 #include <algorithm>
 
@@ -116,13 +115,17 @@ bool tile_and_hoist(Planner& planner, const std::string& rows, const std::vector
 } // namespace
 
 void halve_symmetric_products(Planner& planner, const HandMade& hand_made) {
-  for (const Call& call : mirror.candidates(planner.program())) {
-    const auto& rows = std::get<std::string>(call.arguments[0]);
-    const ir::Loop& outermost = loop_at(require_loop(planner.program(), rows));
-    const std::vector<const ir::Loop*> nest = ir::perfect_nest(outermost);
-    if (nest.size() == 3 && !hand_made.has(rows) &&
-        std::min(length(outermost), length(*nest.back())) >= 4 * rows_for_full_sums) {
-      planner.attempt(call);
+  const ir::Program before = planner.program();
+  for (const ir::Loop* rows : loops_within(before.body)) {
+    const std::vector<const ir::Loop*> nest = ir::perfect_nest(*rows);
+    if (nest.size() != 3 || hand_made.has(rows->index) ||
+        std::min(length(*rows), length(*nest.back())) < 4 * rows_for_full_sums) {
+      continue;
+    }
+    const Call mirror{"Mirror", {rows->index, nest[1]->index}};
+    if (try_apply(planner.program(), mirror)) {
+      isolate_reduction(planner, nest.back()->index); // gives the result its final place first
+      planner.attempt(mirror);
     }
   }
 }

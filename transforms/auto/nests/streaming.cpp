@@ -2,7 +2,6 @@
 
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
-#include "transforms/auto/nests/moves.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
 
@@ -13,6 +12,8 @@ namespace {
 
 /// Enough independent sums to hide the latency of an addition.
 constexpr std::int64_t accumulators = 4;
+constexpr std::int64_t rows_together = 4;
+constexpr std::int64_t long_row = 64;
 /// A loop this short is better unrolled than vectorised.
 constexpr std::int64_t few_trips = 3;
 constexpr std::int64_t transposition_tile = 32;
@@ -89,20 +90,37 @@ void tile_transposition(Planner& planner, const Leaf& leaf, const ir::Loop& vect
   }
 }
 
-/// Where rows are added to one, takes several at once, for one load and store of the total.
-bool add_rows_together(Planner& planner, const std::string& vector) {
-  if (!loops_within(loop_at(require_loop(planner.program(), vector)).body).empty()) {
-    return false;
+/// The map right around a vector loop, if it takes a matrix row by row to sum along the rows or
+/// across them. Several rows at once then share the other operand, and keep memory busier.
+std::optional<std::string> rows_of_sum(const ir::Cursor& vector) {
+  const std::optional<ir::Cursor> parent = vector.parent();
+  const ir::Loop* rows = parent ? parent->node().as<ir::Loop>() : nullptr;
+  const ir::Loop& along = loop_at(vector);
+  if (rows == nullptr || !rows->is_map || rows->schedule.width != 1 ||
+      length(*rows) <= 2 * rows_together || length(along) < long_row ||
+      depends_on(along, rows->index) || !loops_within(along.body).empty() ||
+      std::ranges::any_of(rows->body.locals,
+                          [](const auto& local) { return !local.shape.empty(); })) {
+    return std::nullopt;
   }
-  const Leaf leaf = leaf_at(planner.program(), vector);
-  if (leaf.perfect_loops().size() < 2 || leaf.body_size() > small_body) {
-    return false;
+  const Leaf leaf = leaf_at(vector.program(), along.index);
+  const auto is_matrix = [&](const Operand& operand) {
+    return operand.is_transposed(along.index, rows->index);
+  };
+  const bool sums = leaf.reduces_over(along.index) || leaf.reduces_over(rows->index);
+  return sums && std::ranges::any_of(leaf.operands, is_matrix) ? std::optional(rows->index)
+                                                               : std::nullopt;
+}
+
+/// Gives a small body enough independent work.
+void unroll_sums(Planner& planner, const Leaf& leaf, const std::string& vector) {
+  const std::optional<std::string> rows = rows_of_sum(require_loop(planner.program(), vector));
+  if (rows && loop_at(require_loop(planner.program(), *rows)).schedule.unroll == 1) {
+    planner.attempt({"Unroll", {*rows}, {{"by", rows_together}}});
   }
-  const ir::Loop& rows = leaf.loops[leaf.loops.size() - 2];
-  return rows.is_map && length(rows) > 2 * accumulators && leaf.reduces_over(rows.index) &&
-         !leaf.reduces_over(vector) && !depends_on(leaf.loops.back(), rows.index) &&
-         !tile(planner, rows.index, accumulators).empty() &&
-         planner.attempt_all({{"MapInterchange", {vector, rows.index}}, {"Unroll", {rows.index}}});
+  if (leaf.reduces_over(vector) && (!rows || leaf.updated.size() == 1)) {
+    planner.attempt({"Unroll", {vector}, {{"by", rows ? accumulators / 2 : accumulators}}});
+  }
 }
 
 /// For a leaf among several tiny loops in one long sum, such as the x, y and z of the forces
@@ -147,7 +165,6 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
   if (*best >= leaf.perfect_from) {
     order_loops(planner, leaf, vector.index);
     tile_transposition(planner, leaf, vector);
-    planner.try_out(add_rows_together, vector.index);
   }
   // The compiler's own vectoriser is the better one for whole records, such as x, y and z.
   const bool walks_records = std::ranges::any_of(leaf.operands, [&](const Operand& operand) {
@@ -157,9 +174,8 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
   if (walks_records && !leaf.reduces_over(vector.index)) {
     return;
   }
-  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.reduces_over(vector.index) &&
-      leaf.body_size() <= small_body) {
-    planner.attempt({"Unroll", {vector.index}, {{"by", accumulators}}});
+  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.body_size() <= small_body) {
+    unroll_sums(planner, leaf, vector.index);
   }
 }
 
