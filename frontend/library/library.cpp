@@ -258,7 +258,10 @@ Outcome call_library(Builder& builder, const std::string& path, Arguments argume
     builder.fail("{} cannot be called{}", path,
                  path == "weir.map" ? "; write `for i in map[0:N]`" : "");
   }
-  const auto out = path.starts_with("numpy.") ? take_out(path, *function, arguments) : std::nullopt;
+  auto out = path.starts_with("numpy.") ? take_out(path, *function, arguments) : std::nullopt;
+  if (out) {
+    out = settle(builder, *out, {"out"});
+  }
   Call options{builder, {}, invoke};
   if (function->is_ufunc) {
     options.arguments = {take(arguments, "dtype").value_or(None{}),

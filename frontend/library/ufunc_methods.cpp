@@ -32,8 +32,8 @@ Outcome outer_product(const Call& call) {
 
 Outcome at(const Call& call) {
   Builder& builder = call.builder;
-  const Tensor array = call.tensor(1);
-  if (!array.is_view()) {
+  const Tensor array = as_tensor(builder, settle(builder, call.arguments[1], {}));
+  if (call.arguments[1].as<Tensor>() == nullptr || !array.is_view()) {
     builder.fail("the first argument of 'at' must be an existing array");
   }
   const std::vector<Index> indices = as_indices(builder, call.arguments[2]);

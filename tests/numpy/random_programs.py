@@ -51,7 +51,7 @@ WRITES = """
     VIEW[same > 0] = same[::-1][same > 0] ; VIEW[same > 0] = same[same > 0][::-1]
     VIEW[same[::-1] > 0] UPDATE same[same[::-1] > 0] ; VIEW[PICKS] = ARRAY ; VIEW[PICKS] UPDATE 1
     VIEW[..., PICKS] = same[..., PICKS] ; VIEW.flat[SLICE] = NUMBER ; np.add.at(VIEW, PICKS, ARRAY)
-    np.add(ARRAY, ARRAY, out=VIEW) ; np.cumsum(ARRAY, AXIS, out=VIEW) ; VIEW.sort(AXIS)
+    np.add(ARRAY, ARRAY, out=VIEW) ; np.cumsum(VIEW, AXIS, out=same) ; VIEW.sort(AXIS)
     np.fill_diagonal(VIEW, NUMBER) ; np.sum(ARRAY, AXIS, out=VIEW) ; VIEW[...] = same @ same"""
 WORDS = {
     "OPERATOR": "+ + - * * // % & | < >= == !=",
