@@ -28,7 +28,7 @@ COPIES = """
     np.diagonal(ARRAY, INDEX) ; np.diag(ARRAY) ; np.triu(ARRAY, INDEX) ; np.tril(ARRAY)
     np.concatenate((ARRAY, ARRAY), AXIS) ; np.stack((ARRAY, ARRAY), AXIS)
     np.hstack((ARRAY, ARRAY)) ; np.vstack((ARRAY, ARRAY)) ; np.append(ARRAY, ARRAY)
-    np.tile(ARRAY, SHAPE) ; np.repeat(ARRAY, SIZE, AXIS) ; np.pad(ARRAY, (1, SIZE), MODE)
+    np.tile(ARRAY, (SIZE, 2)) ; np.repeat(ARRAY, SIZE, AXIS) ; np.pad(ARRAY, (1, SIZE), MODE)
     np.broadcast_to(ARRAY, SHAPE) ; np.diff(ARRAY, axis=AXIS) ; np.cumsum(ARRAY, AXIS)
     np.sort(ARRAY, AXIS) ; np.argsort(ARRAY, AXIS, 'stable') ; np.REDUCE(ARRAY, AXIS)
     np.REDUCE(ARRAY, AXIS, keepdims=True) ; (ARRAY @ ARRAY) ; np.dot(ARRAY, ARRAY)
