@@ -107,6 +107,9 @@ def test_a_wheel_holds_all_that_it_needs(repository, building, tmp_path):
     assert not [path for path in loaded if path.name.startswith(("libLLVM", "libclang"))]
     for name in ("py.typed", "_core.pyi", "lib/weir/libgomp.so.1"):
         assert (packages / "weir" / name).is_file()
+    (licences,) = packages.glob("weir_compiler-*.dist-info/licenses")
+    for name in ("libgmp10/copyright", "common-licenses/LGPL-3", "nanobind/LICENSE"):
+        assert (licences / name).is_file()
 
 
 def test_installing_from_a_git_url(repository, building, tmp_path):
