@@ -61,6 +61,7 @@ struct Known {
 
 struct Tuple {
   std::vector<Handle> items;
+  bool is_list = false;
 };
 
 struct Slice {
@@ -99,7 +100,7 @@ using Object = std::variant<Input, Number, String, Spelled, Known, Tuple, Slice,
 
 /// What Python would return, with the program's results in order for its leaves.
 struct Returned {
-  enum class Kind : std::uint8_t { None, Array, NumPyScalar, PythonScalar, Tuple };
+  enum class Kind : std::uint8_t { None, Array, NumPyScalar, PythonScalar, Tuple, List };
 
   Kind kind = Kind::None;
   std::vector<Returned> items{};

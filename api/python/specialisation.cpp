@@ -100,12 +100,12 @@ nb::object Specialisation::assemble(const host::Returned& returned, Frame& frame
   if (returned.kind == Kind::None) {
     return nb::none();
   }
-  if (returned.kind == Kind::Tuple) {
+  if (returned.kind == Kind::Tuple || returned.kind == Kind::List) {
     nb::object tuple = checked(PyTuple_New(std::ssize(returned.items)));
     for (Py_ssize_t i = 0; const host::Returned& item : returned.items) {
       PyTuple_SET_ITEM(tuple.ptr(), i++, assemble(item, frame, next).release().ptr());
     }
-    return tuple;
+    return returned.kind == Kind::List ? checked(PySequence_List(tuple.ptr())) : tuple;
   }
   const ir::Type type = kernel_.signature().results[next].type;
   Frame::Result& result = frame.results[next++];

@@ -137,8 +137,8 @@ Handle Tracer::attribute(Handle owner, const std::string& name) {
     return *value;
   }
   if (nb::cast<bool>(reflection_.attr("is_computed")(objects_[owner], name))) {
-    throw ir::InputError(fmt::format("'{}.{}' is a property, which a kernel cannot run; pass its "
-                                     "value as an argument",
+    throw ir::InputError(fmt::format("'{}.{}' is a property, or is computed like one, which a "
+                                     "kernel cannot do; pass its value as an argument",
                                      known_[owner].said, name));
   }
   return *(value = member(owner, name.c_str()));
@@ -268,7 +268,7 @@ host::Object Tracer::tuple(Handle handle) {
   }
   require(That::HasType, handle, objects_[handle].type());
   require(That::HasLength, handle, {}, length);
-  host::Tuple described;
+  host::Tuple described{{}, nb::isinstance<nb::list>(objects_[handle])};
   for (std::size_t index = 0; index < length; ++index) {
     described.items.push_back(item(handle, index));
   }

@@ -184,7 +184,8 @@ host::Returned Translator::deliver(const Value& result, const std::string& name)
     return {};
   }
   if (const auto* tuple = result.as<Tuple>()) {
-    host::Returned returned{host::Returned::Kind::Tuple};
+    using Kind = host::Returned::Kind;
+    host::Returned returned{tuple->is_list() ? Kind::List : Kind::Tuple};
     for (const Value& item : tuple->items()) {
       // Only a host can put nested tuples, and their Nones, together again.
       if (options_.host == nullptr && item.as<Tensor>() == nullptr) {

@@ -44,6 +44,7 @@ def test_results_have_pythons_types():
     check(results, numbers(4, dtype=np.float32), 3)
     check(weir.program(lambda x: x), np.zeros(()))
     check(weir.program(lambda x: None), 1.0)
+    check(weir.program(lambda x: [x + 1, (x[0], [])]), numbers(3))
 
 
 def test_a_result_is_numpys_own_and_is_not_reused():

@@ -2,12 +2,14 @@
 
 import collections
 import functools
+import itertools
 import math
 import re
 import runpy
 import sys
 import types
 
+import numba
 import numpy as np
 import pytest
 import weir
@@ -126,12 +128,39 @@ def test_attributes_of_settings():
     check(slope, 1.0)
 
 
-def test_a_property_is_refused():
-    class Lazy:
-        total = property(lambda self: WEIGHTS.sum())
-
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"total": property(lambda self: WEIGHTS.sum())},
+        {"total": functools.cached_property(lambda self: WEIGHTS.sum())},
+        {"__getattr__": lambda self, name: WEIGHTS.sum()},
+        {"total": 0, "__getattribute__": lambda self, name: object.__getattribute__(self, name)},
+    ],
+)
+def test_an_attribute_that_runs_code_is_refused(members):
     with pytest.raises(weir.Error, match="'lazy.total' is a property"):
-        weir.program(lambda lazy: lazy.total)(Lazy())
+        weir.program(lambda lazy: lazy.total)(type("Lazy", (), members)())
+
+
+def test_attributes_that_only_bind():
+    class Model:
+        __slots__ = ("reduce",)
+        one = staticmethod(lambda: 1)
+        two = classmethod(lambda cls: 2 * cls.one())
+
+    model = Model()
+    model.reduce = np.sum
+    check(weir.program(lambda x: model.reduce(x) + model.one() + model.two()), numbers(3))
+
+
+def test_the_iterators_of_itertools_and_numba():
+    @weir.program
+    def fill(x):
+        for i in numba.prange(3):
+            for j, k in itertools.product(range(2), range(4)):
+                x[i] += i + j * k
+
+    check(fill, numbers(3))
 
 
 def test_other_modules(write_module):
@@ -202,6 +231,36 @@ def test_a_wrapper_is_not_taken_for_what_it_wraps():
         return np.sum(x) + 1
 
     check(weir.program(lambda x: total(x)), numbers(3))
+
+
+def test_a_wrapper_is_not_taken_for_the_program_that_it_wraps():
+    inner = weir.program(lambda x: x + 1)
+
+    @weir.program
+    @functools.wraps(inner)
+    def doubled(x):
+        return 2 * inner(x)
+
+    assert doubled(1) == 4
+
+
+def test_errors_in_a_lambda_name_its_line():
+    for function in (lambda x: x.nothing, lambda x: "text"):
+        place = rf"{re.escape(__file__)}:{function.__code__.co_firstlineno}:"
+        with pytest.raises(weir.Error, match=place):
+            weir.program(function)(1.0)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline", "indent"),
+    [("utf-8-sig", "\r\n", "    "), ("latin-1", "\n", "\t")],
+)
+def test_encodings_and_line_ends(tmp_path, encoding, newline, indent):
+    coding = encoding.removesuffix("-sig")
+    text = f"# coding: {coding}\nif True:\n>def f(é):\n>>return é.size  # ü\n"
+    script = tmp_path / "script.py"
+    script.write_text(text.replace(">", indent), encoding, newline=newline)
+    check(weir.program(runpy.run_path(script)["f"]), numbers(3))
 
 
 def test_a_function_without_source():

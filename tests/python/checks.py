@@ -7,7 +7,7 @@ import numpy as np
 
 def assert_same(got, wanted):
     assert type(got) is type(wanted)
-    if isinstance(wanted, tuple):
+    if isinstance(wanted, tuple | list):
         assert len(got) == len(wanted)
         for pair in zip(got, wanted, strict=True):
             assert_same(*pair)

@@ -73,7 +73,7 @@ class DaceTest(CommandTest):
 
             @dace.program
             def dft(x: dace.complex128[N, M]):
-                terms = np.empty((N, M, N), dtype=dace.complex128)
+                terms = dace.define_local((N, M, N), dtype=dace.complex128)
                 for j, k, i in dace.map[0:N, 0:M, 0:N]:
                     terms[i, k, j] = F[i, j] * x[j, k]
                 dace.reduce(lambda a, b: a + b, terms, x, axis=[2])

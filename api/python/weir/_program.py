@@ -56,7 +56,8 @@ class Program(_core.Dispatcher):
         self._settings = settings
         self._compiler = _core.Compiler(self._origin, **settings._asdict())
         if isinstance(self._origin, FunctionType):
-            functools.update_wrapper(self, self._origin)
+            # A function that wraps another program has that program's attributes among its own.
+            functools.update_wrapper(self, self._origin, updated=())
 
     def fix(self, sizes: Mapping[str, int]) -> Program:
         """The program with these sizes constant."""

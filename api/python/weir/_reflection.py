@@ -14,8 +14,8 @@ from weir._language import ArrayType, ElementType, Size, Spelled
 from weir._source import definition as definition
 
 # Their functions are the front end's to supply or to refuse, and are never compiled from source.
-_PACKAGES = ("builtins", "cmath", "math", "numpy", "scipy", "weir")
-_MODULES = ("numpy", "numpy.fft", "numpy.linalg", "math", "cmath", "weir", "builtins")
+_PACKAGES = ("builtins", "cmath", "itertools", "math", "numba", "numpy", "scipy", "weir")
+_MODULES = ("numpy", "numpy.fft", "numpy.linalg", "math", "cmath", "weir", "numba", "builtins")
 
 
 def spelling(value: object) -> str | None:
@@ -65,10 +65,16 @@ def is_namespace(value: object) -> bool:
 
 def is_computed(owner: object, name: str) -> bool:
     """Whether reading the attribute runs code, which could see what the kernel is changing."""
-    found = inspect.getattr_static(owner, name, None)
     if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
         return False
-    return inspect.isdatadescriptor(found) and not isinstance(found, MemberDescriptorType)
+    if isinstance(type(owner).__getattribute__, FunctionType):
+        return True
+    try:
+        found = inspect.getattr_static(owner, name)
+    except AttributeError:
+        return hasattr(type(owner), "__getattr__")
+    only_binds = callable(found) or isinstance(found, classmethod | MemberDescriptorType)
+    return hasattr(type(found), "__get__") and not only_binds
 
 
 def parameters_with_defaults(function: FunctionType) -> tuple[str, ...]:

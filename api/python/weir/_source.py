@@ -124,8 +124,11 @@ def _text_of(node: _Node, lines: list[str]) -> str:
 
 
 def _as_def(node: ast.Lambda, lines: list[str]) -> str:
+    """The body keeps its lines, and also its first column if the opening leaves room."""
     body = node.body
-    opening = f"def anonymous({ast.unparse(node.args)}): return (" + "\n" * (body.lineno - 1)
+    above = "\n" * (node.lineno - 1)
+    opening = f"def anonymous({ast.unparse(node.args)}): return ("
     indent = len(lines[body.lineno - 1].encode()[: body.col_offset].decode())
-    padding = " " * (indent - len(opening) if body.lineno == 1 else indent)
-    return f"{opening}{padding}{ast.get_source_segment(''.join(lines), body)}\n)\n"
+    below = body.lineno - node.lineno
+    opening = opening + "\n" * below + " " * indent if below else opening.ljust(indent)
+    return f"{above}{opening}{ast.get_source_segment(''.join(lines), body)}\n)\n"
