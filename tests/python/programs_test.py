@@ -1,8 +1,9 @@
 """Every benchmark program, at a tiny odd size, gives NumPy's answer through `weir.program`."""
 
 import sys
-import unittest
 from pathlib import Path
+
+import pytest
 
 import weir
 
@@ -12,15 +13,10 @@ from catalogue import PROGRAMS
 from trial import Trial
 
 
-class Programs(unittest.TestCase):
-    def test_each_agrees_with_numpy(self):
-        for program in PROGRAMS:
-            with self.subTest(program.name):
-                trial = Trial(program, program.test_size)
-                arguments = trial.fresh_arguments()
-                trial.check_outputs(arguments, weir.program(program.function)(*arguments))
-                trial.check_inputs()
-
-
-if __name__ == "__main__":
-    unittest.main()
+@pytest.mark.parametrize("target", ["cpu", "cuda-sim"])
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_agrees_with_numpy(program, target):
+    trial = Trial(program, program.test_size)
+    arguments = trial.fresh_arguments()
+    trial.check_outputs(arguments, weir.program(program.function, target=target)(*arguments))
+    trial.check_inputs()
