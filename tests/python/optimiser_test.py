@@ -8,7 +8,6 @@ import random
 
 import numpy as np
 import pytest
-
 import weir
 
 FIRST = int(os.environ.get("WEIR_RANDOM_SEED", "0"))
