@@ -189,8 +189,9 @@ bool Translator::run(const syntax::AugmentedAssign& statement, const Statement& 
   }
   const auto* list = values[0].as<Tuple>();
   if (list != nullptr && list->is_list() &&
-      (count_names_of(*list) > 1 || std::ranges::count(frame().function->parameters, target.text,
-                                                       &syntax::Parameter::name) > 0)) {
+      (count_names_of(*list) > 1 || captured_.holds(*list) ||
+       std::ranges::count(frame().function->parameters, target.text, &syntax::Parameter::name) >
+           0)) {
     builder_.fail("another name may refer to this list, which cannot be changed; write "
                   "`{0} = {0} {1} ...`",
                   target.text, statement.symbol);

@@ -93,7 +93,7 @@ Value Captured::make(host::Handle handle, const host::Object& object) {
                 return items.back();
               }
             }
-            return Tuple(std::move(items));
+            return tuples_.emplace_back(std::move(items), tuple.is_list);
           },
           [&](const host::Slice& parts) { return slice(parts); },
           [&](const host::Function& function) { return closure(handle, function); },
@@ -187,6 +187,10 @@ void Captured::close_names(Function& function, syntax::Expression& annotation) {
   for (syntax::Expression& operand : annotation.operands) {
     close_names(function, operand);
   }
+}
+
+bool Captured::holds(const Tuple& list) const {
+  return std::ranges::count(tuples_, list) > 0;
 }
 
 const ir::Location& Captured::location_of(const syntax::Function& function) const {

@@ -23,6 +23,8 @@ public:
   const ir::Location& location_of(const ir::syntax::Function& function) const;
 
   bool owns(const ir::syntax::Function* function) const { return functions_.contains(function); }
+  /// Whether the list may be one of the host's.
+  bool holds(const Tuple& list) const;
   /// What a name that one of the host's functions does not bind stands for, if the host knows it.
   std::optional<Value> free_name(const ir::syntax::Function& function, const std::string& name);
   /// `owner.name`, if the owner is the host's.
@@ -50,6 +52,7 @@ private:
   Builder* builder_;
   Makers makers_;
   std::map<host::Handle, Value> values_;
+  std::vector<Tuple> tuples_;
   std::map<std::string, host::Handle> namespaces_;
   std::map<const ir::syntax::Function*, Function> functions_;
 };

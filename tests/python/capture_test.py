@@ -58,6 +58,25 @@ def test_changed_globals(monkeypatch):
         weigh(x)
 
 
+def test_a_list_is_not_a_tuple():
+    pick = weir.program(lambda x, index: (x[index], index, isinstance(index, list)))
+    check(pick, numbers(2, 2), (1, 0))
+    check(pick, numbers(2, 2), [1, 0])
+
+
+def test_pythons_lists_cannot_be_extended():
+    def passed(items):
+        items += [1]
+
+    def captured(_):
+        items = OFFSETS
+        items += [1]
+
+    for function in (passed, captured):
+        with pytest.raises(weir.Error, match="another name may refer to this list"):
+            weir.program(function)([0])
+
+
 def test_replaced_code(monkeypatch):
     check(weigh, numbers(3))
     monkeypatch.setattr(helper, "__code__", (lambda x: x - 1).__code__)
