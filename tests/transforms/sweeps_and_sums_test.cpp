@@ -50,6 +50,34 @@ TEST_CASE("TimeTiling carries boundary conditions and temporaries along") {
   check_schedule(program, "Auto()", sizes);
 }
 
+TEST_CASE("TimeTiling's bands stay near the arrays, wherever idle statements lie") {
+  const auto kernel = [](const std::string& statement) {
+    return parse(fmt::format(R"(
+        def f(A: int64[N], B: int64[N], P: int64[1], W: int64[K // 2**50]):
+            for t in range(3):
+                B[1:-1] = A[2:] - A[:-2]
+                {}
+                A[1:-1] = B[2:] + B[:-2])",
+                             statement));
+  };
+  for (const char* statement : {"if K < N: B[K] = 1", "for i in map[K:max(K, N)]: B[i] += 1"}) {
+    INFO(statement);
+    check_schedule(kernel(statement), "TimeTiling(t, steps=2, tile=8)",
+                   {{{"N", 30}, {"K", 0}}, {{"N", 30}, {"K", 1LL << 60}}});
+  }
+  check_refusals(kernel("if K < N: B[K] = W[P[0]]"),
+                 {{"TimeTiling(t, steps=2, tile=8)", "has a run-time check"}});
+}
+
+TEST_CASE("TimeTiling with a threshold leaves a grid of few rows to the threads") {
+  const ir::Program flat = parse(R"(
+      def f(A: int64[20, 1000]):
+          for t in range(9):
+              A += t)");
+  check_refusals(flat, {{"TimeTiling(t, steps=2, tile=8, above=100)", "too few bands"}});
+  check_schedule(flat, "TimeTiling(t, steps=2, tile=5, above=100)", {{}});
+}
+
 TEST_CASE("TimeTiling refuses what is no stencil") {
   check_refusals(jacobi(), {{"TimeTiling(t, steps=4, tile=13)", "needs a width of 14"},
                             {"TimeTiling(t, steps=0, tile=8)", "must lie between"},
@@ -120,6 +148,24 @@ TEST_CASE("Mirror halves only what is symmetric") {
            {"G[1:] = 0", "X[k, i] * X[k, j]", "not filled"},
            {"G *= 2", "X[k, i] * X[k, j]", "not filled"}}) {
     check_refusals(kernel(start, term), {{"Mirror(i, j)", reason}});
+  }
+}
+
+TEST_CASE("The optimiser makes no dense product of a band") {
+  const auto steps = [](const std::string& columns) {
+    return automatic_steps(parse(fmt::format(R"(
+        def f(Q: float64[N, D], K: float64[8 * N + 2, D], S: float64[N, 8 * N + 2]):
+            for i in range(N):
+                for j in range({}):
+                    for k in range(D):
+                        S[i, j] += K[j, k] * Q[i, k])",
+                                             columns)));
+  };
+  for (const char* window : {"i, i + 3", "max(i - 2, 0), min(i + 3, N)", "8 * i, 8 * i + 8"}) {
+    CHECK_THAT(steps(window), !says("HoistSum("));
+  }
+  for (const char* triangle : {"i + 1", "i, N"}) {
+    CHECK_THAT(steps(triangle), says("HoistSum("));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/loops/sweeps.hpp"
+#include "transforms/motion/faults.hpp"
 #include "transforms/motion/names.hpp"
 #include "transforms/motion/run.hpp"
 
@@ -37,24 +38,46 @@ struct Bands {
   }
 };
 
-/// The first position that any statement takes, and the one after the last.
-std::pair<Expr, Expr> extent_of(const ir::Cursor& time, const Sweeps& sweeps) {
-  std::optional<std::pair<Expr, Expr>> all;
-  for (std::size_t statement = 0; statement < sweeps.statements.size(); ++statement) {
-    std::vector<ir::Loop> loops{loop_at(time)};
-    if (const auto* outermost = time.child(statement).node().as<ir::Loop>()) {
-      for (const ir::Loop* loop : ir::perfect_nest(*outermost)) {
-        loops.push_back(*loop);
-      }
-    }
-    const Expr& position = sweeps.statements[statement].position;
-    const Expr first = least(position, loops);
-    const Expr end = greatest(position, loops) + 1;
-    all = all ? std::pair(ir::simplify(ir::minimum(all->first, first)),
-                          ir::simplify(ir::maximum(all->second, end)))
-              : std::pair(first, end);
+/// The first of some positions, and the one after the last.
+using Extent = std::pair<Expr, Expr>;
+
+Extent hull(const std::optional<Extent>& a, const Extent& b) {
+  return a ? Extent{ir::simplify(ir::minimum(a->first, b.first)),
+                    ir::simplify(ir::maximum(a->second, b.second))}
+           : b;
+}
+
+/// The positions at which a statement can write anything without leaving its arrays.
+Extent room_for(const ir::Cursor& statement, const Expr& position, std::size_t axis) {
+  std::optional<Extent> room;
+  for (const ir::Access& write : without_kind(Run{statement}.accesses(), ir::Access::Kind::Read)) {
+    const Expr first = ir::simplify(position - write.memlet[axis]);
+    room = hull(room, {first, first + write.context.container(write.container()).shape[axis]});
   }
-  return all.value_or(std::pair(Expr(0), Expr(0)));
+  return room.value();
+}
+
+/// The positions that a statement takes. Under a false condition or in an empty range they could
+/// lie anywhere, and the bands must not walk all the way there.
+Extent extent_of(const ir::Cursor& statement, const Expr& position, std::size_t axis) {
+  const ir::Cursor time = statement.parent().value();
+  std::vector<ir::Loop> loops{loop_at(time)};
+  if (const auto* outermost = statement.node().as<ir::Loop>()) {
+    for (const ir::Loop* loop : ir::perfect_nest(*outermost)) {
+      loops.push_back(*loop);
+    }
+  }
+  const Expr first = least(position, loops);
+  const Expr end = greatest(position, loops) + 1;
+  const auto [lowest, highest] = room_for(statement, position, axis);
+  if (ir::prove(time.context(), ir::both(ir::le(lowest, first), ir::le(end, highest)))) {
+    return {first, end};
+  }
+  if (may_fault(statement.node())) {
+    refuse("line {} has a run-time check, and may lie outside its arrays on axis {}",
+           statement.node().location().line, axis);
+  }
+  return {ir::maximum(first, lowest), ir::minimum(end, highest)};
 }
 
 Bands bands_of(const ir::Cursor& time, std::size_t axis, std::int64_t width, std::int64_t steps,
@@ -66,7 +89,11 @@ Bands bands_of(const ir::Cursor& time, std::size_t axis, std::int64_t width, std
     refuse("effects spread by {} each way on axis {}, so a tile needs a width of {}", spread, axis,
            2 * spread);
   }
-  const auto [first, end] = extent_of(time, sweeps);
+  std::optional<Extent> all;
+  for (std::size_t statement = 0; statement < sweeps.statements.size(); ++statement) {
+    all = hull(all, extent_of(time.child(statement), sweeps.statements[statement].position, axis));
+  }
+  const auto [first, end] = all.value();
   return {std::move(sweeps),
           {.index = names.take(index + "_phase"), .begin = 0, .end = 2},
           {.index = names.take(index + "_band"),
@@ -144,6 +171,16 @@ Expr exceeds(const ir::Cursor& time, std::int64_t bytes) {
   return ir::lt(real(bytes), total);
 }
 
+/// With fewer, threads would stand idle that the untiled sweeps keep busy.
+Expr has_several_bands(std::span<const Bands> axes) {
+  constexpr std::int64_t several = 4;
+  Expr found = ir::boolean(false);
+  for (const Bands& axis : axes) {
+    found = ir::either(found, ir::le(several, ir::trip_count(axis.bands)));
+  }
+  return found;
+}
+
 /// A copy is a sweep like any other.
 ir::Program with_copies_expanded(const ir::Cursor& time) {
   ir::Loop loop = loop_at(time);
@@ -171,6 +208,7 @@ ir::Program run(const ir::Program& original, const Call& call) {
   ir::Loop inner = loop_at(time);
   std::vector<ir::Loop> loops{{names.take(inner.index + "_tile"), inner.begin, inner.end, steps}};
   std::vector<Bands> axes;
+  axes.reserve(widths.size());
   for (const std::int64_t width : widths) {
     axes.push_back(bands_of(time, axes.size(), width, steps, names));
   }
@@ -199,10 +237,11 @@ ir::Program run(const ir::Program& original, const Call& call) {
   if (!arguments.has("above")) {
     return replace_nest(time, tiled.nodes.front());
   }
-  const Expr is_large = exceeds(time, arguments.integer("above"));
+  const Expr is_large =
+      ir::simplify(ir::both(exceeds(time, arguments.integer("above")), has_several_bands(axes)));
   if (const std::optional<std::int64_t> known = is_large.as_integer()) {
     if (*known == 0) {
-      refuse("the arrays are no larger than that");
+      refuse("the arrays are no larger than that, or have too few bands");
     }
     return replace_nest(time, tiled.nodes.front());
   }

@@ -73,6 +73,12 @@ Openings find_openings(const ir::Program& program, std::size_t depth, const Hand
   return openings;
 }
 
+/// Whether both ends of the columns move from tile to tile, as in a band or in blocks along the
+/// diagonal. The box around them may hold a hundred times the results that are needed.
+bool is_window(const ir::Loop& columns, const ir::Loop& tiles) {
+  return ir::mentions(columns.begin, tiles.index) && ir::mentions(columns.end, tiles.index);
+}
+
 /// Keeps the step only if what it takes out is a product with a matrix.
 bool hoist(Planner& planner, const Opening& opening, const std::string& rows) {
   if (!planner.attempt({"HoistSum", {opening.sum}, {{"out_of", rows}}})) {
@@ -83,7 +89,8 @@ bool hoist(Planner& planner, const Opening& opening, const std::string& rows) {
   const Leaf leaf = leaf_at(planner.program(), ir::perfect_nest(ahead).back()->index);
   if (opening.has_columns) {
     const std::optional<Contraction> found = find_contraction(leaf);
-    if (!found || found->left.empty() || found->right.empty()) {
+    if (!found || found->left.empty() || found->right.empty() ||
+        is_window(*ir::perfect_nest(ahead)[1], loop_at(loops_around(after).back()))) {
       return false;
     }
     // An operand whose rows run along the sum can be read in place, if it is the left one.
