@@ -105,6 +105,39 @@ TEST_CASE("an update takes the cheapest correct form") {
   CHECK(Form(form("H: complex64[100000000]", "H[P[i]] *= 1j")) == "locks");
 }
 
+TEST_CASE("private copies stand beside reads of other elements of their array") {
+  const ir::Program program = parse(R"(
+    def f(A: int64[N + 1, 5]):
+        for i, j in map[1:N + 1, 0:5]:
+            A[0, j] += A[i, j] * i)");
+  CHECK_THAT(functions(source_of(program, "Parallelize(i)")), says("A_private") && !says("atomic"));
+  check_compiled(program, "Parallelize(i)", lengths());
+}
+
+TEST_CASE("jammed rows keep their own temporaries, their updates and their remainder") {
+  const ir::Program program = parse(R"(
+    def f(A: int64[N, 19], x: int64[N], y: int64[N + 19]):
+        for i in map[1:N:2]:
+            s = i
+            for j in map[0:19]:
+                v = A[i, j] // 3
+                s += v * j
+                y[i + j] += v
+            if s > 0:
+                x[i] = s)");
+  check_compiled(program, "Vectorize(j)\nUnroll(i, by=3)", lengths());
+}
+
+TEST_CASE("uneven iterations are each dealt once") {
+  const ir::Program program = parse(R"(
+    def f(A: int64[N, N]):
+        for i in map[0:N]:
+            for j in map[0:i + 1]:
+                A[i, j] += 1)");
+  CHECK_THAT(source_of(program, "Parallelize(i)"), says("run_length"));
+  check_compiled(program, "Parallelize(i)", lengths());
+}
+
 TEST_CASE("atomics and locks lose no update") {
   const ir::Program program = parse(R"(
     def f(P: int32[N], S: complex128[M], R: complex64[M], C: int16[M], X: float32[M]):

@@ -3,6 +3,7 @@
 WEIR_RANDOM_PROGRAMS sets how many of each kind run, and WEIR_RANDOM_SEED the first seed.
 """
 
+import itertools
 import os
 import random
 
@@ -92,3 +93,24 @@ def test_triangular_products(seed):
     lines = [statement() for _ in range(choose.randint(1, 2))]
     source = "\n    ".join([f"def f(A, B, C):\n  for i in {rows}:", *lines])
     check(source, weir.parse(source), *arrays(seed, *[(choose.randint(90, 230),) * 2] * 3))
+
+
+@pytest.mark.parametrize("dtype", [np.bool_, np.int16, np.float32, np.float64])
+def test_sweeps_start_at_every_misalignment(dtype):
+    source = "def f(A, B):\n  for t in range(3):\n    B += A\n    A[1:] = B[:-1]"
+    program = weir.parse(source)
+    for start in range(64 // np.dtype(dtype).itemsize):
+        first, second = (whole.astype(dtype) for whole in arrays(start, 4200, 4200))
+        around = np.delete(second, np.s_[start : start + 4100])
+        check(source, program, first[:4100], second[start : start + 4100])
+        np.testing.assert_array_equal(np.delete(second, np.s_[start : start + 4100]), around)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.complex128])
+def test_one_kernel_serves_dense_and_strided_rows(dtype):
+    source = "def f(A, B):\n  B += A * A"
+    program = weir.parse(source)
+    views = [np.s_[:, 1:38], np.s_[::-1, :37], np.s_[:, ::2], np.s_[:, 36::-1]]
+    for left, right in itertools.product(views, repeat=2):
+        first, second = (whole.astype(dtype) for whole in arrays(0, (5, 74), (5, 74)))
+        check(source, program, first[left], second[right])

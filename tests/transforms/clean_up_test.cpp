@@ -69,6 +69,24 @@ TEST_CASE("RemoveCopy computes in the destination") {
   });
 }
 
+TEST_CASE("RemoveCopy applies a last function in place") {
+  const auto kernel = [](std::string_view last) {
+    return fmt::format(R"(
+        def f(A: int64[N], B: int64[N], C: int64[N]):
+            T = np.empty(N, dtype=int64)
+            for i in map[0:N]:
+                T[i] = 2 * A[i]
+            for j in map[0:N]:
+                {})",
+                       last);
+  };
+  check_rewrites({{"RemoveCopy(T)", "m m", {}, kernel("B[N - 1 - j] = T[j] * T[j] - C[j]")},
+                  {"RemoveCopy(T)", "m m", {}, kernel("B[j] = max(T[j], j)")}});
+  check_refusals({{"RemoveCopy(T)", "is not copied", kernel("B[j] = T[j] - B[j]")},
+                  {"RemoveCopy(T)", "exactly once", kernel("B[j] = T[j] - T[N - 1 - j]")},
+                  {"RemoveCopy(T)", "are still needed", kernel("A[N - 1 - j] = T[j] + 1")}});
+}
+
 TEST_CASE("RemoveCopy says why it is refused") {
   check_refusals({
       {"RemoveCopy(T)", "the old values of A are still needed", R"(
