@@ -6,6 +6,7 @@
 #include "frontend/python/translator.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::frontend {
 namespace {
@@ -190,6 +191,7 @@ bool Translator::run(const syntax::AugmentedAssign& statement, const Statement& 
   const auto* list = values[0].as<Tuple>();
   if (list != nullptr && list->is_list() &&
       (count_names_of(*list) > 1 || captured_.holds(*list) ||
+       std::ranges::count(std::views::values(constants_), values[0]) > 0 ||
        std::ranges::count(frame().function->parameters, target.text, &syntax::Parameter::name) >
            0)) {
     builder_.fail("another name may refer to this list, which cannot be changed; write "

@@ -127,6 +127,9 @@ Value Translator::in_library(const std::string& name) {
 }
 
 Value Translator::attribute(Builder& builder, const Value& owner, const std::string& name) {
+  if (name.starts_with("__") && !name.ends_with("__")) {
+    builder.fail("Python renames '{}' inside a class; give it one leading underscore", name);
+  }
   const auto object = captured_.attribute(owner, name);
   return object ? usable(builder, *object) : frontend::attribute(builder, owner, name);
 }

@@ -57,6 +57,11 @@ Expr combine(Op op, std::span<const Expr> truths) {
 }
 
 Expr are_equal(Builder& builder, const Value& a, const Value& b) {
+  for (const auto* string : {a.as<Text>(), b.as<Text>()}) {
+    if (string != nullptr && string->text.find_first_of("\\{") != std::string::npos) {
+      builder.fail("a string with a backslash or a brace cannot be compared");
+    }
+  }
   builder.spend();
   if (a.as<Tensor>() != nullptr && b.as<Tensor>() != nullptr) {
     return as_truth(builder, compare(builder, "==", a, b));

@@ -12,6 +12,8 @@ ir::Program kernel(const std::string& body) {
 TEST_CASE("a kernel outside the language is refused, with the way to write it") {
   const auto [body, message] = GENERATE(table<std::string, std::string>({
       {"A[0] = y", "2:10: error: 'y' is not defined"},
+      {R"(A[0] = '\x61' == 'a')", "a string with a backslash or a brace cannot be compared"},
+      {"A[0] = A.__size", "Python renames '__size' inside a class"},
       {"s += 1", "'s' is read before it is assigned"},
       {"A[0] = Z[0]", "cannot convert complex64 to float64, which would drop the imaginary part"},
       {"A[N / 2] = 1",
@@ -117,6 +119,7 @@ TEST_CASE("a faulty definition is refused where it is used") {
   const auto [source, message] = GENERATE(table<std::string, std::string>({
       {"for k in range(3): C = k\ndef f(): return C",
        "2:17: error: 'C' is defined at line 1 by top-level code that is skipped"},
+      {"G = [1]\ndef f():\n m = G\n m += [1]", "another name may refer to this list"},
       {"class C: pass\ndef f(): return C", "'C' is defined at line 1"},
       {"T = np.zeros(2)\nV = T[1:]\nV[0] = 1\ndef f(): return T", "'T' may be changed at line 3"},
       {"T = np.zeros(2)\ndef f(): T[0] = 1",
