@@ -69,6 +69,12 @@ void admit_connected(affine::Model& model, std::vector<Expr>& waiting, NameFilte
   }
 }
 
+bool has_product(const Expr& expr) {
+  const bool multiplies =
+      expr.op() == Op::Mul && expr[0].op() != Op::Constant && expr[1].op() != Op::Constant;
+  return multiplies || std::ranges::any_of(expr.operands(), has_product);
+}
+
 /// Those that have no names but these come first.
 std::vector<Expr> nearest_requirements(const Program& program, NameFilter names) {
   std::vector<Expr> nearest;
@@ -184,6 +190,10 @@ affine::Formula assume_relevant(affine::Model& model, const Context& context, Na
   admit_connected(model, waiting, more, formula);
   std::ranges::move(nearest_requirements(context.program(), model.names()),
                     std::back_inserter(waiting));
+  // Products bring many alternatives, and say little to a question that has none.
+  if (std::ranges::none_of(model.variables(), has_product, &affine::Variable::meaning)) {
+    std::erase_if(waiting, has_product);
+  }
   admit_connected(model, waiting, more, formula);
   return formula;
 }

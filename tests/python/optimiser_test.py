@@ -62,7 +62,7 @@ def time_loop(choose, rank):
 def test_sweeps_along_a_line(seed):
     choose = random.Random(seed)
     source = time_loop(choose, 1)
-    shapes = [choose.randint(4000, 7000)] * 3
+    shapes = [choose.randint(8200, 12000)] * 3
     check(source, weir.parse(source), *arrays(seed, *shapes), choose.randint(1, 80))
 
 

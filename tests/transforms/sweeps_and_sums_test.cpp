@@ -181,7 +181,7 @@ TEST_CASE("The optimiser finds sweeps, chains and products in whole programs") {
                   B[1:-1] = A[:-2] - A[2:]
                   A[1:-1] = B[:-2] + B[2:])",
        "TimeTiling(t",
-       {{"N", 2100}, {"T", 35}}},
+       {{"N", 8300}, {"T", 35}}},
       {R"(def f(L: int64[N, N], X: int64[N, M]):
               for i in range(N):
                   X[i] -= L[i, :i] @ X[:i])",

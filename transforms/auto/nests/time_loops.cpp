@@ -64,11 +64,11 @@ void tile_in_time(Planner& planner, const std::string& index, const ir::Machine&
   if (widths.empty()) {
     return;
   }
-  Call call{"TimeTiling", {index}, {{"steps", banding.spread / reach}, {"tile", widths}}};
-  if (rank > 1) { // a grid that the cache holds is best divided evenly among the threads
-    call.keywords.emplace_back("above", machine.l3_bytes / 2);
-  }
-  planner.attempt(call);
+  // A grid that the cache holds is best divided evenly among the threads. A line's bands fit L1.
+  const std::int64_t above = rank == 1 ? machine.l1_bytes : machine.l3_bytes / 2;
+  planner.attempt({"TimeTiling",
+                   {index},
+                   {{"steps", banding.spread / reach}, {"tile", widths}, {"above", above}}});
 }
 
 } // namespace
