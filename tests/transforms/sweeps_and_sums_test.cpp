@@ -169,6 +169,25 @@ TEST_CASE("The optimiser makes no dense product of a band") {
   }
 }
 
+TEST_CASE("The optimiser recomputes only narrow margins of a stencil's temporaries") {
+  const ir::Program chain = parse(R"(
+      def f(A: int64[N, M]):
+          for _ in (0,) * 12:
+              A = A[4:] // 3 - A[:-4] // 5
+          return A)");
+  const std::string steps = automatic_steps(chain);
+  CHECK_THAT(steps, says("ComputeAt("));
+  CHECK(steps.find("MapTiling(") != steps.rfind("MapTiling(")); // the chain is cut into several
+  check_schedule(chain, "Auto()", {{{"N", 120}, {"M", 2}}});
+
+  const ir::Program product = parse(R"(
+      def f(A: int64[N, K], W: int64[K, M], C: int64[N - 1, M]):
+          T = A // 3
+          for i, j, k in map[0:N - 1, 0:M, 0:K]:
+              C[i, j] += (T[i + 1, k] - T[i, k]) * W[k, j])");
+  CHECK_THAT(automatic_steps(product), !says("ComputeAt("));
+}
+
 TEST_CASE("The optimiser finds sweeps, chains and products in whole programs") {
   struct Case {
     const char* source;

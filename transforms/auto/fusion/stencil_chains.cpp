@@ -24,26 +24,34 @@ std::vector<std::int64_t> tile_sizes(std::size_t loops) {
   return loops == 2 ? std::vector<std::int64_t>{32, 512} : std::vector<std::int64_t>{16, 16};
 }
 
-/// For each temporary that the node only reads, and only near its first loop's index: how many
-/// rows lie between the first and the last that one iteration reads.
-std::map<std::string, std::int64_t> rows_spanned(const ir::Cursor& node) {
-  std::map<std::string, std::set<std::int64_t>> offsets;
+/// By name: how far apart the elements lie that one iteration reads, on the axis where that is
+/// most.
+using Spans = std::map<std::string, std::int64_t>;
+
+/// For each temporary that the nest only reads, and only near its first loops' indices.
+Spans spans_of(const ir::Cursor& nest, std::size_t axes) {
+  const std::vector<const ir::Loop*> loops = ir::perfect_nest(loop_at(nest));
+  std::map<std::pair<std::string, std::size_t>, std::set<std::int64_t>> offsets;
   std::set<std::string> others;
-  for (const ir::Access& access : Run{node}.accesses()) {
-    std::optional<std::int64_t> offset;
-    if (access.kind == ir::Access::Kind::Read && !access.memlet.operands().empty()) {
-      offset = ir::simplify(access.memlet[0] - ir::symbol(loop_at(node).index)).as_integer();
-    }
-    if (offset && *offset >= -widest_stencil && *offset <= widest_stencil) {
-      offsets[access.container()].insert(*offset);
-    } else {
-      others.insert(access.container());
+  for (const ir::Access& access : Run{nest}.accesses()) {
+    const bool fits = access.kind == ir::Access::Kind::Read &&
+                      std::min(access.memlet.operands().size(), loops.size()) >= axes;
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      const std::optional<std::int64_t> offset =
+          fits ? ir::simplify(access.memlet[axis] - ir::symbol(loops[axis]->index)).as_integer()
+               : std::nullopt;
+      if (offset && *offset >= -widest_stencil && *offset <= widest_stencil) {
+        offsets[{access.container(), axis}].insert(*offset);
+      } else {
+        others.insert(access.container());
+      }
     }
   }
-  std::map<std::string, std::int64_t> spans;
-  for (const auto& [name, found] : offsets) {
-    if (!others.contains(name) && ir::find_scope(node.program(), name)) {
-      spans.emplace(name, *found.rbegin() - *found.begin());
+  Spans spans;
+  for (const auto& [place, found] : offsets) {
+    if (const std::string& name = place.first;
+        !others.contains(name) && ir::find_scope(nest.program(), name)) {
+      spans[name] = std::max(spans[name], *found.rbegin() - *found.begin());
     }
   }
   return spans;
@@ -56,25 +64,26 @@ bool is_computed_pointwise(const ir::Cursor& reader, const std::string& name) {
   return writes.size() == 1 && writes[0].kind == ir::Access::Kind::Store;
 }
 
-/// The temporaries that the nests in the loop's body read as stencils do, and that are outside it.
-std::set<std::string> inputs_of(const ir::Cursor& tiles) {
-  std::set<std::string> names;
+/// The same for all the nests in a loop over tiles, less the temporaries that it already holds.
+Spans inputs_of(const ir::Cursor& tiles, std::size_t axes) {
+  Spans inputs;
   const ir::Context outside = tiles.context();
   for (std::size_t index = 0; index < loop_at(tiles).body.nodes.size(); ++index) {
-    if (tiles.child(index).node().as<ir::Loop>() != nullptr) {
-      const auto spans = rows_spanned(tiles.child(index));
-      std::ranges::copy_if(std::views::keys(spans), std::inserter(names, names.end()),
-                           [&](const std::string& name) { return outside.find(name) != nullptr; });
+    const ir::Cursor nest = tiles.child(index);
+    for (const auto& [name, span] :
+         nest.node().as<ir::Loop>() != nullptr ? spans_of(nest, axes) : Spans{}) {
+      if (outside.find(name) != nullptr) {
+        inputs[name] = std::max(inputs[name], span);
+      }
     }
   }
-  return names;
+  return inputs;
 }
 
 bool tile_chain(Planner& planner, const std::string& outermost, const HandMade& hand_made) {
   const ir::Program before = planner.program();
   const ir::Cursor nest = require_loop(before, outermost);
   const std::vector<const ir::Loop*> loops = ir::perfect_nest(loop_at(nest));
-  const std::map<std::string, std::int64_t> spans = rows_spanned(nest);
   const auto is_input = [&](const std::string& name) {
     return !hand_made.has(name) && is_computed_pointwise(nest, name);
   };
@@ -82,8 +91,8 @@ bool tile_chain(Planner& planner, const std::string& outermost, const HandMade& 
     return span.second > 0 && is_input(span.first);
   };
   const std::vector<std::int64_t> sizes = tile_sizes(loops.size());
-  if (std::ranges::none_of(spans, is_stencil_input) || length(*loops[0]) <= 2 * sizes[0] ||
-      !std::ranges::all_of(loops, &ir::Loop::is_map)) {
+  if (std::ranges::none_of(spans_of(nest, sizes.size()), is_stencil_input) ||
+      length(*loops[0]) <= 2 * sizes[0] || !std::ranges::all_of(loops, &ir::Loop::is_map)) {
     return false;
   }
   Call tiling{"MapTiling"};
@@ -95,16 +104,20 @@ bool tile_chain(Planner& planner, const std::string& outermost, const HandMade& 
   }
   const std::string at =
       loop_at(loops_around(require_loop(planner.program(), outermost)).back()).index;
-  bool any = false;
-  for (bool moved = true;
-       moved;) { // each move may leave another temporary with readers inside only
-    moved = false;
-    for (const std::string& name : inputs_of(require_loop(planner.program(), at))) {
-      moved = (is_input(name) && planner.attempt({"ComputeAt", {name}, {{"at", at}}})) || moved;
+  // Each stage that moves in may free the one before it, which needs a wider margin still.
+  const std::size_t steps_before = planner.result().schedule.size();
+  std::int64_t margin = 0;
+  for (std::size_t steps = 0; steps != planner.result().schedule.size();) {
+    steps = planner.result().schedule.size();
+    const std::int64_t earlier = margin;
+    for (const auto& [name, span] : inputs_of(require_loop(planner.program(), at), sizes.size())) {
+      if (earlier + span <= sizes[0] / 2 && is_input(name) &&
+          planner.attempt({"ComputeAt", {name}, {{"at", at}}})) {
+        margin = std::max(margin, earlier + span);
+      }
     }
-    any = any || moved;
   }
-  return any;
+  return planner.result().schedule.size() > steps_before;
 }
 
 bool is_outermost_map(const ir::Cursor& loop) {
