@@ -56,8 +56,11 @@ Openings find_openings(const ir::Program& program, std::size_t depth, const Hand
   Openings openings;
   for (const ir::Cursor& cursor : ir::all_nodes(program)) {
     const ir::Write* write = sole_write(cursor.node());
+    if (write == nullptr || !write->wcr) {
+      continue;
+    }
     const std::vector<ir::Cursor> around = loops_around(cursor);
-    if (write == nullptr || !write->wcr || around.size() < depth) {
+    if (around.size() < depth) {
       continue;
     }
     const auto loops = std::span(around).last(depth);
@@ -107,14 +110,21 @@ bool hoist(Planner& planner, const Opening& opening, const std::string& rows) {
   });
 }
 
-bool tile_and_hoist(Planner& planner, const std::string& rows, const std::vector<Opening>& sums) {
+/// If it keeps any step, `taken` gains the loop over the tiles.
+bool tile_and_hoist(Planner& planner, const std::string& rows, const std::vector<Opening>& sums,
+                    std::set<std::string>* taken) {
   const bool is_partial = std::ranges::any_of(sums, &Opening::is_partial);
-  if (tile(planner, rows, is_partial ? rows_for_partial_sums : rows_for_full_sums).empty()) {
+  const std::string tiles =
+      tile(planner, rows, is_partial ? rows_for_partial_sums : rows_for_full_sums);
+  if (tiles.empty()) {
     return false;
   }
   bool any = false;
   for (const Opening& opening : sums) {
     any = planner.try_out(hoist, opening, rows) || any;
+  }
+  if (any) {
+    taken->insert(tiles);
   }
   return any;
 }
@@ -141,9 +151,7 @@ void hoist_products(Planner& planner, const HandMade& hand_made) {
   std::set<std::string> taken; // the loops over tiles
   for (const std::size_t depth : {3, 2}) {
     for (const auto& [rows, sums] : find_openings(planner.program(), depth, hand_made, taken)) {
-      if (planner.try_out(tile_and_hoist, rows, sums)) {
-        taken.insert(loop_at(loops_around(require_loop(planner.program(), rows)).back()).index);
-      }
+      planner.try_out(tile_and_hoist, rows, sums, &taken);
     }
   }
 }
