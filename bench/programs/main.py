@@ -19,22 +19,13 @@ from catalogue import EMPTY_CALL, LARGE_JACOBI, PROGRAMS, Program
 from contenders import NUMBA, NUMPY, PEERS, WEIR, Contender, import_packages, is_installed
 from memory import measure_memory
 from speed import Timings, time_program
+from threads import THREADS, restart_with_settings
 from trial import Trial
 from workspace import Workspace
 
-THREADS = 2
 CACHE = Path(__file__).resolve().parents[2] / "build" / "peers-cache"
 OVERHEAD_ROUNDS = 20
 OVERHEAD_CALLS = 20_000
-
-
-def restart_with_settings() -> None:
-    """Libraries read these as they load, which NumPy already has."""
-    unwanted = {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "NUMBA_CACHE_DIR"}
-    settings = {name: value for name, value in os.environ.items() if name not in unwanted}
-    settings |= {f"{name}_NUM_THREADS": str(THREADS) for name in ("OMP", "OPENBLAS", "NUMBA")}
-    if settings != dict(os.environ):
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], settings)
 
 
 def parse_options() -> argparse.Namespace:
