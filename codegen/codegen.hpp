@@ -34,8 +34,9 @@ Code generate_cpp(const ir::Program& program, const Options& options);
 ///
 /// `arguments` follows the stand-alone signature between the state and the sizes. An array is its
 /// pointer; a scalar or a stride is the address of its value. `weir_error` gives rendered text. A
-/// failed allocation sets `detail` to the bytes that it wanted, and any other fault leaves it
-/// alone. A first line `#pragma weir keep_order` asks the JIT not to reorder the instructions.
+/// failed allocation sets `detail[0]` to the bytes that it wanted, and a Misfit sets the next two
+/// to its value and size. A first line `#pragma weir keep_order` asks the JIT not to reorder the
+/// instructions.
 std::string generate_hosted_cpp(const ir::Program& program, const Options& options);
 
 /// A C++ file that exports an array of pointers to these programs, under `options.name`. They must

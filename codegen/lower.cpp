@@ -7,6 +7,7 @@
 #include "codegen/gpu/widen.hpp"
 #include "codegen/loop/translate.hpp"
 #include "codegen/passes/alignment.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
@@ -14,6 +15,7 @@
 #include "codegen/passes/look_ahead.hpp"
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/rounds.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "codegen/passes/streaming.hpp"
 #include "codegen/passes/strip_mine.hpp"
@@ -66,8 +68,8 @@ private:
   /// The passes that keep logical indices. Those that ask the analyses come first.
   Block rewrite(const Block& block, const Context& context) {
     const std::optional<Gpu>& gpu = options_->machine.gpu;
-    return gpu ? for_gpu(expand_libraries(block), context, *gpu)
-               : for_cpu(expand_libraries(block), context);
+    const Block plain = spell_out_rounds(expand_libraries(block), names_);
+    return gpu ? for_gpu(plain, context, *gpu) : for_cpu(plain, context);
   }
 
   Block for_cpu(Block block, const Context& context) {
@@ -80,6 +82,7 @@ private:
     block = predicate_branches(block, context, machine, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, {.checks = options_->checked}, names_);
+    block = settle_atomics(block, names_);
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
@@ -93,6 +96,7 @@ private:
     block = predicate_branches(block, context, options_->machine, names_);
     block = mark_contention(block, context);
     block = expose_effects(block, context, {.checks = options_->checked, .races = true}, names_);
+    block = settle_atomics(block, names_);
     block = gpu::separate_host_code(block, names_);
     return gpu::lower_kernels(block, context, gpu, names_);
   }

@@ -1,8 +1,10 @@
 #include "driver/runner.hpp"
+#include "ir/misfit.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <complex>
 
 namespace weir::driver {
@@ -18,7 +20,9 @@ struct EntryPoints {
   const char* (*error)(int code);
 };
 
-constexpr std::int64_t no_detail = -1;
+/// The bytes that could not be allocated, and the value and the size of a misfit.
+using Detail = std::array<std::int64_t, 3>;
+constexpr Detail no_detail{-1, 0, -1};
 
 /// How one argument reaches the generated code.
 struct Passage {
@@ -35,8 +39,8 @@ class NativeRunner final : public Runner {
 public:
   NativeRunner(EntryPoints code, const Signature& signature, Extents sizes)
       : code_(std::move(code)), signature_(&signature) {
-    std::int64_t detail = no_detail;
-    if (const int status = code_.create(&state_, sizes.data(), &detail); status != 0) {
+    Detail detail = no_detail;
+    if (const int status = code_.create(&state_, sizes.data(), detail.data()); status != 0) {
       fail(status, detail);
     }
   }
@@ -70,8 +74,8 @@ public:
     for (std::size_t i = 0; i < results.size(); ++i) {
       pointers_[pointers_.size() - results.size() + i] = results[i].data;
     }
-    std::int64_t detail = no_detail;
-    if (const int status = code_.run(state_, pointers_.data(), &detail); status != 0) {
+    Detail detail = no_detail;
+    if (const int status = code_.run(state_, pointers_.data(), detail.data()); status != 0) {
       fail(status, detail);
     }
     if (has_detours) {
@@ -118,10 +122,12 @@ private:
     }
   }
 
-  [[noreturn]] void fail(int status, std::int64_t detail) const {
+  [[noreturn]] void fail(int status, const Detail& detail) const {
     std::string text = code_.error(status);
-    if (detail != no_detail) {
-      text.insert(std::min(text.find('\n'), text.size()), fmt::format(" ({} bytes)", detail));
+    if (const auto [bytes, value, size] = detail; detail != no_detail) {
+      text.insert(std::min(text.find('\n'), text.size()),
+                  bytes >= 0 ? fmt::format(" ({} bytes)", bytes)
+                             : ir::misfit_text(std::to_string(value), std::to_string(size)));
     }
     throw ir::InputError::rendered(text);
   }

@@ -34,6 +34,10 @@ Fact fact_inside(const Node& node, std::size_t which) {
             return Fact{.symbol = let.name, .condition = eq(symbol(let.name), let.value)};
           },
           [](const Region& region) { return Fact{.exact = !escapes(region.body)}; },
+          [](const Consume& consume) {
+            return Fact{
+                .symbol = consume.count, .condition = le(0, symbol(consume.count)), .exact = false};
+          },
           [](const auto&) { return Fact{}; },
       },
       node.kind());
@@ -56,7 +60,8 @@ Context Context::inside(const Node& node, std::size_t which) const {
   Context context = *this;
   context.last_ =
       std::make_shared<const Link>(Link{last_, depth() + 1, fact_inside(node, which), locals});
-  return context;
+  const auto* consume = node.as<Consume>();
+  return consume != nullptr ? context.declaring({consume->items_container()}) : context;
 }
 
 Context Context::with(Fact fact) const {

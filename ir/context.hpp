@@ -7,7 +7,7 @@ namespace weir::ir {
 
 /// One enclosing construct, or an assumption.
 struct Fact {
-  /// The loop index or Let that it introduces, if any.
+  /// The loop index, Let or count of a Consume that it introduces, if any.
   std::string symbol{};
   bool is_loop = false;
   /// What holds inside: a loop's range and stride, a Let's value, a branch's condition. It may read

@@ -55,6 +55,20 @@ Expr Wcr::combine(const Expr& a, const Expr& b) const {
   return substitute(function, {{"a", a}, {"b", b}});
 }
 
+Container Consume::items_container() const {
+  return {.name = items, .type = stream.type(), .shape = {symbol(count)}};
+}
+
+Expr Atomic::result(const Expr& before) const {
+  if (expected) {
+    return select(eq(before, *expected), value, before);
+  }
+  if (operation == Operation::Load) {
+    return before;
+  }
+  return apply(operation == Operation::Add ? Op::Add : Op::Min, {before, value});
+}
+
 struct Node::Data {
   Kind kind;
   Location location;
@@ -69,6 +83,9 @@ Node::Node(Kind kind, Location where) {
   }
   if (const auto* exit = as<Exit>()) {
     data->names |= filter_of(exit->label);
+  }
+  if (const auto* consume = as<Consume>()) {
+    data->names |= filter_of(consume->items);
   }
   for (const Expr& expr : expressions(*this)) {
     data->names |= expr.names();

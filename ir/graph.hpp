@@ -37,6 +37,9 @@ enum class Storage : std::uint8_t {
   /// Two copies in shared memory: the loop whose body declares it fills one for its next iteration
   /// while it reads the other. Only lowering makes the second copy.
   DoubleShared,
+  /// A bag of values, empty at first, that grows as needed. It is a local with no shape, and only
+  /// Push and Consume name it.
+  Stream,
 };
 
 struct Container {
@@ -82,10 +85,14 @@ struct Region;
 struct Exit;
 struct Check;
 struct Library;
+struct Push;
+struct Consume;
+struct Atomic;
 
 class Node {
 public:
-  using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library>;
+  using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library, Push,
+                            Consume, Atomic>;
 
   Node(Kind kind, Location where);
 
@@ -145,8 +152,8 @@ struct LoopSchedule {
 /// `for index in range(begin, end, step)`.
 ///
 /// A map is a loop whose iterations may run in any order, or at once: no two touch one element,
-/// unless both read it, update it with the same Wcr, or store the same constant. A map with several
-/// parameters is a nest of loops, the inner ones `joined`.
+/// unless both read it, update it with the same Wcr, or store the same constant, or one
+/// is an Atomic. A map with several parameters is a nest of loops, the inner ones `joined`.
 struct Loop {
   std::string index;
   Expr begin;            // pure
@@ -187,10 +194,18 @@ struct Exit {
   std::string label;
 };
 
+/// A number that does not fit, such as an index, and the size that it had to fit. Both are int64.
+struct Misfit {
+  Expr value;
+  Expr size;
+};
+
 /// Faults unless the condition holds. The call may run on, so later nodes cannot assume it.
 struct Check {
   Expr condition;
   std::string message;
+  /// What the fault reports after its message.
+  std::optional<Misfit> misfit{};
 };
 
 /// An operation that loop steps see as a whole. It carries its definition in maps, which is what
@@ -203,6 +218,49 @@ struct Library {
   enum class Kind : std::uint8_t { Copy, Reduce, Dft };
   Kind kind = Kind::Copy;
   Block definition{};
+};
+
+/// Adds a value to a stream. A stream keeps no order, so pushes may run in any.
+struct Push {
+  Expr stream; // a Memlet
+  Expr value;  // of the stream's type
+};
+
+/// Takes all that a stream holds, and runs its body on those values. What the body pushes waits for
+/// the next Consume, or the next round of this one. The body consumes only other streams.
+///
+/// The work on each value is an ordinary map in the body, so that every loop step serves it.
+struct Consume {
+  Expr stream; // a Memlet, declared inside any map around this node
+  /// The body's names for the values, which it only reads, and for their number.
+  std::string items;
+  std::string count;
+  /// Runs a round for as long as the stream holds anything, rather than exactly once.
+  bool until_empty = false;
+  Block body{};
+
+  Container items_container() const;
+};
+
+/// `old = place`, and then `place = result()`, as one step. While a map with an Atomic runs, any of
+/// its iterations may also read and write that container, an element at a time.
+struct Atomic {
+  enum class Operation : std::uint8_t {
+    Add,
+    Min,
+    CompareAndSwap,
+    Load, // made only by lowering
+  };
+
+  Operation operation = Operation::Add;
+  Expr old;   // a Memlet of a scalar local that the other members do not mention
+  Expr place; // a Memlet of the same real type
+  Expr value;
+  /// Of a CompareAndSwap.
+  std::optional<Expr> expected{};
+
+  /// What the place then holds, given what it held.
+  Expr result(const Expr& before) const;
 };
 
 template <class T>

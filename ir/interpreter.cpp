@@ -2,6 +2,7 @@
 // names are looked up once. All arithmetic is `evaluate` of scalar.hpp.
 #include "ir/interpreter.hpp"
 
+#include "ir/misfit.hpp"
 #include "ir/reference_dft.hpp"
 
 #include <fmt/format.h>
@@ -175,13 +176,19 @@ private:
   }
 
   Value checked_index(const Expr& expr) {
-    return [expr, index = value(expr[0]), extent = value(expr[1])] {
+    return [expr, index = value(expr[0]), extent = value(expr[1]), this] {
       const Scalar position = index();
       if (position.integer() < 0 || position.integer() >= extent().integer()) {
-        throw InputError(expr.location(), "index out of range for " + expr.name());
+        throw InputError(expr.location(), "index out of range for " + expr.name() +
+                                              describe({as_written(expr[0], expr[1]), expr[1]}));
       }
       return position;
     };
+  }
+
+  std::string describe(const Misfit& misfit) {
+    return misfit_text(std::to_string(value(misfit.value)().integer()),
+                       std::to_string(value(maximum(misfit.size, 0))().integer()));
   }
 
   Array& array_of(const Expr& element) {
@@ -210,6 +217,9 @@ private:
 
   /// Brings a local into scope, and gives what starts each of its lives.
   std::function<void()> declare(const Container& local) {
+    if (local.storage == Storage::Stream) {
+      return [&held = streams_[local.name]] { held.clear(); };
+    }
     Array& array = locals_[local.name];
     arrays_[local.name] = &array;
     return [&local, &array, shape = values(local.shape), fill = poison(local.type)] {
@@ -348,11 +358,55 @@ private:
   }
 
   Action action(const Check& check, const Location& where) {
-    return [&check, &where, condition = value(check.condition)]() -> Leaving {
+    return [&check, &where, condition = value(check.condition), this]() -> Leaving {
       if (!condition().truth()) {
-        throw InputError(where, check.message);
+        throw InputError(where, check.message + (check.misfit ? describe(*check.misfit) : ""));
       }
       return nullptr;
+    };
+  }
+
+  Action action(const Push& push, const Location& /*where*/) {
+    return [&held = streams_[push.stream.name()], number = value(push.value)] {
+      held.push_back(number());
+      return Leaving{};
+    };
+  }
+
+  /// With the maps running backwards it also rotates the values, so that their order differs
+  /// whether a map or a loop has pushed them.
+  Action action(const Consume& consume, const Location& /*where*/) {
+    Scalar& count = symbols_[consume.count];
+    Array& items = locals_[consume.items];
+    arrays_[consume.items] = &items;
+    return [&consume, &count, &items, &held = streams_[consume.stream.name()],
+            body = sequence(consume.body), shift = order_ == MapOrder::Backward ? 1 : 0] {
+      Leaving leaving = nullptr;
+      for (bool is_first = true;
+           leaving == nullptr && (consume.until_empty ? !held.empty() : is_first);
+           is_first = false) {
+        count = Scalar::of_integer(std::ssize(held));
+        items = allocate(consume.items_container(), {std::ssize(held)});
+        for (std::int64_t at = 0; at < std::ssize(held); ++at) {
+          items.set(at, held[(at + shift) % held.size()]);
+        }
+        held.clear();
+        leaving = body();
+      }
+      return leaving;
+    };
+  }
+
+  Action action(const Atomic& atomic, const Location& /*where*/) {
+    return [&array = array_of(atomic.place), &old = array_of(atomic.old), at = offset(atomic.place),
+            result = value(atomic.result(atomic.old)), operand = value(atomic.value),
+            expected = value(atomic.expected.value_or(0))] {
+      operand(); // each may fault, even where the result does not need it
+      expected();
+      const std::int64_t place = at();
+      old.set(0, array.get(place));
+      array.set(place, result());
+      return Leaving{};
     };
   }
 
@@ -403,6 +457,7 @@ private:
   std::map<std::string, Scalar, std::less<>> symbols_;
   std::map<std::string, Array> locals_;
   std::map<std::string, Array*> arrays_;
+  std::map<std::string, std::vector<Scalar>> streams_;
   MapOrder order_;
 };
 

@@ -43,8 +43,24 @@ void each_expression(Kind& kind, const Visit& visit) {
           visit(node.end);
         } else if constexpr (requires { node.condition; }) {
           visit(node.condition);
-        } else if constexpr (requires { node.value; }) {
+        } else if constexpr (requires { node.stream; }) {
+          visit(node.stream);
+        } else if constexpr (requires { node.place; }) {
+          visit(node.old);
+          visit(node.place);
+        }
+        if constexpr (requires { node.value; }) {
           visit(node.value);
+        }
+        if constexpr (requires { node.expected; }) {
+          if (node.expected) {
+            visit(*node.expected);
+          }
+        } else if constexpr (requires { node.misfit; }) {
+          if (node.misfit) {
+            visit(node.misfit->value);
+            visit(node.misfit->size);
+          }
         }
       },
       kind);
@@ -60,6 +76,9 @@ void each_name(Kind& kind, const Visit& visit) {
           visit(node.name);
         } else if constexpr (requires { node.label; }) {
           visit(node.label);
+        } else if constexpr (requires { node.items; }) {
+          visit(node.items);
+          visit(node.count);
         }
       },
       kind);
@@ -100,7 +119,7 @@ bool mentions(const Node& node, std::string_view name, NameFilter filter) {
     return false;
   }
   bool found = false;
-  each_name(node.kind(), [&](const std::string& own) { found = own == name; });
+  each_name(node.kind(), [&](const std::string& own) { found = found || own == name; });
   each_expression(node.kind(), [&](const Expr& expr) { found = found || mentions(expr, name); });
   each_block(node.kind(),
              [&](const Block& block) { found = found || mentions(block, name, filter); });
@@ -160,6 +179,28 @@ std::optional<std::string> declared_name(const Node& node) {
     each_name(node.kind(), [&](const std::string& name) { found = name; });
   }
   return found;
+}
+
+std::vector<Expr> targets(const Node& node) {
+  using Targets = std::vector<Expr>;
+  return std::visit(Overloaded{
+                        [](const Tasklet& tasklet) {
+                          Targets all;
+                          std::ranges::transform(tasklet.writes, std::back_inserter(all),
+                                                 &Write::target);
+                          return all;
+                        },
+                        [](const Push& push) { return Targets{push.stream}; },
+                        [](const Consume& consume) { return Targets{consume.stream}; },
+                        [](const Atomic& atomic) { return Targets{atomic.old, atomic.place}; },
+                        [](const auto&) { return Targets{}; },
+                    },
+                    node.kind());
+}
+
+bool repeats_on_data(const Node& node) {
+  const auto* consume = node.as<Consume>();
+  return node.as<While>() != nullptr || (consume != nullptr && consume->until_empty);
 }
 
 void for_each(const Block& block, const std::function<void(const Node&)>& visit) {
@@ -262,8 +303,8 @@ std::vector<std::string> declared_names(const Block& block) {
   };
   add_locals(block);
   for_each(block, [&](const Node& node) {
-    if (const auto name = declared_name(node)) {
-      names.push_back(*name);
+    if (node.as<Exit>() == nullptr) {
+      each_name(node.kind(), [&](const std::string& name) { names.push_back(name); });
     }
     each_block(node.kind(), add_locals);
   });
@@ -273,10 +314,8 @@ std::vector<std::string> declared_names(const Block& block) {
 std::set<std::string> written_containers(const Block& block) {
   std::set<std::string> names;
   for_each(block, [&](const Node& node) {
-    if (const auto* tasklet = node.as<Tasklet>()) {
-      for (const Write& write : tasklet->writes) {
-        names.insert(write.target.name());
-      }
+    for (const Expr& target : targets(node)) {
+      names.insert(target.name());
     }
   });
   return names;

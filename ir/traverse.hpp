@@ -18,8 +18,12 @@ Node map_blocks(const Node& node, const std::function<Block(const Block&, std::s
 /// The node's own expressions, the targets of its writes included.
 std::vector<Expr> expressions(const Node& node);
 Node map_expressions(const Node& node, const ExprRule& rule);
-/// The index of a Loop, the name of a Let, or the label of a Region.
+/// The index of a Loop, the name of a Let, the label of a Region, or the count of a Consume.
 std::optional<std::string> declared_name(const Node& node);
+/// The memlets that it changes. They are among its expressions.
+std::vector<Expr> targets(const Node& node);
+/// A While, or a Consume that runs until its stream is empty.
+bool repeats_on_data(const Node& node);
 
 // Whole blocks.
 
@@ -40,9 +44,9 @@ Block rename(const Block& block, const std::map<std::string, std::string, std::l
 /// Whether the name is declared or used at any depth.
 bool mentions(const Node& node, std::string_view name);
 bool mentions(const Block& block, std::string_view name);
-/// Locals, loop indices, Lets and labels, at any depth, in order.
+/// Locals, and the names that nodes declare, at any depth, in order.
 std::vector<std::string> declared_names(const Block& block);
-/// The containers that some Write at any depth targets.
+/// The containers that some node at any depth changes.
 std::set<std::string> written_containers(const Block& block);
 /// Whether an Exit in the block leaves it.
 bool escapes(const Block& block);

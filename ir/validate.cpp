@@ -30,7 +30,7 @@ void demand(bool holds, const Location& where, fmt::format_string<Arguments...> 
 
 // Containers.
 
-enum class Role : std::uint8_t { Symbol, Parameter, Result, Constant, Local, Label };
+enum class Role : std::uint8_t { Symbol, Parameter, Result, Constant, Local, Label, Stream, Items };
 
 bool is_permutation_of_axes(const std::vector<int>& order, std::size_t rank) {
   std::vector<int> axes(rank);
@@ -58,6 +58,13 @@ void check_layout(const Container& container, Role role) {
 
 void check_storage(const Container& container, Role role) {
   if (container.storage == Storage::Automatic) {
+    return;
+  }
+  if (container.storage == Storage::Stream) {
+    demand(role == Role::Stream, container.location,
+           "a stream cannot leave its kernel; drain it into an array");
+    demand(container.shape.empty() && container.layout == Layout{}, container.location,
+           "{} is a stream, so it has no shape and no layout", container.name);
     return;
   }
   demand(role == Role::Local || role == Role::Constant, container.location,
@@ -154,7 +161,7 @@ private:
     Role role;
     Type type = Type::Int64;
     std::size_t rank = 0;
-    std::size_t maps = 0; // around a label
+    std::size_t maps = 0; // around its declaration
   };
 
   void signature(const Program& program) {
@@ -190,9 +197,10 @@ private:
     for (const Expr& extent : container.shape) {
       pure(extent, Type::Int64, "a shape", container.location);
     }
-    declare(container.name, {role, container.type, container.shape.size()}, container.location);
-    check_layout(container, role);
+    declare(container.name, {role, container.type, container.shape.size(), maps_},
+            container.location);
     check_storage(container, role);
+    check_layout(container, role);
   }
 
   const Meaning& meaning_of(const std::string& name, const Location& where) const {
@@ -223,6 +231,10 @@ private:
   void subexpressions(const Expr& expr, const Location& where) {
     if (expr.op() == Op::Symbol || expr.op() == Op::Memlet) {
       check_use(expr, where);
+      demand(meaning_of(expr.name(), where).role != Role::Stream, where,
+             "{0} is a stream, which has no value; write `{0}.push(v)`, `n = {0}.drain(out)` or "
+             "`for v in weir.consume({0})`",
+             expr.name());
     } else if (expr.op() != Op::Constant) {
       count_operation(where);
     }
@@ -253,7 +265,7 @@ private:
 
   void block(const Block& contents) {
     for (const Container& local : contents.locals) {
-      declare(local, Role::Local);
+      declare(local, local.storage == Storage::Stream ? Role::Stream : Role::Local);
     }
     for (const Node& node : contents.nodes) {
       check_depth(++depth_, node.location());
@@ -272,16 +284,29 @@ private:
     scope_.erase(name);
   }
 
+  void check_target(const Expr& target, const Location& where) {
+    demand(target.op() == Op::Memlet, where, "a write's target must be an element of a container");
+    typed(target, target.type(), "a target", where);
+    const Role role = meaning_of(target.name(), where).role;
+    demand(!in_body_ || role != Role::Constant, where,
+           "{} is a constant, which only the setup may write", target.name());
+    demand(role != Role::Items, where, "{} comes from a stream, and cannot be written",
+           target.name());
+  }
+
+  const Meaning& check_stream(const Expr& stream, const Location& where) const {
+    demand(stream.op() == Op::Memlet && meaning_of(stream.name(), where).role == Role::Stream,
+           where, "{} is not a stream", to_string(stream));
+    check_use(stream, where);
+    return meaning_of(stream.name(), where);
+  }
+
   void check(const Tasklet& tasklet, const Location& where) {
     demand(!tasklet.writes.empty(), where, "a tasklet writes nothing");
     for (const Write& write : tasklet.writes) {
       const Expr& target = write.target;
-      demand(target.op() == Op::Memlet, where,
-             "a write's target must be an element of a container");
-      typed(target, target.type(), "a target", where);
+      check_target(target, where);
       typed(write.value, target.type(), "the value written to " + target.name(), where);
-      demand(!in_body_ || meaning_of(target.name(), where).role != Role::Constant, where,
-             "{} is a constant, which only the setup may write", target.name());
       if (write.wcr) {
         check_depth(write.wcr->function.depth(), where);
         demand(write.wcr->function.size() <= limits::operations, where,
@@ -330,6 +355,10 @@ private:
 
   void check(const Check& assertion, const Location& where) {
     typed(assertion.condition, Type::Bool, "a condition", where);
+    if (assertion.misfit) {
+      typed(assertion.misfit->value, Type::Int64, "a check's value", where);
+      typed(assertion.misfit->size, Type::Int64, "a check's size", where);
+    }
   }
 
   void check(const Library& library, const Location& where) {
@@ -337,8 +366,53 @@ private:
     check_form(library, where);
   }
 
+  void check(const Push& push, const Location& where) {
+    check_stream(push.stream, where);
+    typed(push.value, push.stream.type(), "the value pushed to " + push.stream.name(), where);
+  }
+
+  void check(const Consume& consume, const Location& where) {
+    const bool is_shared = check_stream(consume.stream, where).maps != maps_;
+    const std::string& stream = consume.stream.name();
+    demand(consumed_.insert(stream).second, where,
+           "{} is being consumed, so this can only push to it", stream);
+    demand(!is_shared, where,
+           "the iterations of a map share {}, so they can only push to it; empty it after the map",
+           stream);
+    declare(consume.count, {Role::Symbol}, where);
+    block_with(consume.items, {Role::Items, consume.stream.type(), 1}, consume.body, where);
+    scope_.erase(consume.count);
+    consumed_.erase(stream);
+  }
+
+  void check(const Atomic& atomic, const Location& where) {
+    const Type type = atomic.place.type();
+    check_target(atomic.place, where);
+    check_target(atomic.old, where);
+    const bool swaps = atomic.operation == Atomic::Operation::CompareAndSwap;
+    demand(!is_complex(type) && (swaps || type != Type::Bool), where,
+           "this atomic operation does not take the type {}", name(type));
+    demand(swaps == atomic.expected.has_value(), where,
+           "a compare-and-swap expects a value, and no other atomic operation does");
+    std::vector<Expr> inputs{atomic.place, atomic.value};
+    if (atomic.expected) {
+      inputs.push_back(*atomic.expected);
+    }
+    const Meaning& old = meaning_of(atomic.old.name(), where);
+    bool is_apart =
+        old.role == Role::Local && old.rank == 0 && old.maps == maps_ && old.type == type;
+    for (const Expr& input : inputs) {
+      typed(input, type, "an operand of an atomic operation", where);
+      is_apart = is_apart && !mentions(input, atomic.old.name());
+    }
+    demand(is_apart, where, "the old value needs a private scalar of type {} that no operand reads",
+           name(type));
+  }
+
   std::unordered_set<std::string> declared_;
   std::unordered_map<std::string, Meaning> scope_;
+  /// The streams of the Consume nodes around this point.
+  std::unordered_set<std::string> consumed_;
   std::size_t operations_ = 0;
   std::size_t depth_ = 0;
   std::size_t maps_ = 0;

@@ -1,6 +1,7 @@
 #include "transforms/arguments.hpp"
 
 #include "ir/traverse.hpp"
+#include "transforms/pinned.hpp"
 
 #include <fmt/ranges.h>
 
@@ -187,6 +188,7 @@ std::vector<ir::Container> all_locals(const ir::Program& program) {
 }
 
 Local require_local(const ir::Program& program, std::string_view name) {
+  require_unpinned(program, name);
   if (std::optional<Local> found = find_local(program, name)) {
     return *std::move(found);
   }
@@ -211,6 +213,7 @@ ir::Program undeclare(const Local& local) {
 }
 
 ir::Container require_container(const ir::Program& program, std::string_view name) {
+  require_unpinned(program, name);
   std::vector<std::string> known;
   for (const ir::Container& container : global_containers(program)) {
     if (container.name == name) {

@@ -46,7 +46,8 @@ std::string require_free(const ir::Program& program, std::string name);
 /// The temporaries, at any depth.
 std::vector<ir::Container> all_locals(const ir::Program& program);
 
-// Each refuses a name that the program lacks, and lists those that it has.
+// Each refuses a name that the program lacks, and lists those that it has. Those for
+// containers also refuse a pinned one.
 
 ir::Cursor require_loop(const ir::Program& program, std::string_view index);
 

@@ -5,6 +5,7 @@
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/optimiser.hpp"
+#include "transforms/pinned.hpp"
 #include "transforms/steps/dft.hpp"
 #include "transforms/steps/expand.hpp"
 #include "transforms/steps/remove_dead_stores.hpp"
@@ -114,6 +115,7 @@ ir::Program apply(const ir::Program& program, const Call& call) {
     const Step& step = step_named(call.step);
     ir::Program result = apply_step(step, program, call);
     require_whole_transforms(step, program, result);
+    require_pins_kept(program, result);
     require_gpu_rules(result);
     result.scheduled = true;
     return result;

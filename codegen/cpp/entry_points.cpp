@@ -2,8 +2,12 @@
 
 #include "codegen/cpp/helpers.hpp"
 
+#include "ir/misfit.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include <algorithm>
 
 namespace weir::codegen::cpp {
 
@@ -103,15 +107,53 @@ struct Additions {
   std::string_view start_prelude{};
 };
 
+std::string_view finisher(bool remembers) {
+  return remembers ? "remember" : "finish";
+}
+
+/// A stand-alone `_error` has only a code to go by, so each thread remembers its latest misfit.
+std::string misfit_memory(const Module& module) {
+  constexpr std::size_t room_for_numbers = 96;
+  std::size_t longest = 0;
+  for (const loop::Fault& fault : module.faults) {
+    longest = std::max(longest, render_error(fault.location, fault.message).size());
+  }
+  return fmt::format(R"(
+namespace weir {{
+static thread_local struct {{ int code; Misfit misfit; char text[{}]; }} latest;
+
+static int remember(Workspace& workspace) {{
+  latest.code = finish(workspace);
+  latest.misfit = workspace.misfit;
+  return latest.code;
+}}
+
+static const char* with_misfit(int code, const char* message) {{
+  if (code != latest.code || !latest.misfit.is_known) return message;
+  const int line = (int)__builtin_strcspn(message, "\n");
+  __builtin_snprintf(latest.text, sizeof latest.text, "%.*s{}%s", line, message,
+                     (long long)latest.misfit.value, (long long)latest.misfit.size, message + line);
+  return latest.text;
+}}
+}} // namespace weir
+)",
+                     longest + room_for_numbers, ir::misfit_text("%lld", "%lld"));
+}
+
 /// The state, and the entry points that stand-alone and hosted code have in common.
-std::string common_text(const Module& module, const std::string& name, const Additions& additions) {
+std::string common_text(const Module& module, const std::string& name, const Additions& additions,
+                        bool remembers = false) {
   std::string cases;
   for (std::size_t i = 0; i < module.faults.size(); ++i) {
     const loop::Fault& fault = module.faults[i];
+    const std::string message = string_literal(render_error(fault.location, fault.message));
     cases += fmt::format("  case {}: return {};\n", i + 1,
-                         string_literal(render_error(fault.location, fault.message)));
+                         remembers && fault.has_misfit
+                             ? fmt::format("weir::with_misfit(code, {})", message)
+                             : message);
   }
-  return fmt::format(R"(
+  return (remembers ? misfit_memory(module) : "") +
+         fmt::format(R"(
 struct {name}_state {{ weir::Workspace workspace; weir::i64 sizes[{count} + 1]; }};
 
 extern "C" const char* {name}_error(int code) {{
@@ -125,13 +167,13 @@ extern "C" void {name}_destroy({name}_state* state) {{
   __builtin_free(state);
 }}
 
-static int {name}_start({name}_state** made, const weir::i64* sizes, double* wanted_bytes{start_parameter}) {{
+static int {name}_start({name}_state** made, const weir::i64* sizes, weir::Workspace* ending{start_parameter}) {{
   {name}_state* state = *made = static_cast<{name}_state*>(__builtin_calloc(1, sizeof **made));
   if (!state) return weir::no_memory_for_state;
 {start_prelude}  for (int size = 0; size < {count}; ++size) state->sizes[size] = sizes[size];
   if (weir::prepare(state->workspace)) weir::{setup}(state->workspace{sizes});
-  const int code = weir::finish(state->workspace);
-  *wanted_bytes = state->workspace.wanted_bytes;
+  const int code = weir::{finish}(state->workspace);
+  if (ending) *ending = state->workspace;
   if (code == 0) return 0;
   {name}_destroy(state);
   *made = nullptr;
@@ -142,7 +184,7 @@ static int {name}_start({name}_state** made, const weir::i64* sizes, double* wan
                      fmt::arg("cases", cases), fmt::arg("error_prelude", additions.error_prelude),
                      fmt::arg("start_parameter", additions.start_parameter),
                      fmt::arg("start_prelude", additions.start_prelude),
-                     fmt::arg("setup", module.setup.name),
+                     fmt::arg("setup", module.setup.name), fmt::arg("finish", finisher(remembers)),
                      fmt::arg("sizes", numbered(", sizes[{}]", module.sizes.size())));
 }
 
@@ -209,17 +251,17 @@ std::string standalone_entry_points(const Module& module, const std::string& nam
     parameters += fmt::format(", {} arg{}", definition_type(module.arguments[i]), i);
   }
   const std::string sizes = numbered(", weir::i64 size{}", module.sizes.size());
-  return common_text(module, name, is_gpu ? standalone_gpu : Additions{}) +
+  const bool remembers = std::ranges::any_of(module.faults, &loop::Fault::has_misfit);
+  return common_text(module, name, is_gpu ? standalone_gpu : Additions{}, remembers) +
          fmt::format(
              R"(
 extern "C" int {name}_create({name}_state** state{sizes}) {{
   const weir::i64 sizes[] = {{{size_list}0}};
-  double wanted_bytes = 0;
-  return {name}_start(state, sizes, &wanted_bytes);
+  return {name}_start(state, sizes, nullptr);
 }}
 
 extern "C" int {name}_run({name}_state* state{parameters}{stream}) {{
-{run}  return weir::finish(state->workspace);
+{run}  return weir::{finish}(state->workspace);
 }}
 
 extern "C" int {name}({everything}) {{
@@ -231,6 +273,7 @@ extern "C" int {name}({everything}) {{
 }}
 )",
              fmt::arg("name", name), fmt::arg("sizes", sizes),
+             fmt::arg("finish", finisher(remembers)),
              fmt::arg("size_list", numbered("size{}, ", module.sizes.size())),
              fmt::arg("parameters", parameters), fmt::arg("stream", is_gpu ? ", void* stream" : ""),
              fmt::arg("no_stream", is_gpu ? ", nullptr" : ""),
@@ -255,20 +298,21 @@ std::string hosted_entry_points(const Module& module, Processor processor) {
                        definition_type(argument), i);
   };
   return common_text(module, "weir", additions) + fmt::format(R"(
-static int report(int code, double wanted_bytes, weir::i64* detail) {{
-  if (wanted_bytes > 0) *detail = wanted_bytes < 0x1p63 ? (weir::i64)wanted_bytes : __INT64_MAX__;
+static int report(int code, const weir::Workspace& ending, weir::i64* detail) {{
+  if (ending.wanted_bytes > 0) detail[0] = ending.wanted_bytes < 0x1p63 ? (weir::i64)ending.wanted_bytes : __INT64_MAX__;
+  if (ending.misfit.is_known) detail[1] = ending.misfit.value, detail[2] = ending.misfit.size;
   return code;
 }}
 
 extern "C" int weir_create(weir_state** state, const weir::i64* sizes, weir::i64* detail{}) {{
-  double wanted_bytes = 0;
-  const int code = weir_start(state, sizes, &wanted_bytes{});
-  return report(code, wanted_bytes, detail);
+  weir::Workspace ending{{}};
+  const int code = weir_start(state, sizes, &ending{});
+  return report(code, ending, detail);
 }}
 
 extern "C" int weir_run(weir_state* state, void* const* arguments, weir::i64* detail) {{
 {}  const int code = weir::finish(state->workspace);
-  return report(code, state->workspace.wanted_bytes, detail);
+  return report(code, state->workspace, detail);
 }}
 )",
                                                               additions.start_parameter,
@@ -289,7 +333,7 @@ std::string header_text(const Module& module, const std::string& name, Processor
   }
   std::string codes;
   for (std::size_t i = 0; i < module.faults.size(); ++i) {
-    const auto& [message, where] = module.faults[i];
+    const auto& [message, where, has_misfit] = module.faults[i];
     codes += fmt::format(" *   {}: {}{}\n", i + 1, comment_text(message),
                          where.line > 0 ? fmt::format(" (line {})", where.line) : "");
   }
@@ -328,7 +372,8 @@ int {name}_create({name}_state**{sizes});
 int {name}_run({name}_state*{parameters}{stream});
 void {name}_destroy({name}_state*);
 
-/* The message for a code, with its source line. */
+/* The message for a code, with its source line. For an index or a count that did not fit, that of
+ * this thread's latest call also has the number, and lasts until this thread asks again. */
 const char* {name}_error(int);
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 #include "codegen/cpp/functions.hpp"
 
 #include "codegen/cpp/statement_printer.hpp"
+#include "codegen/cpp/streams.hpp"
 #include "codegen/cpp/support_text.hpp"
 
 #include <fmt/format.h>
@@ -71,15 +72,47 @@ public:
     const std::string place = address(update.place);
     const bool is_integer_sum = ir::is_integer(value.type.element) && value.op == ir::Op::Add &&
                                 value.operands[0].name == update.old &&
-                                value.operands[1].kind == Value::Kind::Variable;
+                                value.operands[1].operands.empty() &&
+                                value.operands[1].name != update.old;
+    std::string call;
     if (is_integer_sum) {
-      line(fmt::format("__atomic_fetch_add({}, {}, __ATOMIC_RELAXED);", place,
-                       text(value.operands[1])));
-      return;
+      call = fmt::format("__atomic_fetch_add({}, {}, __ATOMIC_RELAXED)", place,
+                         text(value.operands[1]));
+    } else if (value.name == update.old) {
+      call = fmt::format("{}({})", helpers().atomic_load(value.type.element), place);
+    } else {
+      call = fmt::format("{}({}, [&]({} {}) {{ return {}; }})",
+                         helpers().atomic_update(value.type.element), place,
+                         helpers().type(value.type), update.old, text(value));
     }
-    line(fmt::format("{}({}, [&]({} {}) {{ return {}; }});",
-                     helpers().atomic_update(value.type.element), place, helpers().type(value.type),
-                     update.old, text(value)));
+    line(fmt::format("{}{};", update.fetched ? text(*update.fetched) + " = " : "", call));
+  }
+
+  void operator()(const OpenStream& stream) {
+    include_streams(helpers());
+    line(fmt::format("Stream<{0}> {1} = open_stream<{0}>(workspace, {2}, {3}, {4});",
+                     helpers().type({stream.element}), stream.name, text(stream.thread),
+                     fmt::join(stream.slots, ", "), stream.fault));
+  }
+
+  void operator()(const Compress& store) {
+    line(fmt::format("{} += {}({}, {}, {});", text(store.count),
+                     compress(helpers(), store.value.type), address(store.place), text(store.value),
+                     text(store.mask)));
+  }
+
+  void operator()(const Flush& flush) {
+    line(fmt::format("if (!append(workspace, {}, {}, {})) return;", flush.stream, flush.outbox,
+                     text(flush.count)));
+    line(text(flush.count) + " = 0;");
+  }
+
+  void operator()(const Take& take) {
+    line(fmt::format("[[maybe_unused]] const i64 {} = {}.count{};", take.count, take.stream,
+                     take.elements_per_value == 1 ? ""
+                                                  : fmt::format(" / {}", take.elements_per_value)));
+    line(fmt::format("[[maybe_unused]] const {}* const {} = take({});",
+                     helpers().type({take.element}), take.items, take.stream));
   }
 
   void operator()(const Locked& locked) {

@@ -299,13 +299,34 @@ std::string Helpers::any(Type type) {
 )");
 }
 
+std::string Helpers::first_where(Type type) {
+  return define("first_where", type, R"(static inline {E} {name}({T} values, {T} mask) {{
+  int lane = 0;
+  while (!mask[lane]) ++lane;
+  return values[lane];
+}}
+)");
+}
+
+std::string Helpers::atomic_load(ir::Type type) {
+  return define("atomic_load", {type}, R"(static inline {T} {name}(const {T}* place) {{
+  {T} value;
+  __atomic_load(place, &value, __ATOMIC_RELAXED);
+  return value;
+}}
+)");
+}
+
+/// An update that changes nothing leaves the cache line shared.
 std::string Helpers::atomic_update(ir::Type type) {
   return define("atomically", {type},
-                R"(template <class Update> static inline void {name}({T}* place, Update update) {{
+                R"(template <class Update> static inline {T} {name}({T}* place, Update update) {{
   {T} old, next;
   __atomic_load(place, &old, __ATOMIC_RELAXED);
   do next = update(old);
-  while (!__atomic_compare_exchange(place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  while (__builtin_memcmp(&next, &old, sizeof old) != 0 &&
+         !__atomic_compare_exchange(place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return old;
 }}
 )");
 }

@@ -44,6 +44,8 @@ public:
   std::string stream(loop::Type type);
   std::string broadcast(loop::Type type);
   std::string any(loop::Type type);
+  std::string first_where(loop::Type type);
+  std::string atomic_load(ir::Type type);
   std::string atomic_update(ir::Type type);
 
   /// In `pattern`, {name} is `stem` with the type's name, {T} the type, {E} that of its elements,

@@ -56,7 +56,11 @@ void StatementPrinter::operator()(const Goto& jump) {
 }
 
 void StatementPrinter::operator()(const Fail& failure) {
-  line(fmt::format("fail({}, {});", helpers_.dialect().fault_keeper, failure.fault));
+  std::string misfit;
+  for (const Value& number : failure.misfit) {
+    misfit += ", " + text(number);
+  }
+  line(fmt::format("fail({}, {}{});", helpers_.dialect().fault_keeper, failure.fault, misfit));
   if (failure.leaves) {
     line("return;");
   }
@@ -79,6 +83,8 @@ std::string StatementPrinter::declaration(const Parameter& parameter, std::strin
     return fmt::format("{}*{} {}", type, qualifier, parameter.name);
   case Parameter::Form::ConstArray:
     return fmt::format("const {}*{} {}", type, qualifier, parameter.name);
+  case Parameter::Form::Stream:
+    return fmt::format("Stream<{}>& {}", type, parameter.name);
   case Parameter::Form::Value:
     break;
   }

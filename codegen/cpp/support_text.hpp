@@ -86,16 +86,22 @@ template <class Body> static inline void parallel(i64 threads, Body body) {
 inline constexpr std::string_view workspace = R"(
 // Memory for temporaries and tables. A slot grows on demand, and lasts until the state is destroyed.
 struct Slot { void* memory; f64 bytes; };
-struct Workspace { int fault; f64 wanted_bytes; i64 threads, rows; Slot* slots; };
+struct Misfit { bool is_known; i64 value, size; };
+struct Workspace { int fault; f64 wanted_bytes; Misfit misfit; i64 threads, rows; Slot* slots; };
 
 static inline bool fail(Workspace& workspace, int fault) {
   int none = 0;
   return __atomic_compare_exchange_n(&workspace.fault, &none, fault, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+static inline void fail(Workspace& workspace, int fault, i64 value, i64 size) {
+  if (fail(workspace, fault)) workspace.misfit = {true, value, size < 0 ? 0 : size};
+}
+
 static inline bool prepare(Workspace& workspace) {
   workspace.fault = 0;
   workspace.wanted_bytes = 0;
+  workspace.misfit.is_known = false;
   workspace.threads = available_threads();
   if (slots_per_thread == 0 || workspace.threads <= workspace.rows) return true;
   const i64 old_count = workspace.rows * slots_per_thread, count = workspace.threads * slots_per_thread;
@@ -121,6 +127,15 @@ inline constexpr std::string_view reserve = R"(
 extern "C" int madvise(void*, __SIZE_TYPE__, int) noexcept;
 #endif
 
+// The advice covers the whole mapping, which could not be remapped if it were split.
+static inline void prefer_huge_pages(const Slot& slot) {
+#ifdef __linux__
+  constexpr u64 page = 4 << 10, huge_page = 2 << 20, ask_for_huge_pages = 14;
+  const u64 lead = (u64)slot.memory % page;
+  if (slot.bytes >= 2 * huge_page) madvise((char*)slot.memory - lead, lead + (u64)slot.bytes + 64, ask_for_huge_pages);
+#endif
+}
+
 __attribute__((noinline)) static bool grow(Workspace& workspace, Slot& slot, f64 bytes, int fault) {
   __builtin_free(slot.memory);
   slot.memory = bytes < 0x1p53 ? __builtin_malloc((u64)bytes + 64) : nullptr;
@@ -131,11 +146,7 @@ __attribute__((noinline)) static bool grow(Workspace& workspace, Slot& slot, f64
   }
   // The padding of a tile buffer is computed on, and junk there could be slow subnormal numbers.
   if (bytes <= 0x1p20) __builtin_memset(slot.memory, 0, (u64)bytes + 64);
-#ifdef __linux__
-  constexpr u64 huge_page = 2 << 20, ask_for_huge_pages = 14;
-  if (bytes >= 2 * huge_page)
-    madvise((char*)slot.memory + -(u64)slot.memory % huge_page, (u64)bytes - huge_page, ask_for_huge_pages);
-#endif
+  prefer_huge_pages(slot);
   return true;
 }
 

@@ -114,6 +114,8 @@ public:
                           fmt::join(value.lanes, ", "))};
     case Kind::Any:
       return call(helpers_->any(value.operands[0].type), value);
+    case Kind::FirstWhere:
+      return call(helpers_->first_where(value.operands[0].type), value);
     case Kind::ComplexPart:
       break;
     }

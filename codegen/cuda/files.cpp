@@ -71,12 +71,15 @@ private:
 
 /// What the host and the kernels both know.
 std::string common_text(const Module& module) {
-  return fmt::format("{}\n// What a call's kernels share. It starts as zeros.\n{}", support::types,
-                     needs_of(module.kernels).locks
-                         ? fmt::format("constexpr int lock_count = {};\n"
-                                       "struct Status {{ int fault; int locks[lock_count]; }};\n",
-                                       lock_count)
-                         : "struct Status { int fault; };\n");
+  return fmt::format(
+      "{}\nstruct Misfit {{ bool is_known; i64 value, size; }};\n// What a call's kernels share. "
+      "It starts as zeros.\n{}",
+      support::types,
+      needs_of(module.kernels).locks
+          ? fmt::format("constexpr int lock_count = {};\n"
+                        "struct Status {{ int fault; Misfit misfit; int locks[lock_count]; }};\n",
+                        lock_count)
+          : "struct Status { int fault; Misfit misfit; };\n");
 }
 
 /// Follows a definition of `Device`.

@@ -37,6 +37,9 @@ inline constexpr std::string_view device_faults = R"(
 static __device__ __forceinline__ void fail(Status* status, int fault) {
   atomicCAS(&status->fault, 0, fault);
 }
+static __device__ __forceinline__ void fail(Status* status, int fault, i64 value, i64 size) {
+  if (atomicCAS(&status->fault, 0, fault) == 0) status->misfit = {true, value, size < 0 ? 0 : size};
+}
 static __device__ __forceinline__ bool has_failed(Status* status) {
   return *(volatile int*)&status->fault != 0;
 }
@@ -113,6 +116,7 @@ struct Workspace {
   Device device;
   int fault;
   f64 wanted_bytes;
+  Misfit misfit;
   Status* status;
   bool must_check; // the status may hold a fault
   u32 launches;
@@ -122,6 +126,11 @@ struct Workspace {
 static inline bool fail(Workspace& workspace, int fault) {
   if (workspace.fault == 0) workspace.fault = fault;
   return false;
+}
+
+static inline void fail(Workspace& workspace, int fault, i64 value, i64 size) {
+  if (workspace.fault == 0) workspace.misfit = {true, value, size < 0 ? 0 : size};
+  fail(workspace, fault);
 }
 
 static inline void* allocate(Workspace& workspace, f64 bytes, int fault) {
@@ -156,6 +165,7 @@ static inline bool check_kernels(Workspace& workspace) {
   if (fault != 0) {
     workspace.fault = fault;
     workspace.wanted_bytes = 0;
+    if (!workspace.device.fetch(&workspace.misfit, &workspace.status->misfit, sizeof(Misfit))) workspace.misfit = {};
   }
   workspace.must_check = fault != 0;
   return fault == 0;
@@ -177,6 +187,7 @@ template <class T> static inline bool fetch(Workspace& workspace, T& to, const T
 static inline bool prepare(Workspace& workspace) {
   workspace.fault = 0;
   workspace.wanted_bytes = 0;
+  workspace.misfit.is_known = false;
   const bool is_new = has_status && !workspace.status;
   if (!is_new && !workspace.must_check) return true;
   if (is_new) workspace.status = static_cast<Status*>(allocate(workspace, sizeof(Status), no_memory_for_state));

@@ -159,7 +159,7 @@ bool is_collective(const Node& node) {
 Node skipping(const Node& node, const Expr& failed, const std::string& label) {
   const Check& check = *node.as<Check>();
   const Location& where = node.location();
-  const Block record = block_of(Check{boolean(false), check.message}, where);
+  const Block record = block_of(Check{boolean(false), check.message, check.misfit}, where);
   const Block leave{{intrinsic(Intrinsic::Record, 0, record, where),
                      Node(assignment(failed, boolean(true)), where), Node(Exit{label}, where)}};
   return {If{negation(check.condition), leave}, where};

@@ -44,11 +44,12 @@ int Slots::acquire(const std::string& array, const ir::Expr& bytes) {
   const int slot = *chosen;
   free_.erase(chosen);
   sizes_[slot] = bytes;
-  return held_[array] = slot;
+  held_.emplace(array, slot);
+  return slot;
 }
 
 void Slots::release(const std::string& array) {
-  if (const auto held = held_.extract(array)) {
+  while (const auto held = held_.extract(array)) {
     free_.push_back(held.mapped());
   }
 }

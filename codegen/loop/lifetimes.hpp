@@ -19,14 +19,14 @@ class Slots {
 public:
   /// Prefers a slot that last held an array of this size.
   int acquire(const std::string& array, const ir::Expr& bytes);
-  /// Does nothing for an array that has no slot.
+  /// Frees all that were acquired under this name, if any.
   void release(const std::string& array);
   int count() const { return static_cast<int>(sizes_.size()); }
 
 private:
   std::vector<ir::Expr> sizes_;
   std::vector<int> free_;
-  std::map<std::string, int> held_;
+  std::multimap<std::string, int> held_;
 };
 
 } // namespace weir::codegen::loop

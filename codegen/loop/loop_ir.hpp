@@ -9,6 +9,8 @@
 
 #include "ir/graph.hpp"
 
+#include <array>
+
 namespace weir::codegen::loop {
 
 struct Type {
@@ -33,6 +35,7 @@ struct Value {
     Lane,        // lanes[0] of a vector
     Shuffle,     // these lanes of two vectors laid end to end; as many as the result has
     Any,         // whether a mask has a lane set
+    FirstWhere,  // the first lane of a vector that a mask as wide has set; there is one
     ComplexPart, // part lanes[0] of the C library's `op` of (re, im) operands
   };
 
@@ -136,6 +139,8 @@ struct Fail {
   int fault;
   /// Whether it then leaves the function. A GPU thread with a barrier ahead of it must stay.
   bool leaves = true;
+  /// The value and the size of an ir::Misfit, or nothing.
+  std::vector<Value> misfit{};
 };
 
 /// Replaces `place` by `value` as one step. `value` knows the place's contents as `old`.
@@ -143,6 +148,8 @@ struct Atomic {
   Value place;
   std::string old;
   Value value;
+  /// A variable that gets those contents.
+  std::optional<Value> fetched{};
 };
 
 /// Runs the body while no other thread holds the lock that goes with `place`.
@@ -155,6 +162,42 @@ struct Locked {
 struct Spawn {
   std::size_t function;
   Value threads;
+};
+
+// On a CPU. Each function gathers what it pushes to a stream in an array of its own, its *outbox*.
+
+/// An empty stream, in two slots of the workspace: one fills while the other's values are read.
+struct OpenStream {
+  std::string name;
+  ir::Type element;
+  Value thread;
+  std::array<int, 2> slots;
+  int fault;
+};
+
+/// Stores the lanes that a mask as wide has set side by side from `place` on, and adds their number
+/// to `count`. It may overwrite a whole vector, and 32 bytes at least.
+struct Compress {
+  Value place;
+  Value count;
+  Value value;
+  Value mask;
+};
+
+/// Adds the first `count` elements of an outbox to a stream, and sets `count` to 0. It may fail.
+struct Flush {
+  std::string stream;
+  std::string outbox;
+  Value count;
+};
+
+/// Empties a stream, and declares the array of what it held and the number of those values.
+struct Take {
+  std::string stream;
+  std::string items;
+  std::string count;
+  ir::Type element;
+  int elements_per_value;
 };
 
 // On the host of a GPU.
@@ -210,13 +253,13 @@ struct WarpProduct {
 
 struct Statement {
   std::variant<Declare, Assign, MaskedStore, Fence, Prefetch, StackArray, HeapArray, For, While, If,
-               Labelled, Goto, Fail, Atomic, Locked, Spawn, Launch, Fetch, SharedArray, Barrier,
-               Exchange, WideMove, WarpProduct>
+               Labelled, Goto, Fail, Atomic, Locked, Spawn, OpenStream, Compress, Flush, Take,
+               Launch, Fetch, SharedArray, Barrier, Exchange, WideMove, WarpProduct>
       kind;
 };
 
 struct Parameter {
-  enum class Form : std::uint8_t { Value, Reference, Array, ConstArray };
+  enum class Form : std::uint8_t { Value, Reference, Array, ConstArray, Stream };
 
   std::string name;
   ir::Type type;
@@ -241,6 +284,7 @@ struct Kernel {
 struct Fault {
   std::string message;
   ir::Location location{};
+  bool has_misfit = false;
 };
 
 /// One argument of the exported function.

@@ -21,8 +21,6 @@ namespace {
 
 /// An array this small goes on the stack unasked, and starts as zeros like one in the workspace.
 constexpr std::int64_t small_array_bytes = 2 << 10;
-/// Past this, a function's arrays go to the workspace whatever their storage.
-constexpr std::int64_t most_stack_bytes = 256 << 10;
 constexpr std::int64_t most_trips_of_a_remainder = 64;
 
 Expr element_count(const ir::Container& array) {
@@ -42,10 +40,12 @@ Binding binding_of(const ir::Container& container, std::string identifier, Form 
 /// The containers that a flat block writes, where one target may hold both parts of a number.
 std::set<std::string> written_parts(const ir::Block& block) {
   std::set<std::string> names;
-  for_each_write(block, [&](const ir::Write& write) {
-    const bool has_parts = write.target.op() == ir::Op::Complex;
-    for (const Expr& part : has_parts ? write.target.operands() : std::vector{write.target}) {
-      names.insert(part.name());
+  for_each(block, [&](const ir::Node& node) {
+    for (const Expr& target : targets(node)) {
+      for (const Expr& part :
+           target.op() == ir::Op::Complex ? target.operands() : std::vector{target}) {
+        names.insert(part.name());
+      }
     }
   });
   return names;
@@ -152,7 +152,9 @@ void Translator::translate(const ir::Block& block, Body& out) {
     const std::vector<const ir::Container*>& born = lives[position].born;
     if (!declare_with_values(born, node, out)) {
       for (const ir::Container* local : born) {
-        if (local->shape.empty()) {
+        if (local->storage == ir::Storage::Stream) {
+          open_stream(*local, out);
+        } else if (local->shape.empty()) {
           declare_scalar(*local, ir::constant(0, local->type), values(), out);
         } else {
           declare_array(*local, out);
@@ -276,22 +278,15 @@ void Translator::translate(const ir::Node& node, Body& out) {
     const std::string label = labels_[labelled.label] = scope_.fresh(labelled.label);
     out.push_back({Labelled{label, nested(labelled.body)}});
   };
-  const auto check = [&](const ir::Check& test) {
-    const Expr fails = negation(test.condition);
-    if (fails.as_integer() == 0) {
-      return;
-    }
-    Value condition = lanes_.active || values().varies(fails)
-                          ? any(values_for({&fails, 1}, out).where(fails))
-                          : values().scalar(fails);
-    out.push_back({If{std::move(condition), {{Fail{fault(test.message, node.location())}}}, {}}});
-  };
   std::visit(ir::Overloaded{
                  tasklet,
                  branch,
                  let,
                  region,
-                 check,
+                 [&](const ir::Check& check) { translate(check, node.location(), out); },
+                 [&](const ir::Push& push) { translate(push, out); },
+                 [&](const ir::Consume& consume) { translate(consume, out); },
+                 [&](const ir::Atomic& atomic) { translate_atomic(atomic, scope_, lanes_, out); },
                  [&](const ir::Loop& loop) {
                    loop.schedule.placement == ir::Placement::Block
                        ? launch(loop, node.location(), out)
@@ -304,6 +299,37 @@ void Translator::translate(const ir::Node& node, Body& out) {
                  [&](const ir::Library& library) { translate(library.definition, out); },
              },
              node.kind());
+}
+
+void Translator::translate(const ir::Check& check, const ir::Location& where, Body& out) {
+  const Expr fails = negation(check.condition);
+  if (fails.as_integer() == 0) {
+    return;
+  }
+  if (!lanes_.active && !values().varies(fails)) {
+    out.push_back({If{values().scalar(fails), {{failure(check, where)}}, {}}});
+    return;
+  }
+  const Values known = values_for({&fails, 1}, out);
+  const Value failing = known.named(known.where(fails), out);
+  out.push_back({If{any(failing), {{failure(check, where, failing)}}, {}}});
+}
+
+Fail Translator::failure(const ir::Check& check, const ir::Location& where,
+                         const std::optional<Value>& failing) {
+  Fail fail{fault(check.message, where)};
+  if (!check.misfit) {
+    return fail;
+  }
+  module_->faults[fail.fault - 1].has_misfit = true;
+  for (const Expr& number : {check.misfit->value, check.misfit->size}) {
+    fail.misfit.push_back(failing && values().varies(number)
+                              ? Value{Value::Kind::FirstWhere,
+                                      {},
+                                      {values().vector(number), convert(ir::Type::Int64, *failing)}}
+                              : values().scalar(number));
+  }
+  return fail;
 }
 
 void Translator::translate(const ir::Loop& loop, Body& out) {
@@ -374,7 +400,11 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
   const Frame caller = std::exchange(frame_, {.thread = variable(thread.name, {})});
   scope_.open_spawned(function.body);
   scope_.bind(loop.index, {.variable = thread, .is_small = true});
+  const std::vector<std::string> streams = open_outboxes(loop.body, function.body);
   translate(loop.body, function.body);
+  for (const std::string& stream : streams) {
+    function.body.push_back(flush(stream));
+  }
   if (may_stream_) {
     function.body.push_back({Fence{}});
   }
@@ -391,7 +421,7 @@ void Translator::capture(Function& function, const ir::Block& body) {
     Parameter captured = scope_.use(name).variable;
     if (captured.form == Form::Value) {
       captured.form = written.contains(name) ? Form::Reference : Form::Value;
-    } else {
+    } else if (captured.form != Form::Stream) {
       captured.form = written.contains(name) ? Form::Array : Form::ConstArray;
     }
     function.parameters.push_back(std::move(captured));

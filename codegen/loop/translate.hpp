@@ -24,17 +24,33 @@ public:
   int slots() const { return slots_.count(); }
 
 private:
+  /// Past this, a function's arrays go to the workspace whatever their storage.
+  static constexpr std::int64_t most_stack_bytes = 256 << 10;
+
   /// `bind` declares the names that the body has from the start.
   Body nested(const ir::Block& block, const std::function<void()>& bind = [] {});
   void translate(const ir::Block& block, Body& out);
   void translate(const ir::Node& node, Body& out);
   void translate(const ir::Loop& loop, Body& out);
+  void translate(const ir::Check& check, const ir::Location& where, Body& out);
+  /// `failing` is the mask of the lanes that fail, in a vector loop.
+  Fail failure(const ir::Check& check, const ir::Location& where,
+               const std::optional<Value>& failing = {});
   void vectorise(const ir::Loop& loop, Body& out);
   void diverge(const ir::If& branch, Body& out);
   void under_mask(const ir::Block& block, const Value& mask, Body& out);
   void spawn(const ir::Loop& loop, Body& out);
   /// Closes a function that was opened as spawned, and gives it what it uses of its caller's.
   void capture(Function& function, const ir::Block& body);
+
+  // For a CPU's streams, in translate_streams.cpp.
+  void open_stream(const ir::Container& stream, Body& out);
+  void open_outbox(const std::string& stream, Body& out);
+  /// For the streams that a spawned function pushes to, and does not declare.
+  std::vector<std::string> open_outboxes(const ir::Block& body, Body& out);
+  Statement flush(const std::string& stream);
+  void translate(const ir::Push& push, Body& out);
+  void translate(const ir::Consume& consume, Body& out);
 
   // For a GPU, in translate_gpu.cpp.
   void launch(const ir::Loop& grid, const ir::Location& where, Body& out);
@@ -63,12 +79,19 @@ private:
   std::map<std::string, int> constant_slots_;
   std::map<std::tuple<int, int, std::string>, int> fault_codes_;
 
+  struct Outbox {
+    std::string array;
+    Value count;
+    std::int64_t capacity;
+  };
+
   /// Of the function being built.
   struct Frame {
     Value thread = literal(ir::Scalar());
     std::int64_t stack_bytes = 0;
     bool can_fail = false;
     bool is_kernel = false;
+    std::map<std::string, Outbox> outboxes{};
   } frame_;
 };
 

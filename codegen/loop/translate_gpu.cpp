@@ -79,7 +79,9 @@ void Translator::translate(Intrinsic intrinsic, const ir::Let& let, Body& out) {
   }
   for (const ir::Node& node : let.body.nodes) {
     if (const auto* check = node.as<ir::Check>()) {
-      out.push_back({Fail{fault(check->message, node.location()), false}});
+      Fail record = failure(*check, node.location());
+      record.leaves = false;
+      out.push_back({std::move(record)});
       continue;
     }
     for (const ir::Write& copy : node.as<ir::Tasklet>()->writes) {

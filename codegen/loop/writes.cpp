@@ -58,6 +58,19 @@ public:
     store_vectors(values_, std::move(stores), *out_);
   }
 
+  void exchange(ir::Atomic atomic) {
+    const auto computed = [&](const Expr& operand) {
+      return operand.op() == Op::Constant ? operand : name_for(values_.scalar(operand));
+    };
+    atomic.value = computed(atomic.value);
+    if (atomic.expected) {
+      atomic.expected = computed(*atomic.expected);
+    }
+    const Expr old = old_value(atomic.place.type());
+    out_->push_back({Atomic{values_.scalar(atomic.place), values_.scalar(old).name,
+                            values_.scalar(atomic.result(old)), values_.scalar(atomic.old)}});
+  }
+
 private:
   /// Under a mask, any one lane may be the one to store an element that all of them name.
   bool takes_a_vector(const Expr& target) const { return lanes_->active || values_.varies(target); }
@@ -138,18 +151,24 @@ private:
     return ir::symbol(key, type);
   }
 
+  /// A symbol for the `old` of a new Atomic.
+  Expr old_value(ir::Type type) {
+    const std::string old = scope_->fresh("old");
+    scope_->bind("." + old, {{old, type}});
+    return ir::symbol("." + old, type);
+  }
+
   void update(const ir::Write& write, const ir::Wcr& wcr, Value value) {
     if (ir::is_complex(write.target.type())) {
       update_under_lock(parts_of(write.target), wcr, value);
       return;
     }
     const Expr operand = name_for(std::move(value));
-    const std::string old = scope_->fresh("old");
-    scope_->bind("." + old, {{old, operand.type()}});
-    const Expr combined = wcr.combine(ir::symbol("." + old, operand.type()), operand);
+    const Expr old = old_value(operand.type());
+    const Expr combined = wcr.combine(old, operand);
     ComplexSplitter splitter([](const Expr& leaf, int) { return leaf; }, std::identity{});
-    out_->push_back(
-        {Atomic{values_.scalar(write.target), old, values_.scalar(splitter.real(combined))}});
+    out_->push_back({Atomic{values_.scalar(write.target), values_.scalar(old).name,
+                            values_.scalar(splitter.real(combined))}});
   }
 
   void update_under_lock(const Parts& target, const ir::Wcr& wcr, const Value& value) {
@@ -182,6 +201,10 @@ std::vector<Expr> values_of(std::span<const ir::Write> writes) {
 
 void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes, Body& out) {
   Writer(scope, lanes, out).write(tasklet);
+}
+
+void translate_atomic(const ir::Atomic& atomic, Scope& scope, const Lanes& lanes, Body& out) {
+  Writer(scope, lanes, out).exchange(atomic);
 }
 
 } // namespace weir::codegen::loop

@@ -9,5 +9,6 @@ std::vector<ir::Expr> values_of(std::span<const ir::Write> writes);
 
 /// Scalars that the tasklet writes must be bound already.
 void translate_tasklet(const ir::Tasklet& tasklet, Scope& scope, const Lanes& lanes, Body& out);
+void translate_atomic(const ir::Atomic& atomic, Scope& scope, const Lanes& lanes, Body& out);
 
 } // namespace weir::codegen::loop

@@ -1,5 +1,7 @@
 #include "codegen/passes/expose_effects.hpp"
 
+#include "ir/misfit.hpp"
+
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -62,11 +64,14 @@ private:
       return value;
     }
     flush();
-    const Expr index = value.is_pure() ? value : prologue_->share(value, "index");
+    const Expr given = as_written(value, original[1]);
+    const Expr kept = value.is_pure() ? given : prologue_->share(given, "index");
+    const Expr index =
+        rewrite(value, [&](const Expr& part) { return part == given ? kept : part; });
     const Expr inside = in_range(index, original[1]);
-    prologue_->add(
-        Check{either(negation(guard), inside), "index out of range for " + original.name()},
-        original.location());
+    prologue_->add(Check{either(negation(guard), inside),
+                         "index out of range for " + original.name(), Misfit{kept, original[1]}},
+                   original.location());
     return index;
   }
 

@@ -128,6 +128,14 @@ void flatten_complex(const Write& write, ComplexSplitter& splitter, std::vector<
   }
 }
 
+Expr joined_parts(const Expr& value, ComplexSplitter& splitter) {
+  if (!is_complex(value.type())) {
+    return splitter.real(value);
+  }
+  const Parts parts = splitter.parts(value);
+  return apply(Op::Complex, {parts.re, parts.im});
+}
+
 } // namespace
 
 const Addressing& Flattener::declare(const Container& container) {
@@ -166,7 +174,8 @@ Block Flattener::flatten(const Block& block) {
   const Block separated = separate_writes(block, *names_);
   Block result;
   for (const Container& local : separated.locals) {
-    append(result, {.locals = declare(local, true).arrays()});
+    append(result, {.locals = local.storage == Storage::Stream ? std::vector{local}
+                                                               : declare(local, true).arrays()});
   }
   for (const Node& node : separated.nodes) {
     Prologue prologue(*names_, node.location());
@@ -184,6 +193,11 @@ Block Flattener::flatten(const Block& block) {
         add(write, splitter, writes.writes);
       }
       flat = Node(std::move(writes), node.location());
+    } else if (const auto* push = node.as<Push>()) {
+      flat = Node(Push{push->stream, joined_parts(push->value, splitter)}, node.location());
+    } else if (const auto* consume = node.as<Consume>()) {
+      declare(consume->items_container(), true);
+      flat = map_blocks(node, [&](const Block& inner, std::size_t) { return flatten(inner); });
     } else {
       flat = map_expressions(node, [&](const Expr& expr) { return splitter.real(expr); });
       flat = map_blocks(flat, [&](const Block& inner, std::size_t) { return flatten(inner); });

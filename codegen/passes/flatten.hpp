@@ -7,7 +7,8 @@ namespace weir::codegen {
 
 /// In what it returns, containers are real, and memlets have an offset or, for a scalar, no index.
 /// Only contended updates keep their Wcr. Those of complex numbers, other than sums, must change
-/// both parts at once, so their target and value are each a `complex(re, im)`.
+/// both parts at once, so their target and value are each a `complex(re, im)`. So is what is pushed
+/// to a complex stream, which keeps its type.
 class Flattener {
 public:
   Flattener(const ir::Machine& machine, Names& names) : machine_(&machine), names_(&names) {}

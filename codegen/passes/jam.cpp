@@ -18,7 +18,6 @@ bool is_common(const Node& node, const Loop& map) {
 }
 
 bool can_jam(const Loop& map) {
-  const auto is_scalar = [](const Container& local) { return local.shape.empty(); };
   return map.is_map && map.schedule.width == 1 && map.schedule.unroll > 1 &&
          std::ranges::all_of(map.body.locals, is_scalar) &&
          std::ranges::any_of(map.body.nodes,

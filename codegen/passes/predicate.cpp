@@ -12,19 +12,26 @@ using namespace ir;
 
 namespace {
 
+/// The Push of an If that holds nothing else.
+const Push* guarded_push(const Node& node) {
+  const auto* branch = node.as<If>();
+  const bool has_one_node = branch != nullptr && branch->then.nodes.size() == 1 &&
+                            branch->then.locals.empty() && branch->otherwise.nodes.empty();
+  return has_one_node ? branch->then.nodes.front().as<Push>() : nullptr;
+}
+
+bool can_be_neutral(const Write& write) {
+  // Multiplying an infinite complex number by 1 changes it.
+  return !write.wcr ||
+         (write.wcr->identity() && (write.wcr->op() == Op::Add || !is_complex(write.value.type())));
+}
+
 bool can_run_anyway(const Block& branch, const Context& context) {
   const auto is_harmless = [&](const Node& node) {
     const auto* tasklet = node.as<Tasklet>();
-    if (tasklet == nullptr) {
-      return false;
-    }
-    bool harmless = std::ranges::all_of(tasklet->writes, [&](const Write& write) {
-      // Multiplying an infinite complex number by 1 changes it.
-      const bool has_neutral_update =
-          write.wcr && write.wcr->identity() &&
-          (write.wcr->op() == Op::Add || !is_complex(write.value.type()));
-      return !write.wcr || has_neutral_update;
-    });
+    bool harmless = tasklet != nullptr
+                        ? std::ranges::all_of(tasklet->writes, can_be_neutral)
+                        : node.as<Push>() != nullptr || guarded_push(node) != nullptr;
     for (const Expr& expr : expressions(node)) {
       for_each(expr, [&](const Expr& part) {
         harmless = harmless && part.op() != Op::Checked &&
@@ -36,11 +43,24 @@ bool can_run_anyway(const Block& branch, const Context& context) {
   return std::ranges::all_of(branch.nodes, is_harmless);
 }
 
-Block masked(const Block& branch, const Expr& taken) {
-  return rewrite_writes(branch, [&](Write& write) {
+/// A Push keeps a branch of its own, but all lanes compute its value.
+Block masked(const Block& branch, const Expr& taken, Names& names) {
+  const Block selecting = rewrite_writes(branch, [&](Write& write) {
     const std::optional<Expr> neutral = write.wcr ? write.wcr->identity() : std::nullopt;
     write.value = select(taken, write.value, neutral.value_or(write.target));
   });
+  Block result{.locals = branch.locals};
+  for (const Node& node : selecting.nodes) {
+    Prologue prologue(names, node.location());
+    Node::Kind kind = node.kind();
+    if (const auto* push = node.as<Push>()) {
+      kind = If{taken, block_of(Push{push->stream, prologue.share(push->value)}, node.location())};
+    } else if (const auto* guard = node.as<If>()) {
+      kind = If{both(taken, guard->condition), guard->then};
+    }
+    prologue.finish(Node(std::move(kind), node.location()), result);
+  }
+  return result;
 }
 
 Block flatten_branches(const Block& block, const Context& context, const Varying& varying,
@@ -52,8 +72,7 @@ Block flatten_branches(const Block& block, const Context& context, const Varying
     });
     const auto* branch = node.as<If>();
     const auto can_flatten = [&](const Block* side) {
-      return std::ranges::all_of(side->locals,
-                                 [](const Container& c) { return c.shape.empty(); }) &&
+      return std::ranges::all_of(side->locals, is_scalar) &&
              can_run_anyway(*side, context.declaring(side->locals));
     };
     if (branch == nullptr || !varying.in(branch->condition) ||
@@ -65,8 +84,8 @@ Block flatten_branches(const Block& block, const Context& context, const Varying
     const Expr taken = memlet(flag.name, flag.type, {});
     result.locals.push_back(flag);
     result.nodes.emplace_back(assignment(taken, branch->condition), node.location());
-    append(result, masked(branch->then, taken));
-    append(result, masked(branch->otherwise, negation(taken)));
+    append(result, masked(branch->then, taken, names));
+    append(result, masked(branch->otherwise, negation(taken), names));
   }
   return result;
 }

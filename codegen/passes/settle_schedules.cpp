@@ -70,13 +70,20 @@ Block parallel_nest(const Node& node) {
 /// Of the data that the block moves and the floats that it computes; indices do not count.
 int widest_element(const Block& block) {
   int widest = 1;
+  const auto note = [&](const Expr& part) {
+    if (part.op() == Op::Memlet || is_float(real_type(part.type()))) {
+      widest = std::max(widest, bytes(real_type(part.type())));
+    }
+  };
   for_each_write(block, [&](const Write& write) {
-    widest = std::max(widest, bytes(real_type(write.target.type())));
-    for_each(write.value, [&](const Expr& part) {
-      if (part.op() == Op::Memlet || is_float(real_type(part.type()))) {
-        widest = std::max(widest, bytes(real_type(part.type())));
-      }
-    });
+    note(write.target);
+    for_each(write.value, note);
+  });
+  for_each(block, [&](const Node& node) {
+    if (const auto* push = node.as<Push>()) {
+      note(push->stream);
+      for_each(push->value, note);
+    }
   });
   return widest;
 }

@@ -17,6 +17,13 @@ bool differs_in_every_lane(const Expr& target, const Varying& varying) {
       target.operands(), [&](const Expr& index) { return varying.stride(index).value_or(0) != 0; });
 }
 
+/// Whether it is a statement that all lanes can run at once.
+bool takes_lanes(const Node& node) {
+  const auto* push = node.as<Push>();
+  return node.as<Tasklet>() != nullptr || node.as<Check>() != nullptr ||
+         (push != nullptr && !is_complex(push->value.type()));
+}
+
 /// A reduction cannot, since its accumulators would have to leave the registers.
 bool can_run_masked(const Node& branch, const Varying& varying) {
   const auto reduces = [&](const Write& write) {
@@ -26,7 +33,7 @@ bool can_run_masked(const Node& branch, const Varying& varying) {
   return !any_node({{branch}}, [&](const Node& node) {
     const auto* tasklet = node.as<Tasklet>();
     return tasklet != nullptr ? std::ranges::any_of(tasklet->writes, reduces)
-                              : node.as<If>() == nullptr && node.as<Check>() == nullptr;
+                              : node.as<If>() == nullptr && !takes_lanes(node);
   });
 }
 
@@ -48,11 +55,11 @@ bool keeps_lanes_together(const Loop& loop, const Varying& varying, const Machin
            (masks_gathers || !has_indices_from_data(node, varying));
   };
   const auto has_array = [](const Block* block) {
-    return std::ranges::any_of(block->locals, [](const Container& c) { return !c.shape.empty(); });
+    return !std::ranges::all_of(block->locals, is_scalar);
   };
   return !has_array(&loop.body) && !any_node(loop.body, [&](const Node& node) {
-    if (node.as<Tasklet>() != nullptr || node.as<Check>() != nullptr) {
-      return false;
+    if (takes_lanes(node) || !targets(node).empty()) {
+      return !takes_lanes(node);
     }
     const bool diverges =
         std::ranges::any_of(expressions(node), [&](const Expr& expr) { return varying.in(expr); });

@@ -13,8 +13,8 @@ namespace weir::codegen {
 ///         lane]
 ///                                       ...  # fold the lanes into s, then the last N % 4 elements
 ///
-/// Lanes may part at a branch around tasklets, checks and other branches, which then runs under a
-/// mask. A loop stays scalar if they would part otherwise, or could meet in an update.
+/// Lanes may part at a branch around tasklets, pushes, checks and other branches, which then runs
+/// under a mask. A loop stays scalar if they would part otherwise, or could meet in an update.
 ir::Block strip_mine(const ir::Block& block, const ir::Context& context, const ir::Machine& machine,
                      Names& names);
 

@@ -139,6 +139,10 @@ Block rewrite_loops(const Block& block, const std::function<void(Loop&)>& edit) 
   return rewrite_each<Loop>(block, edit);
 }
 
+bool is_scalar(const Container& container) {
+  return container.shape.empty() && container.storage != Storage::Stream;
+}
+
 bool is_contended(const Write& write) {
   return write.wcr && write.wcr->contended;
 }

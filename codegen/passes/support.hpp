@@ -63,6 +63,8 @@ void for_each_local(const ir::Block& block, const std::function<void(const ir::C
 /// Edits every loop, innermost first.
 ir::Block rewrite_loops(const ir::Block& block, const std::function<void(ir::Loop&)>& edit);
 
+/// Neither an array nor a stream.
+bool is_scalar(const ir::Container& container);
 bool is_contended(const ir::Write& write);
 /// Whether the container has a constant shape, and its elements take no more than this.
 bool fits_in(const ir::Container& container, std::int64_t bytes);

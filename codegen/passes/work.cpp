@@ -67,8 +67,8 @@ Expr block_cycles(const Block& block, const Substitution& typical,
       straight += cost(expr);
     }
     std::vector<std::string> hidden = unknown;
-    if (const auto* let = node.as<Let>()) {
-      hidden.push_back(let->name);
+    if (const auto name = declared_name(node)) {
+      hidden.push_back(*name);
     }
     for (const Block* inner : blocks(node)) {
       const Expr once = block_cycles(*inner, typical, hidden);
@@ -93,7 +93,8 @@ bool is_uneven(const Loop& loop) {
       const Expr trips = trip_count(*inner);
       return mentions(trips, loop.index) && !evident_maximum(trips);
     }
-    return node.as<While>() != nullptr || node.as<Let>() != nullptr;
+    return node.as<While>() != nullptr || node.as<Let>() != nullptr ||
+           node.as<Consume>() != nullptr;
   });
 }
 

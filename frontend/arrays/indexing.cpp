@@ -30,6 +30,7 @@ public:
       index =
           materialise(builder_, {index, Tensor::Kind::Computed, value.shape}, {"index"}).element;
     }
+    const Expr given = index;
     index = ir::is_unsigned(value.type()) ? index : by_sign(index, index + extent_, index);
     if (is_whole()) {
       return index;
@@ -40,7 +41,8 @@ public:
                  ? index
                  : ir::checked(index, extent_, subject, builder_.location());
     }
-    builder_.check(in_range(index, extent_), "index out of range for " + subject);
+    builder_.check(in_range(index, extent_), "index out of range for " + subject,
+                   ir::Misfit{given, extent_});
     return index;
   }
 

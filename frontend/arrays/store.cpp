@@ -272,4 +272,16 @@ std::vector<Expr> alternatives(const Expr& view) {
   return all;
 }
 
+void for_each_alternative(Builder& builder, const Expr& view,
+                          const std::function<void(const Expr&)>& action) {
+  if (view.op() != Op::Select) {
+    action(view);
+    return;
+  }
+  const auto arm = [&](std::size_t which) {
+    return builder.block([&] { for_each_alternative(builder, view[which], action); });
+  };
+  builder.emit(ir::If{view[0]}, {arm(1), arm(2)});
+}
+
 } // namespace weir::frontend

@@ -49,5 +49,8 @@ std::string stem_of(const Builder& builder, const Tensor& view);
 
 /// The views among which a view chooses, or just itself.
 std::vector<Expr> alternatives(const Expr& view);
+/// Emits what `action` does for each of those, in a branch that chooses it.
+void for_each_alternative(Builder& builder, const Expr& view,
+                          const std::function<void(const Expr&)>& action);
 
 } // namespace weir::frontend

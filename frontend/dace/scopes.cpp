@@ -149,8 +149,8 @@ private:
     }
     const Expression& decorator = function.decorators.front();
     if (names(decorator, "consume") || names(decorator, "consumescope")) {
-      throw ir::InputError(decorator.location, "streams and consume scopes are not supported; keep "
-                                               "the work in an array, and write a `while` loop");
+      throw ir::InputError(decorator.location,
+                           "this decorator is not supported; write `for v in weir.consume(s):`");
     }
     const bool is_tasklet = names(decorator, "tasklet");
     if (!is_tasklet && !names(decorator, "map") && !names(decorator, "mapscope")) {

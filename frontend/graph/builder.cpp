@@ -107,9 +107,12 @@ bool Builder::is_known_to_caller(const Expr& expr) {
   return known;
 }
 
-std::string Builder::declare(const Hint& hint, Type type, Shape shape) {
-  ir::Container container{
-      .name = names.make(hint), .type = type, .shape = std::move(shape), .location = location()};
+std::string Builder::declare(const Hint& hint, Type type, Shape shape, ir::Storage storage) {
+  ir::Container container{.name = names.make(hint),
+                          .type = type,
+                          .shape = std::move(shape),
+                          .storage = storage,
+                          .location = location()};
   storage_.emplace(container.name, Storage{container});
   draft_->push_back({container, {}});
   return container.name;
@@ -171,14 +174,14 @@ void Builder::take_up_offers() {
   }
 }
 
-void Builder::check(const Expr& condition, std::string message) {
+void Builder::check(const Expr& condition, std::string message, std::optional<ir::Misfit> misfit) {
   if (condition.as_integer() == 1) {
     return;
   }
   const bool can_require = !may_skip_ && open_exits_.empty() && is_known_to_caller(condition) &&
                            is_affine(condition) && !prove(ir::negation(condition));
   if (!can_require) {
-    emit(ir::Check{condition, std::move(message)});
+    emit(ir::Check{condition, std::move(message), std::move(misfit)});
   } else if (!prove(condition)) {
     program_.requirements.push_back({condition, std::move(message), location()});
   }
@@ -221,6 +224,19 @@ void Builder::loop(ir::Loop header, const Hint& hint,
   const Override inside(context_, context_.with(ir::fact_of(header)));
   std::vector<Draft> blocks;
   blocks.push_back(block([&] { body(ir::symbol(header.index)); }));
+  emit(std::move(header), std::move(blocks));
+}
+
+void Builder::consume(const Expr& stream, bool until_empty,
+                      const std::function<void(const ir::Container&)>& body) {
+  const std::string stem = names.hint(stream.name()).text;
+  ir::Consume header{stream, names.make({stem + "_items"}), names.make({stem + "_count"}),
+                     until_empty};
+  const ir::Container items = header.items_container();
+  storage_.emplace(items.name, Storage{items});
+  const Override inside(context_, context_.inside(ir::Node(header, {})));
+  std::vector<Draft> blocks;
+  blocks.push_back(block([&] { body(items); }));
   emit(std::move(header), std::move(blocks));
 }
 

@@ -98,7 +98,8 @@ public:
 
   // Containers.
 
-  std::string declare(const Hint& hint, Type type, Shape shape = {});
+  std::string declare(const Hint& hint, Type type, Shape shape = {},
+                      ir::Storage storage = ir::Storage::Automatic);
   Storage& storage(const std::string& name) { return storage_.at(name); }
   /// Notes that the source writes a container, or refuses.
   void note_write(const std::string& name);
@@ -118,12 +119,16 @@ public:
   /// Emits a draft that only computes the `provided` names, if the program turns out to use one.
   void emit_on_demand(Draft draft, std::vector<std::string> provided);
   /// One that every call reaches becomes a requirement at once, so that what follows may assume it.
-  void check(const Expr& condition, std::string message);
+  void check(const Expr& condition, std::string message, std::optional<ir::Misfit> misfit = {});
   Expr let(const Expr& value, const Hint& hint);
   /// A pure int64 that equals `value` as it is now, and may be a new Let.
   Expr pin(const Expr& value, const Hint& hint = {"n"});
   /// `body` gets the index.
   void loop(ir::Loop header, const Hint& hint, const std::function<void(const Expr&)>& body);
+
+  /// `body` gets the container of the values taken.
+  void consume(const Expr& stream, bool until_empty,
+               const std::function<void(const ir::Container&)>& body);
 
   /// What `action` emits, for the caller to put at this point.
   Draft capture(const Action& action);

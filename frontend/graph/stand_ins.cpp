@@ -101,7 +101,7 @@ private:
   void run(const Item& item, const ir::Node& node, State& state) {
     const auto* loop = node.as<ir::Loop>();
     // The iterations of a map do not read what each other write.
-    const bool repeats = node.as<ir::While>() != nullptr || (loop != nullptr && !loop->is_map);
+    const bool repeats = ir::repeats_on_data(node) || (loop != nullptr && !loop->is_map);
     std::size_t known = 0;
     do {
       known = state.size();
@@ -114,11 +114,10 @@ private:
     for (const Expr& expr : ir::expressions(node)) {
       state.read(containers_of(expr));
     }
-    if (const auto* tasklet = node.as<ir::Tasklet>()) {
-      for (const ir::Write& write : tasklet->writes) {
-        state.write(write.target.name(), node.location());
-      }
-    } else if (const auto* exit = node.as<ir::Exit>()) {
+    for (const Expr& target : ir::targets(node)) {
+      state.write(target.name(), node.location());
+    }
+    if (const auto* exit = node.as<ir::Exit>()) {
       exits_[exit->label].join(std::exchange(state, {}));
     }
   }
@@ -127,7 +126,8 @@ private:
     if (item.blocks.empty()) {
       return;
     }
-    const bool may_skip = item.as<ir::Loop>() != nullptr || item.as<ir::While>() != nullptr;
+    const bool may_skip =
+        item.as<ir::Loop>() != nullptr || ir::repeats_on_data(std::get<ir::Node>(item.content));
     const State before = may_skip ? state : std::exchange(state, {});
     for (const Draft& block : item.blocks) {
       State inside = before;

@@ -1,5 +1,6 @@
 // The attributes and methods of arrays, numbers and types.
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/library/library.hpp"
 
 #include <algorithm>
@@ -20,6 +21,12 @@ std::optional<Value> tensor_attribute(Builder& builder, const Tensor& tensor,
                                       const std::string& name) {
   if (name == "dtype") {
     return DataType{tensor.type()};
+  }
+  if (is_stream(builder, tensor)) {
+    if (!find_member("weir.stream." + name)) {
+      builder.fail("a stream has no '.{}'; it has `push(v)` and `drain(out)`", name);
+    }
+    return Member{"weir.stream." + name, tensor};
   }
   if (name == "itemsize" || name == "nbytes") {
     return weak(ir::bytes(tensor.type()) * (name == "nbytes" ? element_count(tensor.shape) : 1));

@@ -33,9 +33,9 @@ Library make_library() {
   for (const char* name : {"numpy", "numpy.linalg", "math", "cmath", "weir", "builtins"}) {
     library.add(name, Member{name});
   }
-  for (const auto add :
-       {add_types, add_elementwise, add_math, add_creation, add_shapes, add_joining, add_reductions,
-        add_products, add_ufunc_methods, add_fft, add_builtins, add_iterators}) {
+  for (const auto add : {add_types, add_elementwise, add_math, add_creation, add_shapes,
+                         add_joining, add_reductions, add_products, add_ufunc_methods, add_fft,
+                         add_builtins, add_iterators, add_streams, add_atomics}) {
     add(library);
   }
   return library;

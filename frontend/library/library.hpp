@@ -90,5 +90,7 @@ void add_ufunc_methods(Library& library);
 void add_fft(Library& library);
 void add_builtins(Library& library);
 void add_iterators(Library& library);
+void add_streams(Library& library);
+void add_atomics(Library& library);
 
 } // namespace weir::frontend

@@ -12,11 +12,11 @@ namespace {
 
 using Kind = syntax::Expression::Kind;
 
-/// Whether a free name in the callee's first argument is a size.
-bool takes_shape(const Value& callee) {
+/// Whether the callee is a function of the library whose first parameter has this name.
+bool starts_with(const Value& callee, std::string_view parameter) {
   const auto* named = callee.as<Member>();
   const Library::Function* function = named != nullptr ? library().function(named->path) : nullptr;
-  return function != nullptr && function->parameters.front().name == "shape";
+  return function != nullptr && function->parameters.front().name == parameter;
 }
 
 /// A value that the callee cannot change needs no copy.
@@ -111,10 +111,19 @@ Outcome Translator::evaluate_call(const Expression& expression) {
     if (!is_keyword && !arguments.keywords.empty() && argument.kind != Kind::Unsupported) {
       builder_.fail("a positional argument cannot follow a keyword");
     }
-    const bool is_shape =
-        takes_shape(callee) && (is_keyword ? argument.text == "shape" : arguments.values.empty());
-    const Override in_shape(free_name_, is_shape ? FreeName::Size : free_name_);
-    evaluate_next(argument, arguments.values);
+    const auto is_for = [&](std::string_view parameter) {
+      return starts_with(callee, parameter) &&
+             (is_keyword ? argument.text == parameter : arguments.values.empty());
+    };
+    const Override in_shape(free_name_, is_for("shape") ? FreeName::Size : free_name_);
+    const Expression& given = is_keyword ? argument.operands.front() : argument;
+    if (is_for("place") && given.kind == Kind::Subscript) {
+      Value element;
+      keeping(arguments.values, [&] { element = place(given); });
+      arguments.values.push_back(std::move(element));
+    } else {
+      evaluate_next(argument, arguments.values);
+    }
     if (is_keyword) {
       arguments.keywords.push_back(argument.text);
     }

@@ -1,6 +1,7 @@
 // Loops and maps. A body is translated again until the types that it carries stop changing.
 #include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/python/operators.hpp"
 #include "frontend/python/slot.hpp"
 #include "frontend/python/translator.hpp"
@@ -232,6 +233,11 @@ bool Translator::run(const syntax::For& statement, const Statement& whole) {
     run_map(statement, whole, space->ranges.size(), next_range, true);
     return execute(statement.otherwise);
   }
+  if (const auto* call = iterable.as<Member>();
+      call != nullptr && call->self && call->path == "weir.consume") {
+    run_consume(statement, whole, *call->self);
+    return execute(statement.otherwise);
+  }
   return joined(exit, [&] {
     const auto* tuple = iterable.as<Tuple>();
     const bool ends = tuple != nullptr ? unroll(statement, whole, tuple->items(), exit)
@@ -341,7 +347,7 @@ void Translator::run_map(const syntax::For& loop, const Statement& whole, std::s
   if (names.size() != rank || !std::ranges::all_of(names, is_name)) {
     builder_.fail("a map needs one name for each of its {} ranges", rank);
   }
-  repeat(whole, nullptr, [&](const Action& enter, const Iterate& iteration) {
+  repeat_at_once(whole, [&](const Action& enter, const Iterate& iteration) {
     const std::function<void(std::vector<Expr>)> nest = [&](std::vector<Expr> indices) {
       const std::size_t axis = indices.size();
       if (axis < names.size()) {
@@ -362,6 +368,23 @@ void Translator::run_map(const syntax::For& loop, const Statement& whole, std::s
     };
     nest({});
   });
+}
+
+void Translator::run_consume(const syntax::For& loop, const Statement& whole,
+                             const Tensor& stream) {
+  repeat_at_once(whole, [&](const Action& enter, const Iterate& iteration) {
+    consume(builder_, stream, index_hint(loop.target), [&](const Tensor& item) {
+      enter();
+      iteration([&] {
+        assign(loop.target, item);
+        return execute(loop.body);
+      });
+    });
+  });
+}
+
+void Translator::repeat_at_once(const Statement& whole, const LoopEmitter& emit) {
+  repeat(whole, nullptr, emit);
   for (const std::string_view name : frame().liveness->of(whole).assigned) {
     const Unusable is_private{fmt::format(
         "'{}' is private to each iteration of the map at line {}, so it cannot be read after it",

@@ -2,6 +2,7 @@
 
 #include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/python/slot.hpp"
 
 #include <algorithm>
@@ -22,16 +23,29 @@ StandIn stand_in(const Builder& builder, const Tensor& target, const Tensor& sou
                       stem_of(builder, target), stem_of(builder, source), builder.location().line)};
 }
 
+Tensor set_aside(Builder& builder, const Tensor& source) {
+  if (!is_stream(builder, source)) {
+    return materialise(builder, source, {});
+  }
+  Tensor copy = new_stream(builder, source.type(), {});
+  copy_stream(builder, copy, source);
+  return copy;
+}
+
 void emit_copies(Builder& builder, std::vector<std::pair<Tensor, Tensor>> copies) {
   for (auto copy = copies.begin(); copy != copies.end(); ++copy) {
     const auto overwrites = [&](const auto& earlier) {
       return ir::mentions(copy->second.element, earlier.first.element.name());
     };
     if (std::any_of(copies.begin(), copy + 1, overwrites)) {
-      copy->second = materialise(builder, copy->second, {});
+      copy->second = set_aside(builder, copy->second);
     }
   }
   for (const auto& [target, source] : copies) {
+    if (is_stream(builder, target)) {
+      copy_stream(builder, target, source);
+      continue;
+    }
     const std::string stem = stem_of(builder, target);
     std::string message =
         fmt::format("'{}' must have one shape on every path, but has {} and {}; to grow an array, "

@@ -1,6 +1,7 @@
 // Chooses the cheapest kind of slot that can hold every value that arrives at a join.
 #include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/python/slot.hpp"
 
 #include <algorithm>
@@ -205,7 +206,8 @@ private:
     }
     const Tensor blank{ir::constant(0, type), Tensor::Kind::Blank, shape};
     Slot slot{.kind = Slot::Kind::Copy,
-              .value = materialise(builder_, blank, users(name_)),
+              .value = is_stream(builder_, *model) ? new_stream(builder_, type, users(name_))
+                                                   : materialise(builder_, blank, users(name_)),
               .mark = rules_.mark};
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       slot.parts.push_back(plan_extent(arrays, axis, model->shape[axis]));

@@ -180,6 +180,9 @@ private:
   void run_map(const syntax::For& loop, const Statement& whole, std::size_t rank,
                const NextRange& next_range, bool rectangular);
   void run_dependent_map(const syntax::For& loop, const Statement& whole);
+  void run_consume(const syntax::For& loop, const Statement& whole, const Tensor& stream);
+  /// For a loop whose iterations are independent, and keep their variables to themselves.
+  void repeat_at_once(const Statement& whole, const LoopEmitter& emit);
 
   // memlets.cpp
   bool run(const syntax::Connect& statement, const Statement& whole);

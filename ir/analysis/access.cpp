@@ -37,8 +37,21 @@ private:
       return;
     }
     const bool repeats = node.as<While>() != nullptr;
-    for (const Expr& expr : expressions(node)) {
+    const std::vector<Expr> own = expressions(node);
+    const std::size_t changed = targets(node).size(); // those come first
+    for (const Expr& expr : std::span(own).subspan(changed)) {
       read(repeats ? context.with({.exact = false}) : context, node, expr);
+    }
+    for (const Expr& target : std::span(own).first(changed)) {
+      read_operands(context, node, target);
+      if (is_wanted(target)) {
+        const bool pushes = node.as<Push>() != nullptr;
+        found_.push_back(
+            {pushes ? Access::Kind::Push : Access::Kind::Exchange, target, context, node});
+      }
+    }
+    if (const auto* consume = node.as<Consume>()) {
+      locals_.insert(consume->items);
     }
     std::size_t which = 0;
     for (const Block* block : blocks(node)) {

@@ -6,7 +6,13 @@
 namespace weir::ir {
 
 struct Access {
-  enum class Kind : std::uint8_t { Read, Store, Update };
+  enum class Kind : std::uint8_t {
+    Read,
+    Store,
+    Update,
+    Push,
+    Exchange, // reads and writes at once, as an Atomic or a Consume does
+  };
 
   Kind kind;
   Expr memlet;

@@ -19,7 +19,10 @@ bool order_matters(const Access& a, const Access& b) {
   }
   switch (a.kind) {
   case Access::Kind::Read:
+  case Access::Kind::Push:
     return false;
+  case Access::Kind::Exchange:
+    return true;
   case Access::Kind::Update:
     return a.write->wcr != b.write->wcr;
   case Access::Kind::Store:
@@ -42,12 +45,12 @@ Groups by_container(const Context& shared, std::span<const Access> accesses) {
 std::vector<Access> contested(std::span<const Access> accesses, std::span<const Access> others) {
   std::map<std::string_view, bool> is_written;
   for (const Access& other : others) {
-    is_written[other.container()] |= other.write != nullptr;
+    is_written[other.container()] |= other.kind != Access::Kind::Read;
   }
   std::vector<Access> kept;
   std::ranges::copy_if(accesses, std::back_inserter(kept), [&](const Access& access) {
     const auto found = is_written.find(access.container());
-    return found != is_written.end() && (found->second || access.write != nullptr);
+    return found != is_written.end() && (found->second || access.kind != Access::Kind::Read);
   });
   return kept;
 }
@@ -136,9 +139,13 @@ Dependence dependence(const Context& shared, std::span<const Access> first,
 }
 
 Dependence carried_dependence(const Context& context, const Node& loop) {
+  return carried_dependence(context, loop, accesses(context, std::span(&loop, 1)));
+}
+
+Dependence carried_dependence(const Context& context, const Node& loop,
+                              std::span<const Access> all) {
   ensure(loop.as<Loop>() != nullptr, "only a loop carries a dependence");
   const Expr index = symbol(loop.as<Loop>()->index);
-  const std::vector<Access> all = accesses(context, std::span(&loop, 1));
   const std::vector<Access> written = contested(all, all);
   const Expr relation = either(lt(index, primed(index.name())), lt(primed(index.name()), index));
   Worst worst(context, relation);

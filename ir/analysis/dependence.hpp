@@ -25,12 +25,15 @@ Expr primed(std::string_view index);
 Dependence overlap(const Context& shared, const Access& first, const Access& second,
                    const Expr& relation = boolean(true));
 
-/// The worst `overlap` among pairs whose order matters: all but two reads, two updates with the
-/// same Wcr, and two stores of the same constant.
+/// The worst `overlap` among pairs whose order matters: all but two reads, two pushes, two updates
+/// with the same Wcr, and two stores of the same constant.
 Dependence dependence(const Context& shared, std::span<const Access> first,
                       std::span<const Access> second, const Expr& relation = boolean(true));
 
 /// The dependence between different iterations of a Loop node that stands at `context`.
 Dependence carried_dependence(const Context& context, const Node& loop);
+/// The same, among only these of its accesses.
+Dependence carried_dependence(const Context& context, const Node& loop,
+                              std::span<const Access> all);
 
 } // namespace weir::ir

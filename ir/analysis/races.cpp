@@ -38,8 +38,7 @@ bool scatters(const Context& outside, const Access& access, const std::set<std::
 }
 
 /// Unlike a scattered store, a scattered update is expected to meet others, so it promises nothing.
-void refuse_mixed_scatters(const Context& context, const Node& node, const Loop& map) {
-  const std::vector<Access> all = accesses(context, std::span(&node, 1));
+void refuse_mixed_scatters(const Context& context, const Loop& map, std::span<const Access> all) {
   std::set<std::string> varying = written_containers(map.body);
   varying.insert(map.index);
   std::ranges::move(declared_names(map.body), std::inserter(varying, varying.end()));
@@ -68,7 +67,11 @@ void refuse_races(const Context& context, const Block& block, std::vector<Locati
   Context here = context;
   for (const Node& node : block.nodes) {
     if (const auto* loop = node.as<Loop>(); loop != nullptr && loop->is_map) {
-      const Dependence found = carried_dependence(here, node);
+      std::vector<Access> all = accesses(here, std::span(&node, 1));
+      // An Atomic says that its iterations are meant to meet.
+      std::erase_if(all,
+                    [](const Access& access) { return access.kind == Access::Kind::Exchange; });
+      const Dependence found = carried_dependence(here, node, all);
       if (found.answer == Dependence::Answer::Yes) {
         throw InputError(found.location,
                          fmt::format("race in the map over {}: {}; write a `range` loop, or an "
@@ -76,7 +79,7 @@ void refuse_races(const Context& context, const Block& block, std::vector<Locati
                                      loop->index, found.description));
       }
       if (found.possible()) {
-        refuse_mixed_scatters(here, node, *loop);
+        refuse_mixed_scatters(here, *loop, all);
         possible.push_back(node.location());
       }
     }

@@ -4,6 +4,7 @@
 #include "ir/analysis/precondition.hpp"
 #include "ir/analysis/prove.hpp"
 #include "ir/analysis/races.hpp"
+#include "ir/misfit.hpp"
 #include "ir/traverse.hpp"
 
 #include <fmt/format.h>
@@ -17,12 +18,6 @@ namespace {
 /// The sizes and parameters of a program, about which nothing is required.
 Program inputs_of(const Program& program) {
   return {.name = program.name, .parameters = program.parameters, .sizes = program.sizes};
-}
-
-/// The index as the user wrote it, before a negative one was made to count from the end.
-const Expr& as_written(const Expr& index) {
-  const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0);
-  return wraps ? index[2] : index;
 }
 
 /// Throws if the violation is real, with an example where there is anything to give a value.
@@ -122,7 +117,7 @@ private:
     }
     const std::string message =
         fmt::format("index {} is out of range for {}, whose size is {}",
-                    to_string(as_written(index)), check.name(), to_string(check[1]));
+                    to_string(as_written(index, check[1])), check.name(), to_string(check[1]));
     const std::size_t position = program_.requirements.size();
     if (!hoist(context, {in_range(index, check[1]), message, check.location()}, false)) {
       return check;

@@ -174,7 +174,8 @@ std::optional<Substitution> find_example(const Meeting& meeting) {
 }
 
 std::string_view verb(const Site& site) {
-  constexpr std::array<std::string_view, 3> verbs = {"read", "written", "updated"};
+  constexpr std::array<std::string_view, 5> verbs = {"read", "written", "updated", "pushed to",
+                                                     "exchanged"};
   return verbs.at(static_cast<std::size_t>(site.access->kind));
 }
 
@@ -226,7 +227,7 @@ bool switched_separately(const Context& shared, const Access& first, const Acces
 }
 
 Dependence explain(const Meeting& meeting) {
-  const bool blame_first = meeting.second.access->write == nullptr;
+  const bool blame_first = meeting.second.access->kind == Access::Kind::Read;
   const Access& culprit = *(blame_first ? meeting.first : meeting.second).access;
   const Location& where =
       culprit.memlet.location().file ? culprit.memlet.location() : culprit.node.location();

@@ -73,7 +73,7 @@ Count total(const Node& node, const Weight& weight) {
     }
   }
   Count own{weight(node)};
-  if (node.as<While>() != nullptr) {
+  if (repeats_on_data(node)) {
     return is_zero(own) && is_zero(inside) ? own : unknown;
   }
   if (is_zero(inside)) {
@@ -81,8 +81,8 @@ Count total(const Node& node, const Weight& weight) {
   }
   if (const auto* loop = node.as<Loop>()) {
     inside = repeated(inside, *loop);
-  } else if (const auto* let = node.as<Let>()) {
-    inside = inside.value && !mentions(*inside.value, let->name) ? inside : unknown;
+  } else if (const auto name = declared_name(node); name && node.as<Region>() == nullptr) {
+    inside = inside.value && !mentions(*inside.value, *name) ? inside : unknown;
   } else if (node.as<Library>() == nullptr) {
     inside.exact = false; // a branch, or a region that may be left early
   }

@@ -27,12 +27,30 @@ struct Stubs {
 Stubs stubs_of_scope(const Context& context, const Node& node) {
   Stubs stubs;
   for (const Traffic& each : traffic(context, node)) {
-    const bool is_input = each.kind == Access::Kind::Read;
-    (is_input ? stubs.inputs : stubs.outputs)
-        .push_back({(is_input ? "IN_" : "OUT_") + each.container,
-                    {each.container, subset_text(each.footprint), each.volume, each.wcr}});
+    const Dataflow::Memlet memlet{each.container, subset_text(each.footprint), each.volume,
+                                  each.wcr};
+    const bool is_exchange = each.kind == Access::Kind::Exchange;
+    if (each.kind == Access::Kind::Read || is_exchange) {
+      stubs.inputs.push_back({"IN_" + each.container, memlet});
+    }
+    const bool is_taken =
+        is_exchange && context.container(each.container).storage == Storage::Stream;
+    if (each.kind != Access::Kind::Read && !is_taken) {
+      stubs.outputs.push_back({"OUT_" + each.container, memlet});
+    }
   }
   return stubs;
+}
+
+/// A Push and an Atomic are drawn as tasklets too.
+std::optional<Tasklet> as_tasklet(const Node& node) {
+  if (const auto* push = node.as<Push>()) {
+    return Tasklet{{{push->stream, push->value}}};
+  }
+  if (const auto* atomic = node.as<Atomic>()) {
+    return Tasklet{{{atomic->old, atomic->place}, {atomic->place, atomic->result(atomic->place)}}};
+  }
+  return node.as<Tasklet>() != nullptr ? std::optional(*node.as<Tasklet>()) : std::nullopt;
 }
 
 /// A tasklet as code on connectors, one for each element that it reads or writes.
@@ -80,7 +98,7 @@ private:
   Stubs stubs_;
 };
 
-/// The state itself, or the inside of one map.
+/// The state itself, or the inside of one map or Consume.
 struct Scope {
   Context context;
   std::optional<std::size_t> entry{};
@@ -112,7 +130,7 @@ private:
   }
 
   void add(const Node& node, Scope& scope, bool is_last) {
-    if (const auto* tasklet = node.as<Tasklet>()) {
+    if (const std::optional<Tasklet> tasklet = as_tasklet(node)) {
       const TaskletView view(*tasklet);
       const std::size_t vertex = add_reader(Kind::Tasklet, view.code(), view.stubs(), scope);
       connect_outputs(vertex, view.stubs(), scope, is_last);
@@ -122,6 +140,8 @@ private:
     std::size_t vertex = 0;
     if (const auto* library = node.as<Library>()) {
       vertex = add_reader(Kind::Library, label_of(*library), stubs, scope);
+    } else if (node.as<Consume>() != nullptr) {
+      vertex = add_consume(node, stubs, scope);
     } else if (is_dataflow(node)) {
       vertex = add_map(node, stubs, scope);
     } else {
@@ -144,7 +164,21 @@ private:
     const std::string label = fmt::to_string(fmt::join(ranges, ", "));
     inner.entry = add_reader(Kind::MapEntry, label, stubs, scope);
     add_all(body.nodes, inner);
-    const std::size_t exit = add_vertex(Kind::MapExit, label, inner);
+    return add_exit(Kind::MapExit, label, inner);
+  }
+
+  /// The values come out of the entry as any input does.
+  std::size_t add_consume(const Node& node, const Stubs& stubs, Scope& scope) {
+    const Consume& consume = *node.as<Consume>();
+    const std::string label = fmt::format("{}({})", kind_name(node), consume.stream.name());
+    Scope inner{.context = scope.context.inside(node), .locals = consume.body.locals};
+    inner.entry = add_reader(Kind::ConsumeEntry, label, stubs, scope);
+    add_all(consume.body.nodes, inner);
+    return add_exit(Kind::ConsumeExit, label, inner);
+  }
+
+  std::size_t add_exit(Kind kind, const std::string& label, Scope& inner) {
+    const std::size_t exit = add_vertex(kind, label, inner);
     for (Dataflow::Edge& edge : inner.leaving) {
       edge.target.vertex = exit;
       graph_.edges.push_back(std::move(edge));

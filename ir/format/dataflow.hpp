@@ -8,12 +8,21 @@ namespace weir::ir {
 struct Dataflow {
   struct Vertex {
     /// Control stands for control flow within a map, whose states have dataflow of their own.
-    enum class Kind : std::uint8_t { Access, MapEntry, MapExit, Tasklet, Library, Control };
+    enum class Kind : std::uint8_t {
+      Access,
+      MapEntry,
+      MapExit,
+      Tasklet,
+      Library,
+      Control,
+      ConsumeEntry,
+      ConsumeExit
+    };
 
     Kind kind;
     /// A container's name, a map's ranges, a tasklet's code, or the kind of any other node.
     std::string label;
-    /// The entry of the innermost map around it.
+    /// The entry of the innermost map or Consume around it.
     std::optional<std::size_t> scope{};
   };
 

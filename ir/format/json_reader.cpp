@@ -215,7 +215,7 @@ private:
   void append_state(const JsonField& state, std::vector<Node>& nodes) {
     for (const JsonField& field : state["nodes"].required().items()) {
       if (!is_dataflow(nodes.emplace_back(node(field)))) {
-        field.refuse("a state holds only tasklets, maps and library nodes");
+        field.refuse("a state holds no control flow and no checks, except inside its maps");
       }
     }
   }
@@ -272,11 +272,50 @@ private:
       return Exit{field["label"].text()};
     }
     if (kind == "check") {
-      field.allow({"kind", "condition", "message", "location"});
-      return Check{expr(field["condition"], field), field["message"].text()};
+      return check(field);
+    }
+    if (kind == "push") {
+      field.allow({"kind", "stream", "value", "location"});
+      return Push{expr(field["stream"], field), expr(field["value"], field)};
+    }
+    if (kind == "consume" || kind == "drain") {
+      return consume(field);
+    }
+    if (kind == "atomic") {
+      return atomic(field);
     }
     field["kind"].refuse(
-        "expected one of tasklet, map, library, for, if, while, let, region, exit, check");
+        "expected one of tasklet, map, library, for, if, while, let, region, exit, "
+        "check, push, consume, drain, atomic");
+  }
+
+  Check check(const JsonField& field) const {
+    field.allow({"kind", "condition", "message", "value", "size", "location"});
+    Check result{expr(field["condition"], field), field["message"].text()};
+    if (field["value"].is_present() || field["size"].is_present()) {
+      result.misfit = {expr(field["value"], field), expr(field["size"], field)};
+    }
+    return result;
+  }
+
+  Consume consume(const JsonField& field) {
+    field.allow({"kind", "stream", "items", "count", "body", "location"});
+    Consume result{expr(field["stream"], field), field["items"].text(),
+                   declare_symbol(field["count"]), field["kind"].text() == "consume"};
+    declare(result.items_container());
+    result.body = block(field["body"]);
+    return result;
+  }
+
+  Atomic atomic(const JsonField& field) const {
+    field.allow({"kind", "operation", "old", "place", "value", "expected", "location"});
+    Atomic result{one_of<Atomic::Operation>(atomic_names, field["operation"].required()),
+                  expr(field["old"], field), expr(field["place"], field),
+                  expr(field["value"], field)};
+    if (field["expected"].is_present()) {
+      result.expected = expr(field["expected"], field);
+    }
+    return result;
   }
 
   Tasklet tasklet(const JsonField& field) const {

@@ -81,8 +81,9 @@ Json edge_json(const Dataflow::Edge& edge) {
 }
 
 Json dataflow_json(const Dataflow& graph) {
-  constexpr std::array<std::string_view, 6> kinds{"access",  "map_entry", "map_exit",
-                                                  "tasklet", "library",   "control"};
+  constexpr std::array<std::string_view, 8> kinds{"access",        "map_entry",   "map_exit",
+                                                  "tasklet",       "library",     "control",
+                                                  "consume_entry", "consume_exit"};
   Json nodes = Json::array();
   for (const Dataflow::Vertex& vertex : graph.vertices) {
     nodes.push_back({{"id", nodes.size()},
@@ -168,7 +169,8 @@ private:
     return contents.nodes.empty() && contents.locals.empty() ? Json() : block(contents, context);
   }
 
-  /// The dataflow nodes directly in a map or a library node belong to the state around that.
+  /// The dataflow nodes directly in a map, a Consume or a library node belong to the state around
+  /// that.
   Json block(const Block& contents, const Context& context, States states = States::Grouped) const {
     const auto convert = [&](const Node& each) { return node(each, context); };
     const auto convert_part = [&](std::span<const Node> part) {
@@ -231,7 +233,22 @@ private:
                    [&](const Check& check) {
                      object["condition"] = to_string(check.condition);
                      object["message"] = check.message;
+                     if (check.misfit) {
+                       object["value"] = to_string(check.misfit->value);
+                       object["size"] = to_string(check.misfit->size);
+                     }
                    },
+                   [&](const Push& push) {
+                     object["stream"] = to_string(push.stream);
+                     object["value"] = to_string(push.value);
+                   },
+                   [&](const Consume& consume) {
+                     object["stream"] = to_string(consume.stream);
+                     object["items"] = consume.items;
+                     object["count"] = consume.count;
+                     object["body"] = block(consume.body, context.inside(each), States::Within);
+                   },
+                   [&](const Atomic& atomic) { add_atomic(object, atomic); },
                    [&](const Library& library) {
                      object["operation"] = name_in(library_names, library.kind);
                      object["definition"] =
@@ -246,6 +263,16 @@ private:
     Json object{{"target", to_string(write.target)}, {"value", to_string(write.value)}};
     add_unless_default(object, "wcr", write.wcr ? Json(to_string(*write.wcr)) : Json());
     return object;
+  }
+
+  static void add_atomic(Json& object, const Atomic& atomic) {
+    object["operation"] = name_in(atomic_names, atomic.operation);
+    object["old"] = to_string(atomic.old);
+    object["place"] = to_string(atomic.place);
+    if (atomic.expected) {
+      object["expected"] = to_string(*atomic.expected);
+    }
+    object["value"] = to_string(atomic.value);
   }
 
   static void add_loop_header(Json& object, const Loop& loop) {

@@ -113,7 +113,8 @@ Strings cost_remarks(const Context& context, const Node& node) {
   Strings remarks;
   for (const auto& [kind, verb] :
        {std::pair{Access::Kind::Read, "reads"}, std::pair{Access::Kind::Store, "writes"},
-        std::pair{Access::Kind::Update, "updates"}}) {
+        std::pair{Access::Kind::Update, "updates"}, std::pair{Access::Kind::Push, "pushes to"},
+        std::pair{Access::Kind::Exchange, "exchanges"}}) {
     Strings parts;
     for (const Traffic& each : moved) {
       if (each.kind == kind) {
@@ -255,6 +256,23 @@ private:
   void show(const Library& library, const Node& node, const Context& context) {
     suite(fmt::format("with {}:", label_of(library)), library.definition, context.inside(node),
           describe_(context, node));
+  }
+
+  void show(const Push& push, const Node& /*node*/, const Context& /*context*/) {
+    line(fmt::format("{}.push({})", to_string(push.stream), to_string(push.value)));
+  }
+
+  void show(const Consume& consume, const Node& node, const Context& context) {
+    suite(fmt::format("with {}({}) as {}[0:{}]:", kind_name(node), to_string(consume.stream),
+                      consume.items, consume.count),
+          consume.body, context.inside(node));
+  }
+
+  void show(const Atomic& atomic, const Node& /*node*/, const Context& /*context*/) {
+    line(fmt::format("{} = atomic_{}({}, {}{})", to_string(atomic.old),
+                     name_in(atomic_names, atomic.operation), to_string(atomic.place),
+                     atomic.expected ? to_string(*atomic.expected) + ", " : "",
+                     to_string(atomic.value)));
   }
 
   Describe describe_;

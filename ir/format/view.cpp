@@ -13,7 +13,9 @@ bool is_dataflow(const Node& node) {
   if (const auto* loop = node.as<Loop>()) {
     return loop->is_map;
   }
-  return node.as<Tasklet>() != nullptr || node.as<Library>() != nullptr;
+  return node.as<Tasklet>() != nullptr || node.as<Library>() != nullptr ||
+         node.as<Push>() != nullptr || node.as<Consume>() != nullptr ||
+         node.as<Atomic>() != nullptr;
 }
 
 std::vector<std::span<const Node>> states_and_control(const Block& block) {
@@ -42,7 +44,11 @@ std::vector<const Node*> joined_loops(const Node& loop) {
 
 std::string_view kind_name(const Node& node) {
   constexpr std::array<std::string_view, std::variant_size_v<Node::Kind>> names{
-      "tasklet", "for", "if", "while", "let", "region", "exit", "check", "library"};
+      "tasklet", "for",   "if",      "while", "let",     "region",
+      "exit",    "check", "library", "push",  "consume", "atomic"};
+  if (node.as<Consume>() != nullptr && !repeats_on_data(node)) {
+    return "drain";
+  }
   return node.as<Loop>() != nullptr && is_dataflow(node) ? "map" : names.at(node.kind().index());
 }
 

@@ -7,7 +7,7 @@
 
 namespace weir::ir {
 
-/// Whether the node belongs to a state: a tasklet, a map or a library node.
+/// Whether the node belongs to a state: anything but control flow and checks.
 bool is_dataflow(const Node& node);
 
 /// The block's nodes, cut into states and single nodes of control flow.
@@ -28,11 +28,12 @@ std::string range_text(const Loop& loop);
 // In the order of their enumerations.
 inline constexpr std::array<std::string_view, 4> complex_layout_names{"interleaved", "planar",
                                                                       "split", "blocked"};
-inline constexpr std::array<std::string_view, 6> storage_names{
-    "automatic", "heap", "stack", "register", "shared", "double_shared"};
+inline constexpr std::array<std::string_view, 7> storage_names{
+    "automatic", "heap", "stack", "register", "shared", "double_shared", "stream"};
 inline constexpr std::array<std::string_view, 5> placement_names{"default", "sequential",
                                                                  "parallel", "block", "thread"};
 inline constexpr std::array<std::string_view, 3> library_names{"Copy", "Reduce", "Dft"};
+inline constexpr std::array<std::string_view, 3> atomic_names{"add", "min", "cas"};
 
 template <class Enum, std::size_t count>
 std::string_view name_in(const std::array<std::string_view, count>& names, Enum value) {

@@ -164,7 +164,7 @@ TEST_CASE("a misused scope is refused, with the way to write it") {
       {"@dace.tasklet\n def g(i): pass", "a tasklet has no parameters"},
       {"@dace.map\n def g(i): pass", "a map needs one range for each index; write `i: _[0:N]`"},
       {"@dace.map(N)\n def g(i): pass", "expected the ranges of a map"},
-      {"@dace.consume(A, 4)\n def g(x, p): pass", "streams and consume scopes are not supported"},
+      {"@dace.consume(A, 4)\n def g(x, p): pass", "write `for v in weir.consume(s):`"},
       {"A >> B", "2:2: error: the result of this shift is dropped"},
       {"with open('f'): pass", "'with' is not supported in a kernel"},
   }));

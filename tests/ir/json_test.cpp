@@ -117,7 +117,7 @@ TEST_CASE("damaged JSON is refused with its place") {
       {"T[i, 0] * W[i]", "T[i, 0] * V[i]", "V is not declared\nT[i, 0] * V[i]\n          ^"},
       {"lambda a, b: a + b", "lambda a, b: a + A[0]", "/wcr: A is not declared"},
       {R"({"kind": "library")", R"({"kind": "exit", "label": "done"}, {"kind": "library")",
-       "a state holds only"},
+       "a state holds no control flow"},
   });
   for (std::size_t length = 0; length < handwritten.size(); length += 7) {
     CHECK_THROWS_WITH(load(handwritten.substr(0, length)), says("invalid JSON"));

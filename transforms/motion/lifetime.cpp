@@ -49,10 +49,7 @@ bool reads(const ir::Node& node, std::string_view container) {
 }
 
 bool writes(const ir::Node& node, std::string_view container) {
-  const auto* tasklet = node.as<ir::Tasklet>();
-  return tasklet != nullptr && std::ranges::any_of(tasklet->writes, [&](const ir::Write& write) {
-           return write.target.name() == container;
-         });
+  return std::ranges::count(ir::targets(node), container, &ir::Expr::name) != 0;
 }
 
 Schedule for_each_temporary(const ir::Program& program, std::string_view step) {

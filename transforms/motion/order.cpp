@@ -67,7 +67,7 @@ ir::Dependence written_before(const ir::Cursor& from, const ir::Cursor& place,
     const ir::Cursor holder = ancestor(place, depth);
     const ir::Context context = holder.context();
     const std::size_t begin = depth == from.depth() ? from.index() : 0;
-    const bool repeats = holder.node().as<ir::While>() != nullptr;
+    const bool repeats = ir::repeats_on_data(holder.node());
     const Run earlier{holder.sibling(begin), holder.index() - begin + (repeats ? 1 : 0)};
     ir::Dependence found = ir::dependence(context, find_writes(earlier), reads);
     if (const auto* loop = holder.node().as<ir::Loop>(); loop != nullptr && !found.possible()) {

@@ -33,7 +33,7 @@ bool is_idle(const ir::Node& node) {
     return tasklet->writes.empty();
   }
   const std::vector<const ir::Block*> inner = ir::blocks(node);
-  return !inner.empty() && node.as<ir::While>() == nullptr &&
+  return !inner.empty() && node.as<ir::While>() == nullptr && node.as<ir::Consume>() == nullptr &&
          std::ranges::all_of(inner, [](const ir::Block* block) { return block->nodes.empty(); }) &&
          !may_fault(node);
 }

@@ -70,7 +70,7 @@ bool is_dead(const ir::Cursor& holder, const ir::Access& write, std::size_t scop
     return holder.depth() == scope_depth;
   }
   const ir::Node& outer = parent->node();
-  if (outer.as<ir::Loop>() != nullptr || outer.as<ir::While>() != nullptr) {
+  if (outer.as<ir::Loop>() != nullptr || ir::repeats_on_data(outer)) {
     const ir::Context context = parent->context();
     if (any_overlap(context, write, exposed_reads(context, {&outer, 1}, write.container()))) {
       return false;

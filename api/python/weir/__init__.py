@@ -19,6 +19,7 @@ from weir._language import (
     symbol,
 )
 from weir._program import Program, load, parse, program
+from weir._streams import Stream, atomic_add, atomic_cas, atomic_min, consume, stream
 
 bool = bool_ = ElementType("bool")
 int8 = ElementType("int8")
@@ -41,10 +42,15 @@ __all__ = [
     "Error",
     "Program",
     "Size",
+    "Stream",
     "__version__",
+    "atomic_add",
+    "atomic_cas",
+    "atomic_min",
     "bool_",
     "complex64",
     "complex128",
+    "consume",
     "fft",
     "float32",
     "float64",
@@ -58,6 +64,7 @@ __all__ = [
     "planar",
     "program",
     "split",
+    "stream",
     "strided",
     "symbol",
     "to_device",

@@ -16,4 +16,10 @@ def every_node(
         B[0] += 1
     B[1:] = B[:-1]
     B[:] = np.fft.fft(B).real
+    work = weir.stream(int32)
+    work.push(P[0])
+    for v in weir.consume(work):
+        if weir.atomic_cas(B[v], 0, x) == 0 and weir.atomic_add(B[0], 1) < 3:
+            work.push(v + 1)
+    work.drain(B)
     return np.sum(T, axis=1), np.max(B[: P[0]])

@@ -68,7 +68,7 @@ bool streams(const ir::Cursor& store, const ir::Cursor& reader, const ir::Expr& 
   const std::size_t depth = common_block(store, reader).second.depth();
   for (auto outer = reader.parent(); outer && outer->depth() >= depth; outer = outer->parent()) {
     const auto* loop = outer->node().as<ir::Loop>();
-    if (outer->node().as<ir::While>() != nullptr ||
+    if (ir::repeats_on_data(outer->node()) ||
         (loop != nullptr && !(loop->is_map && ir::mentions(read, loop->index)))) {
       return false;
     }
