@@ -17,6 +17,10 @@ std::span<const Expression> arguments_of(const Expression& marker) {
                                    : std::span<const Expression>();
 }
 
+Expression weir_member(std::string name, const ir::Location& where) {
+  return {Kind::Attribute, where, std::move(name), {{Kind::Name, where, "weir"}}};
+}
+
 /// Adds the ranges of `_[0:N, 0:M]`.
 void add_ranges(const Expression& space, std::vector<Expression>& ranges) {
   if (space.kind != Kind::Subscript) {
@@ -53,11 +57,29 @@ syntax::Scope as_map(const syntax::Function& function, syntax::Suite body,
     throw ir::InputError(where, "a map needs one range for each index; write `i: _[0:N]`, or "
                                 "`@dace.map(_[0:N, 0:M])`");
   }
-  const Expression map{Kind::Attribute, where, "map", {{Kind::Name, where, "weir"}}};
-  Expression space{Kind::Subscript, where, {}, {map, std::move(ranges)}};
+  Expression space{Kind::Subscript, where, {}, {weir_member("map", where), std::move(ranges)}};
   scope.body.push_back(
       {syntax::For{std::move(indices), std::move(space), std::move(body), {}}, where});
   return scope;
+}
+
+/// The loop over a stream. The processing elements are Weir's to choose, and all have the number 0.
+syntax::Scope as_consume(const syntax::Function& function, syntax::Suite body,
+                         const ir::Location& where) {
+  const std::span<const Expression> arguments = arguments_of(function.decorators.front());
+  if (arguments.size() != 2 || function.parameters.size() != 2) {
+    throw ir::InputError(where,
+                         "write `@dace.consume(stream, workers)` on `def f(element, worker)`; it "
+                         "ends when the stream is empty, and takes no other condition");
+  }
+  const std::string& element = function.parameters[0].name;
+  const std::string& worker = function.parameters[1].name;
+  Expression zero{Kind::Number, where};
+  zero.number = ir::Scalar::of_integer(0);
+  body.insert(body.begin(), {syntax::Assign{{{Kind::Name, where, worker}}, zero}, where});
+  const Expression values{Kind::Call, where, {}, {weir_member("consume", where), arguments[0]}};
+  return {{element, worker},
+          {{syntax::For{{Kind::Name, where, element}, values, std::move(body), {}}, where}}};
 }
 
 class Rewriter {
@@ -68,7 +90,7 @@ public:
     annotate(function);
     rewrite(function.body);
     for (Statement& statement : function.body) {
-      refuse_stray_memlets(statement);
+      rewrite_stray_memlets(statement);
     }
   }
 
@@ -148,12 +170,9 @@ private:
       return std::nullopt;
     }
     const Expression& decorator = function.decorators.front();
-    if (names(decorator, "consume") || names(decorator, "consumescope")) {
-      throw ir::InputError(decorator.location,
-                           "this decorator is not supported; write `for v in weir.consume(s):`");
-    }
+    const bool consumes = names(decorator, "consume") || names(decorator, "consumescope");
     const bool is_tasklet = names(decorator, "tasklet");
-    if (!is_tasklet && !names(decorator, "map") && !names(decorator, "mapscope")) {
+    if (!is_tasklet && !consumes && !names(decorator, "map") && !names(decorator, "mapscope")) {
       return std::nullopt;
     }
     syntax::Suite body = std::move(function.body);
@@ -166,10 +185,10 @@ private:
       }
       return tasklet(std::move(body));
     }
-    if (names(decorator, "map")) {
+    if (names(decorator, "map") || names(decorator, "consume")) {
       body = {{tasklet(std::move(body)), where}};
     }
-    return as_map(function, std::move(body), where);
+    return (consumes ? as_consume : as_map)(function, std::move(body), where);
   }
 
   syntax::Scope tasklet(syntax::Suite body) const {
@@ -190,15 +209,19 @@ private:
     }
   }
 
-  /// In DaCe such a line copies, and in Python it does nothing, so neither reading is safe.
-  static void refuse_stray_memlets(Statement& statement) {
+  /// Whether such a line has a stream at one end shows only when it is translated.
+  static void rewrite_stray_memlets(Statement& statement) {
     if (is_memlet(statement)) {
-      statement.kind = syntax::Refusal{
-          "the result of this shift is dropped; put a memlet under `with dace.tasklet:`, and write "
-          "a copy as `B[:] = A`"};
+      Expression& shift = std::get<syntax::Assign>(statement.kind).value;
+      Expression call{Kind::Call, statement.location, {}, shift.operands};
+      if (shift.operators.front() == "<<") {
+        std::ranges::reverse(call.operands);
+      }
+      call.operands.insert(call.operands.begin(), weir_member("_transfer", statement.location));
+      shift = std::move(call);
     }
     for (syntax::Suite* suite : suites_of(statement)) {
-      std::ranges::for_each(*suite, refuse_stray_memlets);
+      std::ranges::for_each(*suite, rewrite_stray_memlets);
     }
   }
 

@@ -3,6 +3,7 @@
 #include "frontend/arrays/promotion.hpp"
 #include "frontend/arrays/resolution.hpp"
 #include "frontend/arrays/store.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/python/translator.hpp"
 
 #include <algorithm>
@@ -112,7 +113,9 @@ bool Translator::run(const syntax::Send& statement, const Statement& /*whole*/) 
   keeping({&value, 1}, [&] { target = destination_of(statement, std::get<Tensor>(value)); });
   const Action write = [&] {
     const std::string stem = stem_of(statement.place);
-    if (statement.resolution) {
+    if (is_stream(builder_, target) && !statement.resolution) {
+      push(builder_, target, std::get<Tensor>(value));
+    } else if (statement.resolution) {
       resolve(builder_, target, std::get<Tensor>(value),
               resolution_of(*statement.resolution, target.type()), stem);
     } else {

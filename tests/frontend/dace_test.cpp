@@ -164,11 +164,39 @@ TEST_CASE("a misused scope is refused, with the way to write it") {
       {"@dace.tasklet\n def g(i): pass", "a tasklet has no parameters"},
       {"@dace.map\n def g(i): pass", "a map needs one range for each index; write `i: _[0:N]`"},
       {"@dace.map(N)\n def g(i): pass", "expected the ranges of a map"},
-      {"@dace.consume(A, 4)\n def g(x, p): pass", "write `for v in weir.consume(s):`"},
+      {"@dace.consume(A, 4)\n def g(x, p): pass", "expected a stream"},
+      {"@dace.consume(A, 4, lambda: True)\n def g(x, p): pass", "takes no other condition"},
       {"A >> B", "2:2: error: the result of this shift is dropped"},
       {"with open('f'): pass", "'with' is not supported in a kernel"},
   }));
   CHECK_THROWS_WITH(kernel(body), says(message));
+}
+
+TEST_CASE("streams take DaCe's spellings") {
+  const auto program = parse(R"(
+      @dace.program
+      def f(A: dace.int32[N], odd: dace.int32[N], total: dace.int32[1]):
+          kept = dace.define_stream(dace.int32, N)
+          calls = dace.define_stream(dace.int32, 0)
+          for i in dace.map[0:N]:
+              a << A[i]
+              b >> kept(-1)
+              if a % 2:
+                  b = a
+          kept >> odd
+          calls << A[-1]
+          @dace.consume(calls, 4)
+          def fibonacci(n, worker):
+              more >> calls(-1)
+              leaf >> total(-1, lambda x, y: x + y)[worker]
+              if n < 2:
+                  leaf = n
+              else:
+                  more = n - 1
+                  more = n - 2)");
+  const Outcome outcome = run(program, {{"A", {3, 4, 7, 10}}});
+  CHECK(outcome["odd"] == Numbers{3, 7, 0, 0});
+  CHECK(outcome["total"] == Numbers{55});
 }
 
 TEST_CASE("misuse in a function that the entry does not reach is no error") {
