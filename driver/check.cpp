@@ -104,6 +104,30 @@ std::string describe(const Output& actual, const ir::Array& expected, std::int64
                      number_text(actual.array.get(offset)), number_text(expected.get(offset)));
 }
 
+/// Whether it has a stream or an atomic operation, which hand out places in any order.
+bool leaves_order_open(const ir::Program& program) {
+  return any_node(program.body, [](const ir::Node& node) {
+    return node.as<ir::Consume>() != nullptr || node.as<ir::Atomic>() != nullptr;
+  });
+}
+
+ir::Array sorted(ir::Array array) {
+  std::vector<ir::Scalar> elements;
+  elements.reserve(array.size());
+  for (std::int64_t i = 0; i < array.size(); ++i) {
+    elements.push_back(array.get(i));
+  }
+  std::ranges::sort(elements, {}, [](const ir::Scalar& element) {
+    const std::complex<double> value = is_finite(element) ? element.complex() : HUGE_VAL;
+    return std::tuple(value.real(), value.imag(),
+                      is_inexact(element.type()) ? 0 : element.integer());
+  });
+  for (std::int64_t i = 0; i < array.size(); ++i) {
+    array.set(i, elements[i]);
+  }
+  return array;
+}
+
 } // namespace
 
 double check_outputs(const ir::Program& program, const Arguments& arguments,
@@ -121,14 +145,22 @@ double check_outputs(const ir::Program& program, const Arguments& arguments,
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const ir::Array& expected = forward[i].array;
     Discrepancy error = compare(outputs[i].array, expected, noise);
-    largest = std::max(largest, error.with_slack);
     if (error.relative <= precision.tolerance) {
+      largest = std::max(largest, error.with_slack);
       continue;
     }
     if (backward.empty()) {
       backward = interpret(ir::MapOrder::Backward);
     }
     const Discrepancy spread = compare(backward[i].array, expected, noise);
+    if (leaves_order_open(program) && spread.relative > precision.tolerance) {
+      const Discrepancy as_bag = compare(sorted(outputs[i].array), sorted(expected), noise);
+      if (as_bag.relative <= precision.tolerance) {
+        largest = std::max(largest, as_bag.with_slack);
+        continue;
+      }
+    }
+    largest = std::max(largest, error.with_slack);
     if (spread.relative > beyond_rounding) {
       throw ir::InputError(
           fmt::format("check failed: {}; the result depends on the order of a map's iterations",
