@@ -1,4 +1,4 @@
-"""Streams and atomic operations. A kernel's are the front end's; Python can run only the streams."""
+"""Streams and atomic operations, of which Python itself can run only the streams."""
 
 from __future__ import annotations
 
@@ -41,7 +41,8 @@ def stream(dtype: DTypeLike) -> Stream:
 def consume(stream: Stream) -> Iterator[Any]:
     """Takes values, at once in a kernel, until the stream is empty. The loop's body may push."""
     while stream._values:
-        yield stream._values.pop()
+        taken, stream._values = stream._values, []
+        yield from taken
 
 
 def _needs_kernel() -> NoReturn:
