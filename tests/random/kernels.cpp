@@ -119,7 +119,10 @@ private:
     const bool is_outside = scope_.indices().empty();
     offer(&Generator::element_write, is_outside ? 1 : 14);
     offer(&Generator::scalar, is_outside ? 1 : 3);
+    offer(&Generator::push, streams_.empty() ? 0 : 8);
+    offer(&Generator::atomic, scope_.quirk() ? 2 : 0);
     if (depth_ < 5 && --budget_ > 0) {
+      offer(&Generator::stream, scope_.quirk() ? 4 : 0);
       offer(&Generator::branch, scope_.quirk() ? 6 : 1);
       offer(&Generator::while_loop, scope_.quirk() ? 1 : 0);
       if (values_.spare_dimensions({}) > 0) {
@@ -288,6 +291,86 @@ private:
     write(scope_.place(use, shape, local.type), use, value);
   }
 
+  // Streams and atomic operations, in forms whose results no order changes.
+
+  void stream() {
+    const Variable made{scope_.fresh_name("S"),
+                        scope_.any_type(),
+                        {},
+                        Variable::Kind::Local,
+                        scope_.in_map() ? 1U : 0U};
+    line(fmt::format("{} = weir.stream({})", made.name, name(made.type)));
+    streams_.push_back(made);
+    few_statements();
+    if (values_.spare_dimensions({}) > 0) {
+      const bool is_map = random_.chance(70);
+      loop(any_nest(is_map ? 2 : 1), is_map, [&] {
+        statements(random_.between(0, 1));
+        suite(fmt::format("if {}:", values_.condition()), [&] { push(); });
+      });
+    }
+    streams_.pop_back();
+    random_.chance(60) ? consume_stream(made) : drain(made);
+  }
+
+  void push() {
+    const Variable target = random_.pick(streams_);
+    const bool is_array = values_.spare_dimensions({}) > 0 && random_.chance(15);
+    line(fmt::format("{}.push({})", target.name,
+                     is_array ? values_.whole(target.type, axes(1)) : values_.exact(target.type)));
+  }
+
+  void accumulate(ir::Type type, const std::string& value) {
+    const Use use = type == Type::Bool ? "^" : "+";
+    write(scope_.place(use, {}, type), use, value);
+  }
+
+  void consume_stream(const Variable& source) {
+    const std::string item = scope_.fresh_name("v");
+    const auto body = [&] {
+      accumulate(source.type, item);
+      if (is_integer(source.type) && random_.chance(50)) {
+        suite(fmt::format("if 1 < {} < 20:", item),
+              [&] { line(fmt::format("{}.push({} // 2)", source.name, item)); });
+      }
+      if (!streams_.empty() && random_.chance(50)) {
+        push();
+      }
+    };
+    suite(fmt::format("for {} in weir.consume({}):", item, source.name), body, {}, true);
+  }
+
+  void drain(const Variable& source) {
+    const std::string room = scope_.fresh_name("T");
+    const std::string count = scope_.fresh_name("n");
+    line(fmt::format("{} = np.zeros({}, {})", room, random_.pick({40, 600}), name(source.type)));
+    line(fmt::format("{} = {}.drain({})", count, source.name, room));
+    accumulate(Type::Int64, count);
+    if (source.type != Type::Bool) {
+      accumulate(source.type, fmt::format("{}(np.sum({}[:{}]))", name(source.type), room, count));
+    }
+  }
+
+  void atomic() {
+    const Type type = real_type(number_type());
+    const Use use = random_.pick({"atomic_add", "atomic_min", "atomic_cas"});
+    const Place target = scope_.place(use, {}, type);
+    if (!target.text.ends_with(']')) {
+      line("pass");
+      return;
+    }
+    const bool swaps = use == "atomic_cas";
+    const std::string call =
+        fmt::format("weir.{}({}, {})", use, target.text, swaps ? "1, 2" : values_.exact(type));
+    if (!scope_.in_map()) {
+      accumulate(type, call);
+    } else if (swaps && !streams_.empty() && streams_.front().maps_around == 0) {
+      suite(fmt::format("if {} == 1:", call), [&] { line(streams_.front().name + ".push(1)"); });
+    } else {
+      line(call);
+    }
+  }
+
   // Control flow.
 
   Nest full_nest(const std::vector<Extent>& shape) {
@@ -409,6 +492,8 @@ private:
   Random random_;
   Scope scope_{random_};
   Values values_{random_, scope_};
+  /// Those that may be pushed to, outermost first.
+  std::vector<Variable> streams_;
   std::string body_;
   int depth_ = 1;
   int budget_ = 10; // compound statements

@@ -163,7 +163,7 @@ std::optional<Scope::Claim> Scope::claim(const Map& map, const Variable& variabl
     return allows ? std::optional(known->second) : std::nullopt;
   }
   std::optional<Claim> shared = use == storing ? std::nullopt : std::optional(Claim{use});
-  if (use == reading || (shared && random_->chance(50))) {
+  if (use == reading || map.indices.empty() || (shared && random_->chance(50))) {
     return shared;
   }
   Subscripts owned;

@@ -79,7 +79,7 @@ public:
   const std::deque<Variable>& parameters() const { return parameters_; }
   bool in_map() const { return !maps_.empty(); }
 
-  /// Starts the body of a loop or, with no indices, of a branch.
+  /// Starts the body of a loop or, with no indices, of a branch or a consume scope.
   void open(const std::vector<Index>& indices = {}, bool is_map = false);
   void close();
   void declare(std::string name, ir::Type type, std::vector<Extent> shape);
