@@ -65,7 +65,8 @@ PROGRAM = r"""
     extern "C" int omp_in_parallel() { return member >= 0; }
     extern "C" void GOMP_parallel(void (*work)(void*), void* data, unsigned, unsigned) {
       std::vector<std::jthread> team;
-      for (int number = 0; number < 3; ++number) team.emplace_back([=] { member = number, work(data); });
+      for (int number = 0; number < 3; ++number)
+        team.emplace_back([=] { member = number, work(data); });
       ++regions;
     }
 
@@ -86,9 +87,10 @@ PROGRAM = r"""
       int code = histogram(ones.data(), bins.data(), n, 256);
       report("histogram", code, bins[1]);
 
-      // A binary tree whose neighbours share children. The last vertex is isolated, and half have no edge.
+      // A tree whose neighbours share children. Half the rows are empty; the last is isolated.
       for (int vertex = 0; vertex < n; ++vertex) {
-        for (int child = 2 * vertex + 1; child < 2 * vertex + 5 && child < n - 1; ++child) targets.push_back(child);
+        for (int child = 2 * vertex + 1; child < 2 * vertex + 5 && child < n - 1; ++child)
+          targets.push_back(child);
         starts[vertex + 1] = targets.size();
       }
       out.assign(n, 0);
