@@ -25,6 +25,7 @@
 #include "transforms/steps/remove_copy.hpp"
 #include "transforms/steps/remove_dead_stores.hpp"
 #include "transforms/steps/shrink.hpp"
+#include "transforms/steps/specialize.hpp"
 #include "transforms/steps/time_tiling.hpp"
 #include "transforms/steps/unroll.hpp"
 #include "transforms/steps/vectorize.hpp"
@@ -59,6 +60,7 @@ std::span<const Step> steps() {
       parallelize,
       map_collapse,
       loop_to_map,
+      specialize,
 
       // Storage.
       local_storage,
