@@ -15,6 +15,8 @@ class Joined {
 public:
   explicit Joined(const Varying& varying) : varying_(&varying) {}
 
+  std::size_t writes() const { return tasklet_.writes.size(); }
+
   bool can_take(const Tasklet& next) const {
     bool shares = false;
     bool depends = false;
@@ -88,26 +90,53 @@ bool has_fixed_targets(const Tasklet& tasklet) {
   });
 }
 
-} // namespace
+const Loop* as_unrolled(const Node& node) {
+  const auto* loop = node.as<Loop>();
+  return loop != nullptr && loop->schedule.unroll == LoopSchedule::whole &&
+                 loop->body.locals.empty()
+             ? loop
+             : nullptr;
+}
 
-Block join_records(const Block& block, const Varying& varying) {
+void add_copies(const Loop& unrolled, Block& copies) {
+  for (std::int64_t trip = 0; trip < trip_count(unrolled).as_integer().value_or(0); ++trip) {
+    for (const Node& node : substitute(unrolled.body, {{unrolled.index, trip}}).nodes) {
+      const Loop* inner = as_unrolled(node);
+      inner != nullptr ? add_copies(*inner, copies) : copies.nodes.push_back(node);
+    }
+  }
+}
+
+Block joined_up_to(std::size_t most_writes, const Block& block, const Varying& varying, int lanes) {
   Block result{.locals = block.locals};
   Joined joined(varying);
   for (const Node& node : block.nodes) {
     const auto* tasklet = node.as<Tasklet>();
     const bool can_join = tasklet != nullptr && has_fixed_targets(*tasklet);
-    if (!can_join || !joined.can_take(*tasklet)) {
+    if (!can_join || joined.writes() >= most_writes || !joined.can_take(*tasklet)) {
       joined.finish(result);
     }
     if (can_join) {
       joined.take(node);
+    } else if (const Loop* unrolled = as_unrolled(node)) {
+      // One square is transposed at a time, since a long record would not fit the registers.
+      Block copies;
+      add_copies(*unrolled, copies);
+      append(result, joined_up_to(lanes, copies, varying, lanes));
     } else {
-      result.nodes.push_back(map_blocks(
-          node, [&](const Block& inner, std::size_t) { return join_records(inner, varying); }));
+      result.nodes.push_back(map_blocks(node, [&](const Block& inner, std::size_t) {
+        return join_records(inner, varying, lanes);
+      }));
     }
   }
   joined.finish(result);
   return result;
+}
+
+} // namespace
+
+Block join_records(const Block& block, const Varying& varying, int lanes) {
+  return joined_up_to(SIZE_MAX, block, varying, lanes);
 }
 
 } // namespace weir::codegen::loop

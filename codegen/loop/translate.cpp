@@ -368,7 +368,7 @@ void Translator::vectorise(const ir::Loop& loop, Body& out) {
   if (may_stream_) {
     lanes_.streams = variable(scope_.use(std::string(streaming_flag)).variable.name, {});
   }
-  translate(join_records(without_lane_divisions(loop), lanes_.varying), out);
+  translate(join_records(without_lane_divisions(loop), lanes_.varying, width), out);
   lanes_ = {};
 }
 

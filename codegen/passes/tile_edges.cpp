@@ -85,6 +85,26 @@ Node without_dead_version(const Node& node, const Context& context) {
              : node;
 }
 
+/// A short vector loop of constant extent, with what whole vectors leave over in narrower ones.
+std::vector<Node> in_narrowing_vectors(const Node& node) {
+  Loop piece = *node.as<Loop>();
+  std::int64_t left = trip_count(piece).as_integer().value_or(0);
+  if (piece.schedule.unroll != LoopSchedule::whole || is_concurrent(piece.schedule.placement) ||
+      left % piece.schedule.width < 2) {
+    return {node};
+  }
+  std::vector<Node> pieces;
+  for (; left > 0; piece.schedule.width /= 2) {
+    if (const std::int64_t trips = left - left % piece.schedule.width; trips > 0) {
+      piece.end = simplify(piece.begin + trips * piece.step);
+      pieces.emplace_back(piece, node.location());
+      piece.begin = piece.end;
+      left -= trips;
+    }
+  }
+  return pieces;
+}
+
 class Completer {
 public:
   explicit Completer(bool is_for_gpu) : is_for_gpu_(is_for_gpu) {}
@@ -93,9 +113,11 @@ public:
     scopes_.push_back({&block, context});
     Block result = rewrite(block, context, [&](const Node& node, const Context& here) {
       const Node extended = extend(node, here).value_or(without_dead_version(node, here));
-      return std::vector{map_blocks(extended, [&](const Block& inner, std::size_t which) {
+      const Node completed = map_blocks(extended, [&](const Block& inner, std::size_t which) {
         return complete(inner, here.inside(extended, which));
-      })};
+      });
+      return !is_for_gpu_ && uses_a_buffer(completed) ? in_narrowing_vectors(completed)
+                                                      : std::vector{completed};
     });
     scopes_.pop_back();
     for (Container& local : result.locals) {
@@ -117,6 +139,20 @@ private:
       return std::ranges::count(scope.block->locals, local, &Container::name) != 0;
     });
     return found == scopes_.end() ? nullptr : &*found;
+  }
+
+  /// Whether it is a vector loop whose lanes have elements of their own in a temporary.
+  bool uses_a_buffer(const Node& node) const {
+    const auto* loop = node.as<Loop>();
+    if (loop == nullptr || loop->schedule.width == 1) {
+      return false;
+    }
+    bool found = false;
+    for_each_memlet(loop->body, [&](const Expr& memlet) {
+      const Scope* scope = mentions(memlet, loop->index) ? scope_of(memlet.name()) : nullptr;
+      found = found || (scope != nullptr && scope != &scopes_.front());
+    });
+    return found;
   }
 
   /// Whether the original program never reads what this write leaves behind.
