@@ -12,6 +12,7 @@
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
 #include "codegen/passes/jam.hpp"
+#include "codegen/passes/lane_order.hpp"
 #include "codegen/passes/look_ahead.hpp"
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
@@ -87,7 +88,7 @@ private:
     block = share_out(block, context, machine, thread_limit_, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
     block = align_stores(jam_unrolled_maps(block, names_), context, names_);
-    return strip_mine(block, context, machine, names_);
+    return reorder_lanes(strip_mine(block, context, machine, names_), context);
   }
 
   Block for_gpu(Block block, const Context& context, const Gpu& gpu) {

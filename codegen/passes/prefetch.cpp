@@ -1,5 +1,6 @@
 #include "codegen/passes/prefetch.hpp"
 
+#include "codegen/passes/batch_prefetch.hpp"
 #include "ir/analysis/access.hpp"
 
 #include <algorithm>
@@ -147,6 +148,9 @@ Block add_prefetches(const Block& block, const Context& context, const Machine& 
   const ContextRule rule = [&](const Node& node, const Context& here) {
     if (node.as<Loop>() != nullptr && node.as<Loop>()->schedule.width > 1) {
       return std::vector{node};
+    }
+    if (const std::optional<Node> batch = with_later_slices(node, here, machine)) {
+      return std::vector{*batch};
     }
     return std::vector{
         map_blocks(with_rows_ahead(node, here), [&](const Block& inner, std::size_t which) {
