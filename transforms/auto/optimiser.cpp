@@ -4,8 +4,12 @@
 #include "transforms/auto/fuse.hpp"
 #include "transforms/auto/gpu/gemm.hpp"
 #include "transforms/auto/gpu/kernels.hpp"
+#include "transforms/auto/gpu/tuning.hpp"
+#include "transforms/auto/nests/batch_shapes.hpp"
+#include "transforms/auto/nests/batched_gemm.hpp"
 #include "transforms/auto/nests/gemm.hpp"
 #include "transforms/auto/nests/moves.hpp"
+#include "transforms/auto/nests/small_batch.hpp"
 #include "transforms/auto/nests/streaming.hpp"
 #include "transforms/auto/nests/time_loops.hpp"
 #include "transforms/loops/nest.hpp"
@@ -14,6 +18,33 @@
 
 namespace weir::transforms {
 namespace {
+
+bool schedule_in_blocks(Planner& planner, const std::string& innermost,
+                        const ir::Machine& machine) {
+  const std::optional<Contraction> found = find_contraction(leaf_at(planner.program(), innermost));
+  if (!found || found->left.empty() || found->right.empty()) {
+    return false;
+  }
+  return machine.gpu ? gpu::schedule_gemm(planner, *found, *machine.gpu)
+                     : schedule_gemm(planner, *found, machine);
+}
+
+/// Where only a call tells whether the products are small, the nest gets a version for each case.
+bool schedule_as_small(Planner& planner, const std::string& innermost, const ir::Machine& machine) {
+  const Leaf leaf = leaf_at(planner.program(), innermost);
+  const std::optional<Contraction> batch = find_small_batch(leaf, longest_small_side);
+  if (!batch || open_sides(*batch).empty()) {
+    return batch && !machine.gpu && schedule_batched_gemm(planner, *batch, machine);
+  }
+  const std::int64_t most =
+      machine.gpu ? gpu::tuning::least_product_side : longest_open_side(*batch, machine);
+  const std::optional<std::string> large = specialize_small(planner, *batch, leaf, most);
+  // The small version comes first, since FoldFill takes the first fill that it finds.
+  return large &&
+         (machine.gpu ? gpu::schedule_thread_per_result(planner, *batch)
+                      : schedule_batched_gemm(planner, *batch, machine)) &&
+         schedule_in_blocks(planner, *large, machine);
+}
 
 bool schedule_contraction(Planner& planner, const std::string& innermost,
                           const ir::Machine& machine) {
@@ -24,12 +55,8 @@ bool schedule_contraction(Planner& planner, const std::string& innermost,
   // Whatever is done to one operand alone, such as scaling it, should be done once.
   planner.attempt({"Precompute", {found->column.index}});
   planner.attempt({"Precompute", {found->row.index}});
-  const std::optional<Contraction> lean = find_contraction(leaf_at(planner.program(), innermost));
-  if (!lean || lean->left.empty() || lean->right.empty()) {
-    return false;
-  }
-  return machine.gpu ? gpu::schedule_gemm(planner, *lean, *machine.gpu)
-                     : schedule_gemm(planner, *lean, machine);
+  return planner.try_out(schedule_as_small, innermost, machine) ||
+         schedule_in_blocks(planner, innermost, machine);
 }
 
 /// The innermost loops that were unscheduled before the contractions' steps, or are new, and that

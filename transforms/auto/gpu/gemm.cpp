@@ -11,6 +11,12 @@
 namespace weir::transforms::gpu {
 namespace {
 
+/// Such a map would lose its threads to the product.
+bool is_inside_a_map(const Planner& planner, const std::string& outermost) {
+  return std::ranges::any_of(loops_around(require_loop(planner.program(), outermost)),
+                             [](const ir::Cursor& outer) { return loop_at(outer).is_map; });
+}
+
 class Scheduler {
 public:
   Scheduler(Planner& planner, const Contraction& contraction, const Tiles& tiles)
@@ -55,13 +61,7 @@ private:
     const Names order = blocks_ + indices(nest_->outer_sums) + indices(nest_->inner_sums) +
                         Names{depth_tiles_, k_, i_, j_};
     return present(order) == order && arrange(*planner_, order) &&
-           place_on_blocks(*planner_, blocks_) && !is_inside_a_map();
-  }
-
-  /// Such a map would lose its threads to the product.
-  bool is_inside_a_map() const {
-    return std::ranges::any_of(loops_around(require_loop(planner_->program(), blocks_.front())),
-                               [](const ir::Cursor& outer) { return loop_at(outer).is_map; });
+           place_on_blocks(*planner_, blocks_) && !is_inside_a_map(*planner_, blocks_.front());
   }
 
   /// Passes an operand through shared memory, where its elements for one step of the sum are
@@ -125,6 +125,19 @@ private:
 bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Gpu& gpu) {
   const std::optional<Tiles> tiles = choose_tiles(contraction, gpu);
   return tiles && Scheduler(planner, contraction, *tiles).schedule();
+}
+
+bool schedule_thread_per_result(Planner& planner, const Contraction& batch) {
+  const Names grid = indices(batch.batches) + Names{batch.row.index, batch.column.index};
+  const std::string& result = batch.results.front().memlet.name();
+  if (!arrange(planner, grid + Names{batch.depth.index}) || !place_on_grid(planner, grid) ||
+      is_inside_a_map(planner, grid.front()) ||
+      !stage(planner, {.container = result, .at = grid.back(), .storage = "register"})) {
+    return false;
+  }
+  planner.attempt({"FoldFill", {result}});
+  planner.attempt({"Unroll", {batch.depth.index}, {{"by", tuning::wide_loads}}});
+  return true;
 }
 
 } // namespace weir::transforms::gpu

@@ -20,31 +20,13 @@ constexpr std::int64_t few_rows = 128;
 constexpr std::int64_t narrow_block = 32;
 constexpr std::int64_t blocks_to_share_out = 4;
 
-/// The real numbers in one element of each of the operands, and their bytes.
-std::int64_t reals(const std::vector<Operand>& operands) {
-  std::int64_t count = 0;
-  for (const Operand& operand : operands) {
-    count += ir::is_complex(operand.memlet.type()) ? 2 : 1;
-  }
-  return count;
-}
-
+/// Of one element of each of the operands.
 std::int64_t bytes(const std::vector<Operand>& operands) {
   std::int64_t count = 0;
   for (const Operand& operand : operands) {
     count += ir::bytes(operand.memlet.type());
   }
   return count;
-}
-
-std::int64_t lanes(const Contraction& contraction, const ir::Machine& machine) {
-  int widest = 1;
-  for (const auto* operands : {&contraction.results, &contraction.left, &contraction.right}) {
-    for (const Operand& operand : *operands) {
-      widest = std::max(widest, ir::bytes(ir::real_type(operand.memlet.type())));
-    }
-  }
-  return machine.vector_bytes / widest;
 }
 
 std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
@@ -67,25 +49,21 @@ double filling(const ir::Loop& loop, std::int64_t tile, std::int64_t unit) {
   return sum / typical_extents.size();
 }
 
+/// A complex product has two terms for each part.
+double chained(const Contraction& contraction) {
+  return reals(contraction.results) == 2 ? 2 : 1;
+}
+
 /// The share of the peak that a register tile can reach; 0 if it does not fit the registers.
 double efficiency(const Contraction& contraction, const ir::Machine& machine, std::int64_t rows,
                   std::int64_t vectors) {
-  const std::int64_t sums = reals(contraction.results);
-  const std::int64_t left = reals(contraction.left);
-  const std::int64_t right = reals(contraction.right);
-  const std::int64_t spare = contraction.is_multiply_add && machine.has_fma ? 0 : 1;
-  if (sums * rows * vectors + right * vectors + left + spare > machine.vector_registers) {
+  if (!fits_registers(contraction, machine, rows, vectors)) {
     return 0;
   }
-  const auto chained = static_cast<double>(sums == 2 ? 2 : 1); // a complex product has two terms
-  const double arithmetic = static_cast<double>(sums * rows * vectors) * chained / issue_width;
-  const double loads = static_cast<double>(left * rows + right * vectors) / issue_width;
-  // Loads are never wholly hidden, least of all those of the right operand, which come from L2.
-  const double exposed = static_cast<double>(2 * left * rows + 5 * right * vectors + 16) / 64;
-  const double cycles = std::max({arithmetic, loads, chained * latency}) + exposed;
-  return arithmetic / cycles * filling(contraction.row, rows, 1) *
-         filling(contraction.column, vectors * lanes(contraction, machine),
-                 vectors * lanes(contraction, machine));
+  const std::int64_t columns = vectors * lanes(contraction, machine);
+  return arithmetic_cycles(contraction, rows, vectors) /
+         cycles_per_step(contraction, rows, vectors) * filling(contraction.row, rows, 1) *
+         filling(contraction.column, columns, columns);
 }
 
 /// At most `most`, a multiple of `unit`, and cutting a known extent into even blocks.
@@ -166,6 +144,47 @@ Blocking in_place(Blocking blocking, const Contraction& contraction, std::int64_
 }
 
 } // namespace
+
+std::int64_t reals(const std::vector<Operand>& operands) {
+  std::int64_t count = 0;
+  for (const Operand& operand : operands) {
+    count += ir::is_complex(operand.memlet.type()) ? 2 : 1;
+  }
+  return count;
+}
+
+std::int64_t lanes(const Contraction& contraction, const ir::Machine& machine) {
+  int widest = 1;
+  for (const auto* operands : {&contraction.results, &contraction.left, &contraction.right}) {
+    for (const Operand& operand : *operands) {
+      widest = std::max(widest, ir::bytes(ir::real_type(operand.memlet.type())));
+    }
+  }
+  return machine.vector_bytes / widest;
+}
+
+bool fits_registers(const Contraction& contraction, const ir::Machine& machine, std::int64_t rows,
+                    std::int64_t vectors) {
+  const std::int64_t sums = reals(contraction.results) * rows * vectors;
+  const std::int64_t factors = reals(contraction.right) * vectors + reals(contraction.left);
+  const std::int64_t spare = contraction.is_multiply_add && machine.has_fma ? 0 : 1;
+  return sums + factors + spare <= machine.vector_registers;
+}
+
+double arithmetic_cycles(const Contraction& contraction, std::int64_t rows, std::int64_t vectors) {
+  const std::int64_t sums = reals(contraction.results);
+  return static_cast<double>(sums * rows * vectors) * chained(contraction) / issue_width;
+}
+
+double cycles_per_step(const Contraction& contraction, std::int64_t rows, std::int64_t vectors) {
+  const std::int64_t left = reals(contraction.left) * rows;
+  const std::int64_t right = reals(contraction.right) * vectors;
+  const double loads = static_cast<double>(left + right) / issue_width;
+  // Loads are never wholly hidden, least of all those of the right operand, which come from L2.
+  const double exposed = static_cast<double>(2 * left + 5 * right + 16) / 64;
+  const double arithmetic = arithmetic_cycles(contraction, rows, vectors);
+  return std::max({arithmetic, loads, chained(contraction) * latency}) + exposed;
+}
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
   const Blocking packed = packed_blocking(contraction, machine, 8, 4);

@@ -26,6 +26,18 @@ struct Blocking {
   bool shares_out_columns = false;
 };
 
+/// The real numbers in one element of each of the operands.
+std::int64_t reals(const std::vector<Operand>& operands);
+std::int64_t lanes(const Contraction& contraction, const ir::Machine& machine);
+
+// For a register tile of so many rows and vectors.
+
+bool fits_registers(const Contraction& contraction, const ir::Machine& machine, std::int64_t rows,
+                    std::int64_t vectors);
+/// One step of the sum: its multiply-adds alone, and with the waits for loads and results.
+double arithmetic_cycles(const Contraction& contraction, std::int64_t rows, std::int64_t vectors);
+double cycles_per_step(const Contraction& contraction, std::int64_t rows, std::int64_t vectors);
+
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine);
 
 } // namespace weir::transforms

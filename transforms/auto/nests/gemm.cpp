@@ -45,7 +45,8 @@ public:
     for (const Operand& result : by_container(nest_->results)) {
       planner_->attempt({"FoldFill", {result.memlet.name()}});
     }
-    if (!is_one_of_many()) {
+    const Names own = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_;
+    if (!is_one_of_many(planner_->program(), own.front())) {
       planner_->attempt(call_on("Parallelize", parallel_loops()));
     }
     return true;
@@ -74,17 +75,6 @@ private:
 
   /// The loops that run while a tile of results stays in registers.
   Names sums() const { return Names{k_} + indices(nest_->inner_sums); }
-
-  /// Whether a map around the nest, which the threads take by default, has work for them all.
-  bool is_one_of_many() const {
-    const Names own = indices(nest_->batches) + indices(nest_->outer_sums) + blocks_;
-    for (const ir::Cursor& cursor : loops_around(require_loop(planner_->program(), k_))) {
-      if (const ir::Loop& outer = loop_at(cursor); outer.is_map) {
-        return std::ranges::count(own, outer.index) == 0 && length(outer) >= enough;
-      }
-    }
-    return false;
-  }
 
   /// Threads take whole products where there are enough of them.
   Names parallel_loops() const {
@@ -144,6 +134,15 @@ private:
 };
 
 } // namespace
+
+bool is_one_of_many(const ir::Program& program, const std::string& outermost) {
+  for (const ir::Cursor& cursor : loops_around(require_loop(program, outermost))) {
+    if (const ir::Loop& outer = loop_at(cursor); outer.is_map) {
+      return length(outer) >= enough;
+    }
+  }
+  return false;
+}
 
 bool schedule_gemm(Planner& planner, const Contraction& contraction, const ir::Machine& machine) {
   return Scheduler(planner, contraction, choose_blocking(contraction, machine)).schedule();

@@ -1,0 +1,145 @@
+#include "transforms/auto/nests/batch_shapes.hpp"
+
+#include "transforms/auto/nests/blocking.hpp"
+#include "transforms/auto/nests/small_batch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace weir::transforms {
+namespace {
+
+/// What starting and leaving a tile's loop takes.
+constexpr double tile_cycles = 2;
+/// Stands for a side whose length is not known. Tiles that divide it waste little of a short one.
+constexpr std::int64_t typical_side = 4;
+/// A sum of this many steps is too long to overlap with that of the next tile.
+constexpr double long_sum = 24;
+
+class Estimate {
+public:
+  Estimate(const Contraction& batch, const ir::Machine& machine)
+      : batch_(&batch), machine_(&machine), lanes_(lanes(batch, machine)),
+        rows_(known_trips(batch.row).value_or(typical_side)),
+        columns_(known_trips(batch.column).value_or(typical_side)),
+        depth_(known_trips(batch.depth).value_or(typical_side)) {}
+
+  /// The shape with the best register tile, and its cycles for each product.
+  std::pair<BatchShape, double> best(bool is_across) const {
+    BatchShape shape{.is_across = is_across, .lanes = lanes_};
+    shape.packs_right = !is_across && cycles_to_move(batch_->right.front(), batch_->column) > 1;
+    std::pair best(shape, HUGE_VAL);
+    const std::int64_t unit = is_across ? 1 : lanes_;
+    for (std::int64_t columns = unit; columns < columns_ + unit; columns += unit) {
+      for (shape.rows = 1; shape.rows <= rows_; ++shape.rows) {
+        shape.columns = std::min(columns, columns_);
+        if (const double cycles = arithmetic(shape); cycles < best.second) {
+          best = {shape, cycles};
+        }
+      }
+    }
+    best.second = is_across ? (best.second + transpositions()) / static_cast<double>(lanes_)
+                            : best.second + row_moves(shape);
+    return best;
+  }
+
+private:
+  /// What is left after whole vectors runs in ever narrower ones.
+  std::int64_t vectors_in(std::int64_t columns) const {
+    return columns / lanes_ + std::popcount(static_cast<std::uint64_t>(columns % lanes_));
+  }
+
+  double tile(std::int64_t rows, std::int64_t columns, bool is_across) const {
+    if (rows == 0 || columns == 0) {
+      return 0;
+    }
+    const std::int64_t vectors = is_across ? columns : vectors_in(columns);
+    if (!fits_registers(*batch_, *machine_, rows, vectors)) {
+      return HUGE_VAL;
+    }
+    const auto steps = static_cast<double>(depth_);
+    const double step = std::lerp(arithmetic_cycles(*batch_, rows, vectors),
+                                  cycles_per_step(*batch_, rows, vectors), steps / long_sum);
+    return steps * step + tile_cycles;
+  }
+
+  double arithmetic(const BatchShape& shape) const {
+    const auto strip = [&](std::int64_t rows) {
+      const std::int64_t whole = columns_ / shape.columns;
+      return static_cast<double>(whole) * tile(rows, shape.columns, shape.is_across) +
+             tile(rows, columns_ % shape.columns, shape.is_across);
+    };
+    const std::int64_t whole = rows_ / shape.rows;
+    return static_cast<double>(whole) * strip(shape.rows) + strip(rows_ % shape.rows);
+  }
+
+  /// To copy one vector of an operand's elements along this loop, with all their parts.
+  double cycles_to_move(const Operand& operand, const ir::Loop& along) const {
+    const auto parts = static_cast<double>(reals({operand}));
+    if (!operand.is_contiguous_in(along.index)) {
+      return parts * static_cast<double>(lanes_);
+    }
+    if (parts == 1 || operand.has_two_planes) {
+      return 1;
+    }
+    // Only rows of whole vectors can keep the order of lanes that needs the fewest shuffles.
+    return columns_ % lanes_ == 0 ? parts : 2 * parts;
+  }
+
+  double row_moves(const BatchShape& shape) const {
+    const auto row = [&](const Operand& operand) {
+      return static_cast<double>(vectors_in(columns_)) * cycles_to_move(operand, batch_->column);
+    };
+    const Operand& right = batch_->right.front();
+    const bool packs_each = shape.packs_right && right.varies_with(batch_->batches.back().index);
+    return static_cast<double>(rows_) * row(batch_->results.front()) +
+           (packs_each ? static_cast<double>(depth_) * row(right) : 0);
+  }
+
+  /// Each vector goes through a stage of shuffles for each doubling of the lanes.
+  double transpositions() const {
+    const std::string& loop = lane_loop(*batch_).index;
+    const auto of = [&](const std::vector<Operand>& operands, std::int64_t elements) {
+      const Operand& operand = operands.front();
+      const double each = operand.is_contiguous_in(loop) ? 1 : std::log2(lanes_);
+      return operand.varies_with(loop) ? static_cast<double>(elements * reals(operands)) * each : 0;
+    };
+    return of(batch_->left, rows_ * depth_) + of(batch_->right, depth_ * columns_) +
+           of(batch_->results, rows_ * columns_);
+  }
+
+  const Contraction* batch_;
+  const ir::Machine* machine_;
+  std::int64_t lanes_;
+  std::int64_t rows_;
+  std::int64_t columns_;
+  std::int64_t depth_;
+};
+
+} // namespace
+
+std::int64_t longest_open_side(const Contraction& batch, const ir::Machine& machine) {
+  constexpr std::int64_t most = 16;
+  const std::int64_t vectors = reals(batch.left) + reals(batch.right) + reals(batch.results);
+  const std::int64_t elements = machine.l1_bytes / (vectors * machine.vector_bytes);
+  return std::clamp(static_cast<std::int64_t>(std::sqrt(elements)), typical_side, most);
+}
+
+const ir::Loop& lane_loop(const Contraction& batch) {
+  constexpr std::int64_t long_enough = 64;
+  return *std::ranges::max_element(
+      batch.batches.rbegin(), batch.batches.rend(), {},
+      [&](const ir::Loop& loop) { return std::min(length(loop), long_enough); });
+}
+
+BatchShape choose_shape(const Contraction& batch, const ir::Machine& machine) {
+  const Estimate estimate(batch, machine);
+  const auto [across, across_cycles] = estimate.best(true);
+  const auto [along, along_cycles] = estimate.best(false);
+  const bool fills_lanes = length(lane_loop(batch)) >= across.lanes;
+  return !open_sides(batch).empty() || (fills_lanes && across_cycles < along_cycles) ? across
+                                                                                     : along;
+}
+
+} // namespace weir::transforms

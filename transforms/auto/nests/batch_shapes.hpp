@@ -1,0 +1,31 @@
+// Chooses how a batch of small products fills vectors and registers, by counting cycles.
+#pragma once
+
+#include "ir/machine.hpp"
+#include "transforms/auto/nests/contraction.hpp"
+
+namespace weir::transforms {
+
+struct BatchShape {
+  /// Each lane takes a product of its own, from transposed copies of the operands. Otherwise the
+  /// lanes run along a row of one product.
+  bool is_across = false;
+  std::int64_t lanes = 1;
+  /// The register tile, in elements of one product.
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+  /// Along rows: whether the right operand is first copied into whole vectors of each part.
+  bool packs_right = false;
+};
+
+/// Up to this, one of these shapes beats blocks and panels.
+inline constexpr std::int64_t longest_small_side = 24;
+/// The same for sides that only a call gives: the transposed copies must fit in L1.
+std::int64_t longest_open_side(const Contraction& batch, const ir::Machine& machine);
+
+/// The loop of the batch that lanes would take.
+const ir::Loop& lane_loop(const Contraction& batch);
+
+BatchShape choose_shape(const Contraction& batch, const ir::Machine& machine);
+
+} // namespace weir::transforms
