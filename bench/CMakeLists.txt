@@ -4,7 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(weir_bench ${sources})
 target_compile_options(weir_bench PRIVATE -march=native -ffp-contract=fast)
 target_compile_definitions(weir_bench PRIVATE WEIR_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
-                                              WEIR_BENCH="${CMAKE_CURRENT_SOURCE_DIR}")
+                                              WEIR_BENCH="${CMAKE_CURRENT_SOURCE_DIR}"
+                                              WEIR_PEERS="${PROJECT_SOURCE_DIR}/build/fft-peers")
 target_link_libraries(weir_bench PRIVATE weir_settings Weir::weir PkgConfig::openblas Threads::Threads
                                          -l:libgomp.so.1 ${CMAKE_DL_LIBS})
 

@@ -19,6 +19,7 @@ constexpr std::array suites{
     Suite{"dft", weir::bench::dft},
     Suite{"matmul", weir::bench::matmul},
     Suite{"by-hand", weir::bench::matmul_by_hand},
+    Suite{"batched", weir::bench::batched},
     Suite{"bandwidth", weir::bench::bandwidth},
     Suite{"call", weir::bench::call_overhead},
     Suite{"compile", weir::bench::compile_time},
@@ -29,7 +30,8 @@ constexpr std::array suites{
 int main(int argc, char** argv) try {
   const std::string wanted = argc > 1 ? argv[1] : "";
   if (!wanted.empty() && std::ranges::count(suites, wanted, &Suite::name) == 0) {
-    fmt::print(stderr, "usage: weir_bench [dft|matmul|by-hand|bandwidth|call|compile [TEXT]]\n");
+    fmt::print(stderr,
+               "usage: weir_bench [dft|matmul|by-hand|batched|bandwidth|call|compile [TEXT]]\n");
     return 2;
   }
   fmt::print("{}\nPeak, float64: {:.1f} GFLOP/s on one thread, {:.1f} on two\n",

@@ -9,6 +9,7 @@ namespace weir::bench {
 void dft(const std::string& filter);
 void matmul(const std::string& filter);
 void matmul_by_hand(const std::string& filter);
+void batched(const std::string& filter);
 void bandwidth(const std::string& filter);
 void call_overhead(const std::string& filter);
 void compile_time(const std::string& filter);
