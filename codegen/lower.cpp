@@ -1,5 +1,6 @@
 #include "codegen/lower.hpp"
 
+#include "codegen/gpu/attempts.hpp"
 #include "codegen/gpu/kernel.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/separate.hpp"
@@ -91,7 +92,9 @@ private:
     return reorder_lanes(strip_mine(block, context, machine, names_), context);
   }
 
-  Block for_gpu(Block block, const Context& context, const Gpu& gpu) {
+  Block for_gpu(Block block, const Context& outside, const Gpu& gpu) {
+    block = gpu::in_attempts(block, outside, names_);
+    const Context context = outside.declaring(block.locals);
     block = unroll_for_registers(gpu::place_kernels(block, context, names_));
     block = complete_tiles(block, context, options_->machine);
     block = predicate_branches(block, context, options_->machine, names_);

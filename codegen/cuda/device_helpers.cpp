@@ -25,14 +25,14 @@ std::string non_finite_from_bits(double value, Type type) {
 /// An element is changed through the word that holds it. It is first read as what it is, so that
 /// the compiler keeps that after this thread's own stores to it.
 constexpr std::string_view update_within_word =
-    R"(template <class Update> {inline} void {name}({T}* place, Update update) {{
+    R"(template <class Update> {inline} {T} {name}({T}* place, Update update) {{
   u32* const word = (u32*)((char*)place - (u64)place % 4);
   const u32 shift = (u64)place % 4 * 8, mask = ((1u << {bits}) - 1) << shift;
   u32 seen = (*(volatile u32*)word & ~mask) | ((u32)*(volatile {T}*)place << shift & mask);
   for (;;) {{
     const {T} old = ({T})((seen & mask) >> shift);
     const u32 expected = seen, next = (seen & ~mask) | ((u32)update(old) << shift & mask);
-    if (next == expected || (seen = atomicCAS(word, expected, next)) == expected) return;
+    if (next == expected || (seen = atomicCAS(word, expected, next)) == expected) return old;
   }}
 }}
 )";
@@ -44,10 +44,10 @@ std::string update_of_word(Type type) {
       : type == Type::Float64 ? std::pair{"__double_as_longlong", "__longlong_as_double"}
                               : std::pair{"(u{bits})", "({T})"};
   return fmt::format(
-      R"(template <class Update> {{inline}} void {{name}}({{T}}* place, Update update) {{{{
+      R"(template <class Update> {{inline}} {{T}} {{name}}({{T}}* place, Update update) {{{{
   for (u{{bits}} seen = {0}(*(volatile {{T}}*)place);;) {{{{
     const u{{bits}} expected = seen, next = {0}(update({1}(seen)));
-    if (next == expected || (seen = atomicCAS((u{{bits}}*)place, expected, next)) == expected) return;
+    if (next == expected || (seen = atomicCAS((u{{bits}}*)place, expected, next)) == expected) return {1}(seen);
   }}}}
 }}}}
 )",
@@ -57,8 +57,8 @@ std::string update_of_word(Type type) {
 /// From 2^-100 on, a subnormal number is too small to change the sum, and no sum is subnormal.
 std::string float32_sum(Helpers& helpers) {
   return fmt::format("// The instruction takes subnormal numbers for zero.\n"
-                     "  if (fabsf(value) >= 0x1p-100f) atomicAdd(place, value);\n"
-                     "  else {}(place, [=](f32 old) {{{{ return old + value; }}}});",
+                     "  if (fabsf(value) >= 0x1p-100f) return atomicAdd(place, value);\n"
+                     "  return {}(place, [=](f32 old) {{{{ return old + value; }}}});",
                      atomic_update(helpers, Type::Float32));
 }
 
@@ -113,6 +113,29 @@ constexpr std::string_view wide_store = R"(template <class T, int n>
 }}
 )";
 
+constexpr std::string_view claim =
+    R"(// The first of the lanes that push together takes positions for all of them.
+{inline} u64 claim(const Inlet& stream, u64 lanes) {{
+  const int rank = __popcll(lanes & ((1ull << threadIdx.x % warpSize) - 1));
+  const u64 first = rank == 0 ? atomicAdd(stream.count, (u64)__popcll(lanes)) : 0;
+  return {broadcast}first, __ffsll((i64)lanes) - 1) + rank;
+}}
+)";
+
+constexpr std::string_view push_value =
+    R"({inline} void {name}(const Inlet& stream, u64 lanes, {T} value) {{
+  const u64 at = claim(stream, lanes);
+  if (at < stream.capacity) (({T}*)stream.values)[at] = value;
+}}
+)";
+
+constexpr std::string_view push_pair =
+    R"({inline} void {name}(const Inlet& stream, u64 lanes, {T} re, {T} im) {{
+  const u64 at = claim(stream, lanes);
+  if (at < stream.capacity) ((Piece<{T}, 2>*)stream.values)[at] = {{{{re, im}}}};
+}}
+)";
+
 /// The second branch serves a file that is built for an older GPU, and the simulator.
 constexpr std::string_view product_in_warp =
     R"(// Lane 4 * i + k brings the left factors of step k for rows i and i + 8, and the right one for
@@ -156,11 +179,37 @@ std::optional<std::string> native_atomic(Helpers& helpers, const Spellings& spel
   const std::string body =
       type == Type::Float32
           ? float32_sum(helpers)
-          : fmt::format("atomic{}({});", *instruction,
+          : fmt::format("return atomic{}({});", *instruction,
                         needs_unsigned ? "(u64*)place, (u64)value" : "place, value");
   return helpers.define(
       fmt::format("atomic_{}", ir::info(op).name), {type},
-      fmt::format("{{inline}} void {{name}}({{T}}* place, {{T}} value) {{{{\n  {}\n}}}}\n", body));
+      fmt::format("{{inline}} {{T}} {{name}}({{T}}* place, {{T}} value) {{{{\n  {}\n}}}}\n", body));
+}
+
+std::optional<std::string> native_compare_and_swap(Helpers& helpers, Type type) {
+  if (!ir::is_integer(type) || ir::bytes(type) < 4) { // it compares bits, of whole words
+    return std::nullopt;
+  }
+  return helpers.define("atomic_cas", {type},
+                        R"({inline} {T} {name}({T}* place, {T} expected, {T} value) {{
+  return atomicCAS((u{bits}*)place, (u{bits})expected, (u{bits})value);
+}}
+)");
+}
+
+std::string atomic_load(Helpers& helpers, Type type) {
+  return helpers.define("atomic_load", {type},
+                        "{inline} {T} {name}({T}* place) {{ return *(volatile {T}*)place; }}\n");
+}
+
+std::string push(Helpers& helpers, const Spellings& spellings, Type type, bool is_pair) {
+  helpers.include("claim", fmt::format(claim, fmt::arg("inline", device_dialect.specifiers),
+                                       fmt::arg("broadcast", spellings.broadcast)));
+  if (!is_pair) {
+    return helpers.define("push", {type}, push_value);
+  }
+  helpers.include("Piece", piece);
+  return helpers.define("push_pair", {type}, push_pair);
 }
 
 std::string locked_call(Helpers& helpers, const Spellings& spellings) {

@@ -1,4 +1,4 @@
-// The small functions that kernels call for atomics, shuffles, locks and wide accesses.
+// The small functions that kernels call for atomics, pushes, shuffles, locks and wide accesses.
 #pragma once
 
 #include "codegen/cpp/helpers.hpp"
@@ -8,13 +8,19 @@ namespace weir::codegen::cuda {
 
 extern const cpp::Dialect device_dialect;
 
-// Each gives a function's name, and has `helpers` define it.
+// Each gives a function's name, and has `helpers` define it. The atomics return the old value.
 
 /// `(place, update)`, where `update` maps the old value to the new.
 std::string atomic_update(cpp::Helpers& helpers, ir::Type type);
 /// `(place, operand)`, if the hardware can combine the two by `op`.
 std::optional<std::string> native_atomic(cpp::Helpers& helpers, const Spellings& spellings,
                                          ir::Op op, ir::Type type);
+/// `(place, expected, value)`, if the hardware compares as the type does.
+std::optional<std::string> native_compare_and_swap(cpp::Helpers& helpers, ir::Type type);
+/// `(place)`
+std::string atomic_load(cpp::Helpers& helpers, ir::Type type);
+/// `(inlet, active lanes, value)`, where a pair of reals may stand for the value.
+std::string push(cpp::Helpers& helpers, const Spellings& spellings, ir::Type type, bool is_pair);
 /// `(status, place, body)`
 std::string locked_call(cpp::Helpers& helpers, const Spellings& spellings);
 /// `(value, distance)`

@@ -43,11 +43,14 @@ public:
   void operator()(const Launch& launch) {
     const Kernel& kernel = module_->kernels.at(launch.kernel);
     const Needs needs = needs_of(kernel.function);
-    std::vector<std::string> arguments = cpp::parameter_names(kernel.function);
+    std::vector<std::string> arguments{text(launch.blocks), std::to_string(kernel.threads)};
     if (needs.status()) {
-      arguments.insert(arguments.begin(), "workspace.status");
+      arguments.emplace_back("workspace.status");
     }
-    arguments.insert(arguments.begin(), {text(launch.blocks), std::to_string(kernel.threads)});
+    for (const auto& [name, type, form] : kernel.function.parameters) {
+      arguments.push_back(
+          form == Parameter::Form::Stream ? fmt::format("inlet(workspace, {})", name) : name);
+    }
     if (needs.fails || waits_for_all_) {
       line("workspace.must_check = true;");
     }
@@ -61,6 +64,23 @@ public:
                      address(fetch.element)));
   }
 
+  void operator()(const OpenDeviceStream& stream) {
+    line(fmt::format("if (!open_stream(workspace, {}, {}, {})) return;", stream.number,
+                     stream.value_bytes, stream.fault));
+    line(fmt::format("Stream& {} = workspace.streams[{}];", stream.name, stream.number));
+  }
+
+  void operator()(const Tally& tally) {
+    line(fmt::format("if (!tally(workspace, {})) return;", text(tally.overflowed)));
+  }
+
+  void operator()(const Take& take) {
+    line(fmt::format("const i64 {} = {}.count;", take.count, take.stream));
+    line(fmt::format("const {0}* const {1} = take<{0}>(workspace, {2}, {3});",
+                     helpers().type({take.element}), take.items, take.stream, take.is_refilled));
+    line(fmt::format("if (!{}) return;", take.items));
+  }
+
 private:
   void print(const Statement& statement) override { std::visit(*this, statement.kind); }
 
@@ -71,15 +91,16 @@ private:
 
 /// What the host and the kernels both know.
 std::string common_text(const Module& module) {
-  return fmt::format(
-      "{}\nstruct Misfit {{ bool is_known; i64 value, size; }};\n// What a call's kernels share. "
-      "It starts as zeros.\n{}",
-      support::types,
-      needs_of(module.kernels).locks
-          ? fmt::format("constexpr int lock_count = {};\n"
-                        "struct Status {{ int fault; Misfit misfit; int locks[lock_count]; }};\n",
-                        lock_count)
-          : "struct Status { int fault; Misfit misfit; };\n");
+  const bool has_streams = module.device_streams > 0;
+  const bool has_locks = needs_of(module.kernels).locks;
+  return fmt::format("{}\nconstexpr int stream_count = {}{};\nstruct Misfit {{ bool is_known; i64 "
+                     "value, size; }};\n"
+                     "// What a call's kernels share. It starts as zeros.\n"
+                     "struct Status {{ int fault; Misfit misfit;{}{} }};\n{}",
+                     support::types, module.device_streams,
+                     has_locks ? fmt::format(", lock_count = {}", lock_count) : "",
+                     has_streams ? " u64 pushed[stream_count];" : "",
+                     has_locks ? " int locks[lock_count];" : "", has_streams ? support::inlet : "");
 }
 
 /// Follows a definition of `Device`.
@@ -88,12 +109,15 @@ std::string host_text(const Module& module, std::string_view handle) {
   // A call may come on another stream than the one that the setup used.
   printer.function(module.setup, true);
   printer.function(module.run, false);
-  const bool has_status = needs_of(module.kernels).status() || needs_of(module.setup).launches;
+  const bool has_streams = module.device_streams > 0;
+  const bool has_status =
+      has_streams || needs_of(module.kernels).status() || needs_of(module.setup).launches;
   return fmt::format(
       "\nconstexpr int slot_count = {}, no_memory_for_state = {}, device_failed = {};\n"
-      "constexpr bool has_status = {};\n{}\n{}{}",
-      module.slots, no_memory_for_state, device_failed, has_status, support::workspace,
-      printer.definitions(), cpp::support::closing);
+      "constexpr bool has_status = {};\n{}{}\n{}{}",
+      module.slots + 2 * module.device_streams, no_memory_for_state, device_failed, has_status,
+      support::workspace, has_streams ? support::streams : "", printer.definitions(),
+      cpp::support::closing);
 }
 
 } // namespace

@@ -14,19 +14,27 @@ using namespace loop;
 
 namespace {
 
-/// The `x` of an update that is `old op x` or `x op old`, where `x` does not depend on `old`.
-const Value* sole_operand(const Atomic& update) {
-  const std::vector<Value>& operands = update.value.operands;
-  if (update.value.kind != Value::Kind::Operation || operands.size() != 2) {
+/// The `x` of a value that is `old op x` or `x op old`, where `x` does not depend on `old`.
+const Value* sole_operand(const Value& value, const std::string& old) {
+  const std::vector<Value>& operands = value.operands;
+  if (value.kind != Value::Kind::Operation || operands.size() != 2) {
     return nullptr;
   }
   for (const std::size_t side : {0, 1}) {
     const Value& other = operands[1 - side];
-    if (operands[side].name == update.old && !mentions(other, update.old)) {
+    if (operands[side].name == old && !mentions(other, old)) {
       return &other;
     }
   }
   return nullptr;
+}
+
+/// The `x` of a value that is `old == x ? y : old`, where neither `x` nor `y` depends on `old`.
+const Value* expected_by(const Value& value, const std::string& old) {
+  const std::vector<Value>& operands = value.operands;
+  const bool swaps = value.op == ir::Op::Select && operands[0].op == ir::Op::Eq &&
+                     !mentions(operands[1], old) && operands[2].name == old;
+  return swaps ? sole_operand(operands[0], old) : nullptr;
 }
 
 class Printer final : public cpp::StatementPrinter {
@@ -41,7 +49,9 @@ public:
     std::vector<std::string> parameters(needs.status() ? 1 : 0, "Status* status");
     for (const Parameter& parameter : kernel.function.parameters) {
       const bool is_restricted = parameter.form == Parameter::Form::ConstArray || !shares_writes;
-      parameters.push_back(declaration(parameter, is_restricted ? " __restrict__" : ""));
+      parameters.push_back(parameter.form == Parameter::Form::Stream
+                               ? "Inlet " + parameter.name
+                               : declaration(parameter, is_restricted ? " __restrict__" : ""));
     }
     shared_arrays_.clear();
     line("");
@@ -60,18 +70,14 @@ public:
   }
 
   void operator()(const Atomic& update) {
-    const Value& value = update.value;
-    const Value* operand = sole_operand(update);
-    const std::optional<std::string> native =
-        operand == nullptr ? std::nullopt
-                           : native_atomic(helpers(), *spellings_, value.op, value.type.element);
-    if (native) {
-      line(fmt::format("{}({}, {});", *native, address(update.place), text(*operand)));
-      return;
-    }
-    line(fmt::format("{0}({1}, [&]({2} {3}) -> {2} {{ return {4}; }});",
-                     atomic_update(helpers(), value.type.element), address(update.place),
-                     helpers().type(value.type), update.old, text(value)));
+    line(fmt::format("{}{};", update.fetched ? text(*update.fetched) + " = " : "", call(update)));
+  }
+
+  void operator()(const Push& statement) {
+    const std::vector<Value>& parts = statement.parts;
+    line(fmt::format("{}({}, {}, {});",
+                     push(helpers(), *spellings_, parts.front().type.element, parts.size() == 2),
+                     statement.stream, spellings_->active_lanes, list(parts)));
   }
 
   void operator()(const Locked& locked) {
@@ -104,16 +110,42 @@ public:
   }
 
   void operator()(const WarpProduct& product) {
-    std::vector<std::string> arguments;
-    for (const std::vector<Value>& values : {product.sums, product.left, {product.right}}) {
-      std::ranges::transform(values, std::back_inserter(arguments),
-                             [&](const Value& value) { return text(value); });
-    }
-    line(fmt::format("{}({});", warp_product(helpers()), fmt::join(arguments, ", ")));
+    line(fmt::format("{}({}, {}, {});", warp_product(helpers()), list(product.sums),
+                     list(product.left), text(product.right)));
   }
 
 private:
   void print(const Statement& statement) override { std::visit(*this, statement.kind); }
+
+  std::string list(const std::vector<Value>& values) {
+    std::vector<std::string> texts;
+    std::ranges::transform(values, std::back_inserter(texts),
+                           [&](const Value& value) { return text(value); });
+    return fmt::to_string(fmt::join(texts, ", "));
+  }
+
+  std::string call(const Atomic& update) {
+    const Value& value = update.value;
+    const ir::Type type = value.type.element;
+    const std::string place = address(update.place);
+    if (value.name == update.old) {
+      return fmt::format("{}({})", atomic_load(helpers(), type), place);
+    }
+    if (const Value* operand = sole_operand(value, update.old)) {
+      if (const auto native = native_atomic(helpers(), *spellings_, value.op, type)) {
+        return fmt::format("{}({}, {})", *native, place, text(*operand));
+      }
+    }
+    if (const Value* expected = expected_by(value, update.old)) {
+      if (const auto native = native_compare_and_swap(helpers(), type)) {
+        return fmt::format("{}({}, {}, {})", *native, place, text(*expected),
+                           text(value.operands[1]));
+      }
+    }
+    return fmt::format("{0}({1}, [&]({2} {3}) -> {2} {{ return {4}; }})",
+                       atomic_update(helpers(), type), place, helpers().type(value.type),
+                       update.old, text(value));
+  }
 
   const Spellings* spellings_;
   std::set<std::string> shared_arrays_;

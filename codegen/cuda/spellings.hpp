@@ -18,6 +18,10 @@ struct Spellings {
   std::string_view compiler;
   /// A call, up to the value and the distance.
   std::string_view shuffle;
+  /// The mask of the lanes that run this together.
+  std::string_view active_lanes;
+  /// A call among those `lanes`, up to the value and the lane that has it.
+  std::string_view broadcast;
   /// The condition on which a thread goes round a spin lock's loop.
   std::string_view keeps_trying;
   /// What follows the number of threads in a kernel's launch bounds. Unless told that one resident
@@ -37,6 +41,8 @@ inline constexpr Spellings cuda_spellings{
                 "#pragma nv_diag_suppress 111, 128, 177, 186, 550\n",
     .compiler = "nvcc -arch=",
     .shuffle = "__shfl_xor_sync(0xffffffff, ",
+    .active_lanes = "__activemask()",
+    .broadcast = "__shfl_sync((u32)lanes, ",
     .keeps_trying = "waits",
     .other_bounds = ", 1",
     .has_all_integer_atomics = true,
@@ -49,6 +55,8 @@ inline constexpr Spellings hip_spellings{
     .includes = "#include <hip/hip_runtime.h>\n\n",
     .compiler = "hipcc --offload-arch=",
     .shuffle = "__shfl_xor(",
+    .active_lanes = "__ballot(1)",
+    .broadcast = "__shfl(",
     // The lanes of a warp move as one, so a lane that left the loop early would wait for the others
     // there, and the compiler could put its unlocking there too.
     .keeps_trying = "__any(waits)",

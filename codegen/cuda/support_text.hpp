@@ -112,6 +112,9 @@ inline constexpr std::string_view workspace = R"(
 // Device memory for temporaries and tables. A slot grows on demand, and lasts until the state is destroyed.
 struct Slot { void* memory; f64 bytes; };
 
+// One slot fills while the other's values are read. The count is that of the latest tally.
+struct Stream { int filling, spare, value_bytes, fault; i64 count; };
+
 struct Workspace {
   Device device;
   int fault;
@@ -120,6 +123,7 @@ struct Workspace {
   Status* status;
   bool must_check; // the status may hold a fault
   u32 launches;
+  Stream streams[stream_count + 1];
   Slot slots[slot_count + 1]; // the last is for scalar results
 };
 
@@ -206,6 +210,59 @@ static inline void release(Workspace& workspace) {
   for (const Slot& slot : workspace.slots)
     if (slot.memory) workspace.device.release(slot.memory);
   if (workspace.status) workspace.device.release(workspace.status);
+}
+)";
+
+inline constexpr std::string_view inlet = R"(
+// What a kernel knows of a stream. The count may pass the capacity.
+struct Inlet { void* values; u64* count; u64 capacity; };
+)";
+
+/// Follows `workspace`. The streams have the last slots, two each.
+inline constexpr std::string_view streams = R"(
+static inline Inlet inlet(Workspace& workspace, const Stream& stream) {
+  const Slot& slot = workspace.slots[stream.filling];
+  return {slot.memory, &workspace.status->pushed[&stream - workspace.streams], (u64)slot.bytes / stream.value_bytes};
+}
+
+static inline bool start_filling(Workspace& workspace, Stream& stream) {
+  constexpr f64 least_bytes = 64 << 10;
+  stream.count = 0;
+  return reserve<char>(workspace, stream.filling, least_bytes, stream.fault) &&
+         (workspace.device.clear(inlet(workspace, stream).count, sizeof(u64)) || fail(workspace, device_failed));
+}
+
+static inline bool open_stream(Workspace& workspace, int number, int value_bytes, int fault) {
+  const int slot = slot_count - 2 * (number + 1);
+  return start_filling(workspace, workspace.streams[number] = {slot, slot + 1, value_bytes, fault, 0});
+}
+
+static inline bool tally(Workspace& workspace, bool& overflowed) {
+  struct { int fault; Misfit misfit; u64 pushed[stream_count]; } head; // of the status
+  if (!workspace.device.fetch(&head, workspace.status, sizeof head)) return fail(workspace, device_failed);
+  workspace.must_check = head.fault != 0;
+  if (!check_kernels(workspace)) return false;
+  overflowed = false;
+  for (int number = 0; number < stream_count; ++number) {
+    Stream& stream = workspace.streams[number];
+    stream.count = head.pushed[number];
+    const f64 bytes = workspace.slots[stream.filling].bytes, needed = (f64)stream.count * stream.value_bytes;
+    if (needed <= bytes) continue;
+    overflowed = true;
+    // With a margin, since the next call is likely to push about as many.
+    const f64 wanted = 2 * bytes < 1.25 * needed ? 1.25 * needed : 2 * bytes;
+    if (!reserve<char>(workspace, stream.filling, wanted, stream.fault)) return false;
+  }
+  return true;
+}
+
+template <class T> static inline const T* take(Workspace& workspace, Stream& stream, bool is_refilled) {
+  const int full = stream.filling;
+  if (stream.count != 0) {
+    if (is_refilled) stream.filling = stream.spare, stream.spare = full;
+    if (!start_filling(workspace, stream)) return nullptr;
+  }
+  return static_cast<const T*>(workspace.slots[full].memory);
 }
 )";
 

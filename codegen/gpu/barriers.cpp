@@ -3,6 +3,7 @@
 #include "codegen/gpu/deal.hpp"
 #include "codegen/gpu/intrinsics.hpp"
 #include "codegen/gpu/placement.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "ir/analysis/dependence.hpp"
 
 #include <algorithm>
@@ -23,17 +24,11 @@ void add(Pending& pending, const Pending& more) {
   pending.insert(more.begin(), more.end());
 }
 
-bool commute(const Access& a, const Access& b) {
-  if (a.write == nullptr || b.write == nullptr) {
-    return a.write == b.write;
-  }
-  return is_contended(*a.write) && a.write->wcr == b.write->wcr;
-}
-
 class Placer {
 public:
   Placer(const Block& block, Context context, Expr thread)
-      : outside_(std::move(context)), thread_(std::move(thread)) {
+      : outside_(std::move(context)), thread_(std::move(thread)),
+        atomic_(atomic_containers(block)) {
     note_locals(block, false);
   }
 
@@ -81,6 +76,14 @@ private:
       }
     }
     return found;
+  }
+
+  bool commute(const Access& a, const Access& b) const {
+    if (a.write == nullptr || b.write == nullptr) {
+      return a.kind == b.kind && a.kind != Access::Kind::Exchange;
+    }
+    return is_contended(*a.write) && a.write->wcr == b.write->wcr &&
+           !atomic_.contains(a.container());
   }
 
   /// A shared array exists for threads to meet in, and each iteration's lies where the last did.
@@ -139,6 +142,7 @@ private:
 
   Context outside_;
   Expr thread_;
+  std::set<std::string> atomic_;
   std::vector<Access> accesses_;
   std::set<std::string> shared_;
   /// Private containers, and double buffers, which have their barriers already.

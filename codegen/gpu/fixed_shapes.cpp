@@ -14,6 +14,7 @@ namespace {
 class Fixer {
 public:
   Node fix(const Node& node) {
+    failed_ = failed_ || node.as<Consume>() != nullptr;
     const std::size_t depth = symbols_.size();
     if (const auto* loop = node.as<Loop>()) {
       symbols_.push_back({loop->index, {loop->begin, loop->end - 1}});
@@ -31,6 +32,7 @@ public:
 private:
   Block fix(Block block) {
     for (Container& local : block.locals) {
+      failed_ = failed_ || local.storage == Storage::Stream;
       std::ranges::transform(local.shape, local.shape.begin(),
                              [&](const Expr& extent) { return largest(extent); });
     }

@@ -9,9 +9,9 @@ using namespace ir;
 
 namespace {
 
-constexpr std::array<std::string_view, 7> names{"(barrier)",     "(exchange)",   "(fetch)",
-                                                "(wide load)",   "(wide store)", "(record)",
-                                                "(warp product)"};
+constexpr std::array<std::string_view, 8> names{"(barrier)",      "(exchange)",   "(fetch)",
+                                                "(wide load)",    "(wide store)", "(record)",
+                                                "(warp product)", "(tally)"};
 
 } // namespace
 

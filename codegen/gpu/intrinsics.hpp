@@ -21,6 +21,9 @@ enum class Intrinsic : std::uint8_t {
   /// The body adds products of scalars to a tile of 2 by 2, and stands for the tensor cores' sums
   /// of such products from across the warp.
   WarpProduct,
+  /// The host fetches the counts of all streams, and grows those that have overflowed. The body's
+  /// assignment stands for whether any has.
+  Tally,
 };
 
 ir::Node intrinsic(Intrinsic kind, ir::Expr value, ir::Block body, const ir::Location& where);

@@ -9,6 +9,7 @@
 #include "codegen/gpu/reduce.hpp"
 #include "codegen/gpu/separate.hpp"
 #include "codegen/gpu/tensor_cores.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "ir/shared_memory.hpp"
 
 #include <algorithm>
@@ -66,7 +67,7 @@ public:
   Block build(bool may_follow_a_failure) {
     std::vector<std::string> indices;
     std::ranges::transform(grid_, std::back_inserter(indices), &Loop::index);
-    const Reducer reducer(launch_, gpu_->warp, *names_);
+    const Reducer reducer(launch_, gpu_->warp, atomic_containers(grid_.back().body), *names_);
     auto [code, body, after] = reducer.hoist(phases(), indices);
     const bool reduces = !after.nodes.empty();
     body = in_iteration(tile_, grid_, in_step(reducer.reduce(body), code.locals), *names_);

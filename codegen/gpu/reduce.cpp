@@ -206,7 +206,7 @@ Reducer::Hoisted Reducer::hoist(const Block& block, const std::vector<std::strin
     const std::int64_t agreeing = agreeing_threads(update.target, launch_.thread);
     std::int64_t span = std::gcd(agreeing, launch_.threads);
     span = span % warp_ == 0 ? span : std::gcd(span, warp_);
-    if (place == Place::AroundPhase && span == 1) {
+    if ((place == Place::AroundPhase && span == 1) || prompt_.contains(update.target.name())) {
       continue;
     }
     Reduction reduction(update, where, *names_);

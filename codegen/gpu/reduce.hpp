@@ -10,8 +10,9 @@ namespace weir::codegen::gpu {
 /// memory between warps, and at last with one atomic.
 class Reducer {
 public:
-  Reducer(Launch launch, int warp, Names& names)
-      : launch_(std::move(launch)), warp_(warp), names_(&names) {}
+  /// The updates of the containers in `prompt` stay where they are.
+  Reducer(Launch launch, int warp, std::set<std::string> prompt, Names& names)
+      : launch_(std::move(launch)), warp_(warp), prompt_(std::move(prompt)), names_(&names) {}
 
   /// A run of code, and what must come before and after it.
   struct Hoisted {
@@ -33,6 +34,7 @@ private:
 
   Launch launch_;
   int warp_;
+  std::set<std::string> prompt_;
   Names* names_;
 };
 

@@ -110,7 +110,7 @@ private:
   /// Gives up the scalars that a nest, or a statement that is handed over, writes.
   void survey(const Block& block) {
     for (const Container& local : block.locals) {
-      if (local.shape.empty()) {
+      if (is_scalar(local)) {
         scalars_.insert(local.name);
       }
     }
@@ -187,7 +187,7 @@ Node as_plain_loop(const Node& node) {
   return {std::move(loop), node.location()};
 }
 
-/// `own` holds the scalars that the host has declared so far.
+/// `own` holds the scalars and streams that the host has declared so far.
 Block with_fetches(const Block& block, std::set<std::string>& own, Names& names) {
   for (const Container& local : block.locals) {
     if (local.shape.empty()) {

@@ -1,6 +1,7 @@
 #include "codegen/gpu/storage.hpp"
 
 #include "codegen/gpu/placement.hpp"
+#include "codegen/passes/atomics.hpp"
 #include "codegen/passes/contention.hpp"
 #include "ir/analysis/access.hpp"
 #include "ir/analysis/prove.hpp"
@@ -129,7 +130,8 @@ private:
 };
 
 void distribute(Container& array, Block& block, const Context& context, const Expr& thread) {
-  if (array.storage == Storage::Register) {
+  // No atomic instruction reaches a thread's own memory.
+  if (array.storage == Storage::Register && !atomic_containers(block).contains(array.name)) {
     const Distribution distribution(accesses(context, block.nodes, array.name), thread);
     if (distribution.is_valid() && fits_in(distribution.part_of(array), most_private_bytes)) {
       array = distribution.part_of(array);

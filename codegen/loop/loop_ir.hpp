@@ -198,6 +198,8 @@ struct Take {
   std::string count;
   ir::Type element;
   int elements_per_value;
+  /// Whether anything is pushed to the stream while that array is in use.
+  bool is_refilled;
 };
 
 // On the host of a GPU.
@@ -214,7 +216,27 @@ struct Fetch {
   Value element;
 };
 
+/// Empties one of the module's streams. Its memory lasts from call to call.
+struct OpenDeviceStream {
+  std::string name;
+  int number;
+  int value_bytes;
+  int fault;
+};
+
+/// Waits for the device, and learns what each stream holds, as a Take must know. Grows those that
+/// have overflowed, whose values are then lost. If a kernel has failed, so does the function.
+struct Tally {
+  Value overflowed;
+};
+
 // In a GPU's kernel.
+
+/// Adds a value to a stream, or only counts it if that is full. A complex one has two parts.
+struct Push {
+  std::string stream;
+  std::vector<Value> parts;
+};
 
 /// In the block's shared memory, aligned for the widest access.
 struct SharedArray {
@@ -254,7 +276,8 @@ struct WarpProduct {
 struct Statement {
   std::variant<Declare, Assign, MaskedStore, Fence, Prefetch, StackArray, HeapArray, For, While, If,
                Labelled, Goto, Fail, Atomic, Locked, Spawn, OpenStream, Compress, Flush, Take,
-               Launch, Fetch, SharedArray, Barrier, Exchange, WideMove, WarpProduct>
+               Launch, Fetch, OpenDeviceStream, Tally, Push, SharedArray, Barrier, Exchange,
+               WideMove, WarpProduct>
       kind;
 };
 
@@ -276,7 +299,7 @@ struct Function {
 
 /// Its grid and its blocks have one dimension.
 struct Kernel {
-  /// The parameters are values and arrays, and have the same names on the host.
+  /// The parameters are values, arrays and streams, and have the same names on the host.
   Function function;
   int threads;
 };
@@ -308,6 +331,7 @@ struct Module {
   /// A fault's code is its position here, from 1.
   std::vector<Fault> faults{};
   int slots = 0;
+  int device_streams = 0;
 };
 
 /// The variable that every function may read for the number of threads it can spawn.

@@ -43,7 +43,7 @@ private:
   /// Closes a function that was opened as spawned, and gives it what it uses of its caller's.
   void capture(Function& function, const ir::Block& body);
 
-  // For a CPU's streams, in translate_streams.cpp.
+  // For streams, in translate_streams.cpp.
   void open_stream(const ir::Container& stream, Body& out);
   void open_outbox(const std::string& stream, Body& out);
   /// For the streams that a spawned function pushes to, and does not declare.

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace weir::codegen::loop {
@@ -11,7 +12,7 @@ using gpu::Intrinsic;
 
 namespace {
 
-/// With the status, they fill the 4 KiB that every device takes.
+/// With the status, they fill the 4 KiB that every device takes. A stream counts as three.
 constexpr std::size_t most_kernel_parameters = 511;
 
 /// One instruction for each product in the updates of a part, such as `(sum + a * b) - c * d`.
@@ -56,7 +57,9 @@ void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& o
   }
   translate(block.body, function.body);
   capture(function, block.body);
-  if (function.parameters.size() > most_kernel_parameters) {
+  const std::size_t streams =
+      std::ranges::count(function.parameters, Parameter::Form::Stream, &Parameter::form);
+  if (function.parameters.size() + 2 * streams > most_kernel_parameters) {
     throw ir::InputError(where, fmt::format("this exceeds the limit of {} arrays, scalars and "
                                             "sizes for one GPU kernel",
                                             most_kernel_parameters));
@@ -89,6 +92,8 @@ void Translator::translate(Intrinsic intrinsic, const ir::Let& let, Body& out) {
       Value from = values().scalar(copy.value);
       if (intrinsic == Intrinsic::Fetch) {
         out.push_back({Fetch{std::move(to), std::move(from)}});
+      } else if (intrinsic == Intrinsic::Tally) {
+        out.push_back({Tally{std::move(to)}});
       } else if (intrinsic == Intrinsic::Exchange) {
         const auto distance = static_cast<int>(let.value.value().integer());
         out.push_back({Exchange{std::move(to), std::move(from), distance}});

@@ -1,5 +1,7 @@
-// The Translator's part for the streams of a CPU.
+// The Translator's part for streams.
 #include "codegen/loop/translate.hpp"
+
+#include "codegen/passes/rounds.hpp"
 
 #include <algorithm>
 
@@ -34,8 +36,13 @@ std::vector<Expr> real_parts(const Expr& value) {
 } // namespace
 
 void Translator::open_stream(const ir::Container& stream, Body& out) {
-  ir::ensure(!machine_->gpu, "a stream reached the translation for a GPU");
   const Parameter declared = declare({stream.name, real_type(stream.type)}, Form::Stream);
+  const int no_memory = fault("cannot allocate the stream " + stream.name, stream.location);
+  if (machine_->gpu) {
+    out.push_back({OpenDeviceStream{declared.name, module_->device_streams++, bytes(stream.type),
+                                    no_memory}});
+    return;
+  }
   const Expr unknown_size = ir::symbol(stream.name);
   out.push_back({OpenStream{
       .name = declared.name,
@@ -43,7 +50,7 @@ void Translator::open_stream(const ir::Container& stream, Body& out) {
       .thread = frame_.thread,
       .slots = {slots_.acquire(stream.name, unknown_size),
                 slots_.acquire(stream.name, unknown_size)},
-      .fault = fault("cannot allocate the stream " + stream.name, stream.location),
+      .fault = no_memory,
   }});
   open_outbox(stream.name, out);
 }
@@ -81,6 +88,14 @@ Statement Translator::flush(const std::string& stream) {
 }
 
 void Translator::translate(const ir::Push& push, Body& out) {
+  if (machine_->gpu) {
+    Push statement{scope_.use(push.stream.name()).variable.name, {}};
+    for (const Expr& part : real_parts(push.value)) {
+      statement.parts.push_back(values().scalar(part));
+    }
+    out.push_back({std::move(statement)});
+    return;
+  }
   const Outbox& outbox = frame_.outboxes.at(push.stream.name());
   const auto end = [&](Type type) {
     return Value{Value::Kind::Load, type, {outbox.count}, outbox.array};
@@ -106,12 +121,15 @@ void Translator::translate(const ir::Consume& consume, Body& out) {
   const ir::Type type = consume.stream.type();
   ir::Container items = consume.items_container();
   items.type = real_type(type);
-  out.push_back(flush(consume.stream.name()));
+  if (!machine_->gpu) {
+    out.push_back(flush(consume.stream.name()));
+  }
   out.push_back({Take{.stream = scope_.use(consume.stream.name()).variable.name,
                       .items = declare(items, Form::ConstArray).name,
                       .count = declare({consume.count, ir::Type::Int64}, Form::Value, true).name,
                       .element = items.type,
-                      .elements_per_value = bytes(type) / bytes(items.type)}});
+                      .elements_per_value = bytes(type) / bytes(items.type),
+                      .is_refilled = refills(consume)}});
   translate(consume.body, out);
 }
 

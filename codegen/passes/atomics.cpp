@@ -10,16 +10,11 @@ using Containers = std::set<std::string>;
 
 /// Those of the node's atomic operations, if it is a loop whose iterations share them.
 Containers shared_by(const Node& node) {
-  Containers shared;
   const auto* loop = node.as<Loop>();
   if (loop == nullptr || !is_concurrent(loop->schedule.placement)) {
-    return shared;
+    return {};
   }
-  for_each(loop->body, [&](const Node& inner) {
-    if (const auto* atomic = inner.as<Atomic>()) {
-      shared.insert(atomic->place.name());
-    }
-  });
+  Containers shared = atomic_containers(loop->body);
   for_each_local(loop->body, [&](const Container& local) { shared.erase(local.name); });
   return shared;
 }
@@ -88,9 +83,18 @@ Block settle(const Block& block, const Containers& shared, Names& names) {
 
 } // namespace
 
+Containers atomic_containers(const Block& block) {
+  Containers found;
+  for_each(block, [&](const Node& node) {
+    if (const auto* atomic = node.as<Atomic>()) {
+      found.insert(atomic->place.name());
+    }
+  });
+  return found;
+}
+
 Block settle_atomics(const Block& block, Names& names) {
-  const auto is_atomic = [](const Node& node) { return node.as<Atomic>() != nullptr; };
-  return any_node(block, is_atomic) ? settle(block, {}, names) : block;
+  return atomic_containers(block).empty() ? block : settle(block, {}, names);
 }
 
 } // namespace weir::codegen

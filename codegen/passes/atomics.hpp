@@ -5,6 +5,9 @@
 
 namespace weir::codegen {
 
+/// Those in which some Atomic has its place. The order of their updates can be seen.
+std::set<std::string> atomic_containers(const ir::Block& block);
+
 /// Where threads share the container of an Atomic, each of their reads of it becomes a Load, and
 /// each of their writes a contended update. Any other Atomic becomes plain tasklets.
 ///

@@ -5,7 +5,10 @@
 
 namespace weir::codegen {
 
-/// Afterwards every Consume runs once.
+/// Whether its body pushes to the stream that it takes.
+bool refills(const ir::Consume& consume);
+
+/// Afterwards every Consume runs once. Only one that refills its stream needs the loop.
 ///
 ///     with consume(s) as items[0:n]:        while True:
 ///         body                        ->        with drain(s) as items[0:n]:

@@ -9,14 +9,10 @@ using namespace weir::test;
 
 namespace {
 
-std::vector<ir::Machine> machines() {
-  return {eager_machine()};
-}
-
 /// Gives `check` the program compiled for each target, with and without the optimiser.
 void on_every_target(const ir::Program& program,
                      const std::function<void(const driver::Kernel&)>& check) {
-  for (const ir::Machine& machine : machines()) {
+  for (const ir::Machine& machine : cpu_and_gpus()) {
     for (const std::string_view schedule : {"", "Auto()"}) {
       INFO(target_name(machine) << " " << schedule);
       check(compiled(program, schedule, machine));
@@ -25,7 +21,7 @@ void on_every_target(const ir::Program& program,
 }
 
 void check_everywhere(std::string_view source, const std::vector<Sizes>& sizes) {
-  for (const ir::Machine& machine : machines()) {
+  for (const ir::Machine& machine : cpu_and_gpus()) {
     for (const std::string_view schedule : {"", "Auto()"}) {
       check_compiled(parse(source), schedule, sizes, machine);
     }

@@ -25,7 +25,8 @@ struct Thread {
 };
 
 bool wait_together(const Thread& a, const Thread& b) {
-  return a.state == b.state && a.site.code == b.site.code;
+  return a.state == b.state && a.site.code == b.site.code &&
+         (a.state != State::InWarp || a.collective.needed == b.collective.needed);
 }
 
 std::string whereabouts(const Thread& thread) {
@@ -53,6 +54,7 @@ public:
               .block = 0,
               .threads = launch.threads,
               .blocks = launch.blocks,
+              .warp = static_cast<unsigned>(warp),
               .self = this,
               .load = access<&Monitor::load>,
               .peek = access<&Monitor::peek>,
@@ -60,6 +62,7 @@ public:
               .update = access<&Monitor::update, true>,
               .compare_and_swap = hook<&Grid::compare_and_swap>,
               .exchange = hook<&Grid::exchange>,
+              .fence = hook<&Grid::fence>,
               .barrier = hook<&Grid::barrier>,
               .join_warp = hook<&Grid::join_warp>};
   }
@@ -150,16 +153,27 @@ private:
     return std::span(threads_).subspan(first, std::min(warp_, threads_.size() - first));
   }
 
-  const Thread* first_absent(std::span<const Thread> threads, const Thread& from) const {
-    const auto absent = std::ranges::find_if(
-        threads, [&](const Thread& other) { return !wait_together(from, other); });
-    return absent == threads.end() ? nullptr : &*absent;
+  /// One that the thread's collective needs, and that is not there.
+  const Thread* missing_lane(const Thread& thread) {
+    for (const Thread& lane : warp_of(thread)) {
+      if (is_needed(lane, thread.collective) && !wait_together(thread, lane)) {
+        return &lane;
+      }
+    }
+    return nullptr;
+  }
+
+  bool is_needed(const Thread& lane, const Collective& collective) const {
+    return (collective.needed >> (number(lane) % warp_) & 1) != 0;
   }
 
   bool release_lanes(const Thread& thread) {
     const std::span<Thread> warp = warp_of(thread);
     const Collective collective = thread.collective;
-    if (collective.needs_every_lane && first_absent(warp, thread) != nullptr) {
+    if (collective.needed != 0 && !is_needed(thread, collective)) {
+      fail(thread, fmt::format("it {}, whose mask leaves it out", whereabouts(thread)));
+    }
+    if (missing_lane(thread) != nullptr) {
       return false;
     }
     std::ranges::fill(lanes_, nullptr);
@@ -169,7 +183,8 @@ private:
     if (!collective.combine(lanes_.data(), static_cast<int>(warp_))) {
       fail(thread, fmt::format("part of a warp is missing: the {} on line {} reaches beyond the {} "
                                "lanes that there are",
-                               collective.name, thread.site.line, warp.size()));
+                               collective.name, thread.site.line,
+                               warp_ - std::ranges::count(lanes_, nullptr)));
     }
     for (std::size_t lane = 0; lane < warp.size(); ++lane) {
       if (lanes_[lane] != nullptr) {
@@ -209,10 +224,11 @@ private:
   void release_barrier() {
     if (const auto stuck = std::ranges::find(threads_, State::InWarp, &Thread::state);
         stuck != threads_.end()) {
-      fail_to_meet(*stuck, *first_absent(warp_of(*stuck), *stuck), "part of a warp is missing");
+      fail_to_meet(*stuck, *missing_lane(*stuck), "part of a warp is missing");
     }
     const Thread& first = *std::ranges::find(threads_, State::AtBarrier, &Thread::state);
-    if (const Thread* absent = first_absent(threads_, first)) {
+    const auto is_absent = [&](const Thread& other) { return !wait_together(first, other); };
+    if (const auto absent = std::ranges::find_if(threads_, is_absent); absent != threads_.end()) {
       fail_to_meet(first, *absent, "a divergent barrier");
     }
     for (Thread& thread : threads_) {
@@ -292,6 +308,8 @@ private:
       wait(State::Spinning, {});
     }
   }
+
+  void fence() { monitor_.fence(); }
 
   bool barrier(Site site, bool vote) {
     vote_ |= vote;

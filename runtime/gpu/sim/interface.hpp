@@ -24,8 +24,8 @@ struct Site {
 /// What the lanes of a warp do together.
 struct Collective {
   const char* name;
-  /// Otherwise it is for those that happen to be there.
-  bool needs_every_lane;
+  /// A bit for each lane that it waits for. With none, it is for those that happen to be there.
+  Word needed;
   /// Gets each lane's operands, or null for one that is absent, and leaves the results among
   /// them. False if a result would come from an absent lane.
   bool (*combine)(void* const* lanes, int count);
@@ -38,6 +38,7 @@ struct Hooks {
   unsigned block;
   unsigned threads;
   unsigned blocks;
+  unsigned warp;
   void* self;
   /// These four come just before the access. A peek is a volatile load, an update an atomic.
   void (*load)(void* self, const void* address, Word bytes);
@@ -47,6 +48,7 @@ struct Hooks {
   /// These two make it, and return the old value.
   Word (*compare_and_swap)(void* self, void* address, Word bytes, Word expected, Word desired);
   Word (*exchange)(void* self, void* address, Word bytes, Word value);
+  void (*fence)(void* self);
   bool (*barrier)(void* self, Site site, bool vote);
   void (*join_warp)(void* self, Site site, Collective collective, void* operands);
 };

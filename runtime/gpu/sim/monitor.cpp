@@ -45,7 +45,7 @@ Word read(Range range) {
 
 void Monitor::begin_block() {
   races_.begin_block();
-  locks_.assign(kernel_.hooks->threads, 0);
+  locks_.assign(kernel_.hooks->threads, {});
   for (const SharedArray& array : kernel_.shared) {
     std::memset(array.range.data(), junk, array.range.bytes);
   }
@@ -90,8 +90,8 @@ Word Monitor::compare_and_swap(Range range, Word expected, Word desired) {
     }
   }
   std::memcpy(range.data(), &desired, range.bytes);
-  if (expected == 0 && desired == 1) {
-    locks_[kernel_.hooks->thread] = range.begin;
+  if (expected == 0 && desired == 1 && !holds_a_lock()) {
+    locks_[kernel_.hooks->thread] = {range.begin};
   }
   return old;
 }
@@ -100,10 +100,16 @@ Word Monitor::exchange(Range range, Word value) {
   update(range);
   const Word old = read(range);
   std::memcpy(range.data(), &value, range.bytes);
-  if (std::uintptr_t& lock = locks_[kernel_.hooks->thread]; lock == range.begin) {
-    lock = 0;
+  if (Lock& lock = locks_[kernel_.hooks->thread]; lock.address == range.begin) {
+    lock = {};
   }
   return old;
+}
+
+void Monitor::fence() {
+  settle();
+  Lock& lock = locks_[kernel_.hooks->thread];
+  lock.is_held = lock.address != 0;
 }
 
 void Monitor::settle() {

@@ -35,6 +35,7 @@ public:
   /// These two make it, and return the old value.
   Word compare_and_swap(Range range, Word expected, Word desired);
   Word exchange(Range range, Word value);
+  void fence();
 
   /// Judges the accesses that waited for what the thread did next. Call it when the thread stops.
   void settle();
@@ -51,6 +52,12 @@ private:
     Place place;
   };
 
+  /// A thread takes one by swapping 0 for 1, and then a fence. Without that, it only set a flag.
+  struct Lock {
+    std::uintptr_t address = 0;
+    bool is_held = false;
+  };
+
   bool is_constant(Range range) const;
   static std::optional<Place> place_in(Range array, Range access, Space space);
   std::optional<Place> find(Range range);
@@ -58,7 +65,7 @@ private:
   Place begin_atomic(Range range, bool may_overhang = false);
   void settle_load();
   void record(Access access, Range range, Space space);
-  bool holds_a_lock() const { return locks_[kernel_.hooks->thread] != 0; }
+  bool holds_a_lock() const { return locks_[kernel_.hooks->thread].is_held; }
 
   const SharedArray* nearby_shared(std::uintptr_t address) const;
   std::string describe(std::uintptr_t address) const;
@@ -71,8 +78,8 @@ private:
   std::array<Allocation*, 61> recent_{};
   /// The thread's last access, if it was a load. It does not count if it only seeds an atomic.
   std::optional<PendingLoad> pending_;
-  /// The address of the lock that each thread holds, or 0.
-  std::vector<std::uintptr_t> locks_;
+  /// One for each thread.
+  std::vector<Lock> locks_;
 };
 
 } // namespace weir::runtime::gpu::sim

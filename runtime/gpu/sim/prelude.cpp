@@ -31,6 +31,7 @@ WEIR_UNSEEN inline Index thread() { return {weir_sim_hooks.thread}; }
 WEIR_UNSEEN inline Index block() { return {weir_sim_hooks.block}; }
 WEIR_UNSEEN inline Index threads() { return {weir_sim_hooks.threads}; }
 WEIR_UNSEEN inline Index blocks() { return {weir_sim_hooks.blocks}; }
+WEIR_UNSEEN inline int warp() { return weir_sim_hooks.warp; }
 template <class To, class From> WEIR_UNSEEN To bits(From from) {
   union { Word zero; From from; To to; } both{0};
   both.from = from;
@@ -98,6 +99,7 @@ constexpr std::string_view language = R"(
 #define blockIdx (::weir_sim::block())
 #define blockDim (::weir_sim::threads())
 #define gridDim (::weir_sim::blocks())
+#define warpSize (::weir_sim::warp())
 
 #pragma GCC poison vector_size // CUDA has no such vectors in kernels
 
@@ -113,8 +115,12 @@ WEIR_UNSEEN inline void __syncthreads(int line = __builtin_LINE()) {
 WEIR_UNSEEN inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
   return WEIR_CALL(barrier, WEIR_SITE, vote != 0);
 }
-inline void __threadfence() {}
+WEIR_UNSEEN inline void __threadfence() { weir_sim_hooks.fence(weir_sim_hooks.self); }
 
+inline int __popc(unsigned x) { return __builtin_popcount(x); }
+inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+inline int __ffs(int x) { return __builtin_ffs(x); }
+inline int __ffsll(long long x) { return __builtin_ffsll(x); }
 inline unsigned __float_as_uint(float x) { return weir_sim::bits<unsigned>(x); }
 inline float __uint_as_float(unsigned x) { return weir_sim::bits<float>(x); }
 inline long long __double_as_longlong(double x) { return weir_sim::bits<long long>(x); }
@@ -162,57 +168,70 @@ WEIR_ADD(float) WEIR_ADD(double) WEIR_EXCHANGE(float)
 
 // A collective is a struct of one lane's operands and results, a function that combines those of
 // a warp, and an intrinsic that hands both to `join_warp`.
-constexpr std::string_view shuffles = R"(
+constexpr std::string_view collectives = R"(
 namespace weir_sim {
 struct Shuffle {
   Word value;
-  int distance;
+  int source;
   Word result;
   WEIR_UNSEEN static bool combine(void* const* lanes, int count) {
     for (int lane = 0; lane < count; ++lane) {
       if (Shuffle* to = (Shuffle*)lanes[lane]) {
-        const int source = lane ^ to->distance;
-        if (source < 0 || source >= count || !lanes[source]) return false;
-        to->result = ((Shuffle*)lanes[source])->value;
+        if (to->source < 0 || to->source >= count || !lanes[to->source]) return false;
+        to->result = ((Shuffle*)lanes[to->source])->value;
       }
     }
     return true;
   }
 };
-template <class T> WEIR_UNSEEN T shuffle(T value, int distance, Site site) {
-  Shuffle mine{bits<Word>(value), distance, 0};
-  WEIR_CALL(join_warp, site, {"shuffle", true, Shuffle::combine}, &mine);
+WEIR_UNSEEN inline int lane() { return weir_sim_hooks.thread % weir_sim_hooks.warp; }
+template <class T> WEIR_UNSEEN T shuffle(Word needed, T value, int source, Site site) {
+  Shuffle mine{bits<Word>(value), source, 0};
+  WEIR_CALL(join_warp, site, {"shuffle", needed, Shuffle::combine}, &mine);
   return bits<T>(mine.result);
+}
+WEIR_UNSEEN inline bool count_votes(void* const* lanes, int count) {
+  Word ayes = 0;
+  for (int lane = 0; lane < count; ++lane) if (lanes[lane] && *(Word*)lanes[lane]) ayes |= 1ull << lane;
+  for (int lane = 0; lane < count; ++lane) if (lanes[lane]) *(Word*)lanes[lane] = ayes;
+  return true;
+}
+WEIR_UNSEEN inline Word ballot(Word vote, Site site) {
+  WEIR_CALL(join_warp, site, {"vote", 0, count_votes}, &vote);
+  return vote;
 }
 }
 #define WEIR_SHUFFLES WEIR_SHUFFLE(int) WEIR_SHUFFLE(unsigned) WEIR_SHUFFLE(long long) \
   WEIR_SHUFFLE(unsigned long long) WEIR_SHUFFLE(float) WEIR_SHUFFLE(double)
 )";
 
+// A shuffle waits for the lanes of its mask.
 constexpr std::string_view cuda_only = R"(
-#define WEIR_SHUFFLE(T) WEIR_UNSEEN inline T weir_sim_shuffle( \
-  T v, int distance, int line = __builtin_LINE()) { return weir_sim::shuffle(v, distance, WEIR_SITE); }
+#define WEIR_SHUFFLE(T) \
+  WEIR_UNSEEN inline T __shfl_sync(unsigned mask, T v, int source, int line = __builtin_LINE()) { \
+    return weir_sim::shuffle(mask, v, source, WEIR_SITE); } \
+  WEIR_UNSEEN inline T __shfl_xor_sync(unsigned mask, T v, int distance, int line = __builtin_LINE()) { \
+    return weir_sim::shuffle(mask, v, weir_sim::lane() ^ distance, WEIR_SITE); }
 WEIR_SHUFFLES
-#define __shfl_xor_sync(mask, ...) \
-  ({ static_assert((mask) == 0xffffffff, "whole warps only"); weir_sim_shuffle(__VA_ARGS__); })
+WEIR_UNSEEN inline unsigned __activemask(int line = __builtin_LINE()) {
+  return weir_sim::ballot(1, WEIR_SITE);
+}
 WEIR_ORDERED(long long)
 )";
 
+// These are for the lanes that are active. Weir means all of them to be in a butterfly.
 constexpr std::string_view hip_only = R"(
-#define WEIR_SHUFFLE(T) WEIR_UNSEEN inline T __shfl_xor( \
-  T v, int distance, int line = __builtin_LINE()) { return weir_sim::shuffle(v, distance, WEIR_SITE); }
+#define WEIR_SHUFFLE(T) \
+  WEIR_UNSEEN inline T __shfl(T v, int source, int line = __builtin_LINE()) { \
+    return weir_sim::shuffle(0, v, source, WEIR_SITE); } \
+  WEIR_UNSEEN inline T __shfl_xor(T v, int distance, int line = __builtin_LINE()) { \
+    return weir_sim::shuffle(~0ull, v, weir_sim::lane() ^ distance, WEIR_SITE); }
 WEIR_SHUFFLES
-namespace weir_sim {
-WEIR_UNSEEN inline bool any(void* const* lanes, int count) {
-  int result = 0;
-  for (int lane = 0; lane < count; ++lane) result |= lanes[lane] && *(int*)lanes[lane];
-  for (int lane = 0; lane < count; ++lane) if (lanes[lane]) *(int*)lanes[lane] = result;
-  return true;
-}
+WEIR_UNSEEN inline unsigned long long __ballot(int vote, int line = __builtin_LINE()) {
+  return weir_sim::ballot(vote, WEIR_SITE);
 }
 WEIR_UNSEEN inline int __any(int vote, int line = __builtin_LINE()) {
-  WEIR_CALL(join_warp, WEIR_SITE, {"vote", false, weir_sim::any}, &vote);
-  return vote;
+  return weir_sim::ballot(vote, WEIR_SITE) != 0;
 }
 )";
 
@@ -264,7 +283,7 @@ std::string with_prelude(const std::string& text, ir::Gpu::Platform platform) {
   std::string result = fmt::format("namespace weir_sim {{ {} constexpr int gap = {}; }}\n",
                                    interface_text, shared_gap);
   for (const std::string_view part :
-       {basics, callbacks, language, mathematics, atomics, shuffles,
+       {basics, callbacks, language, mathematics, atomics, collectives,
         platform == ir::Gpu::Platform::Cuda ? cuda_only : hip_only, entries}) {
     result += part;
   }
