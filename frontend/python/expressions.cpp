@@ -49,8 +49,9 @@ Tensor select_number(Builder& builder, const Expr& condition, const Tensor& a, c
     if (type == Type::Bool && (b.element == condition || otherwise == ir::boolean(false))) {
       return ir::both(test, then);
     }
-    return type == Type::Bool && a.element == condition ? ir::either(test, otherwise)
-                                                        : ir::select(test, then, otherwise);
+    return type == Type::Bool && (a.element == condition || then == ir::boolean(true))
+               ? ir::either(test, otherwise)
+               : ir::select(test, then, otherwise);
   });
   return all_weak({a, b}) ? weak(result.element) : result;
 }
@@ -255,9 +256,14 @@ Value Translator::evaluate_logical(const Expression& chain, bool as_condition) {
   Value result = operand(chain.operands.front());
   for (const Expression& next : std::span(chain.operands).subspan(1)) {
     result = bounded(builder_, result);
-    const Producer keep = [&] { return result; };
-    const Producer go_on = [&] { return operand(next); };
     const bool is_and = chain.text == "and";
+    const Producer keep = [&]() -> Value { // a truth value is kept only where it is known
+      const auto* number = result.as<Tensor>();
+      const bool is_truth =
+          number != nullptr && number->is_scalar() && number->type() == Type::Bool;
+      return is_truth ? Tensor{ir::boolean(!is_and), number->kind} : result;
+    };
+    const Producer go_on = [&] { return operand(next); };
     result = choose(as_truth(builder_, result), is_and ? go_on : keep, is_and ? keep : go_on);
   }
   return result;
