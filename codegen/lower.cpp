@@ -9,6 +9,7 @@
 #include "codegen/loop/translate.hpp"
 #include "codegen/passes/alignment.hpp"
 #include "codegen/passes/atomics.hpp"
+#include "codegen/passes/chase.hpp"
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
@@ -82,7 +83,7 @@ private:
     block = complete_tiles(block, context, machine);
     block = settle_placement(block);
     block = predicate_branches(block, context, machine, names_);
-    block = mark_contention(block, context);
+    block = chase_indices(mark_contention(block, context), context, names_);
     block = expose_effects(block, context, {.checks = options_->checked}, names_);
     block = settle_atomics(block, names_);
     block = stream_large_outputs(block, context, machine);
