@@ -8,14 +8,24 @@
 namespace weir::transforms {
 namespace {
 
-/// A container and its rank, once for each node that pins it.
+/// A pinned container and its rank, once for each write to it.
 using Pins = std::multiset<std::pair<std::string, std::size_t>>;
 
 Pins pins_of(const ir::Program& program) {
   Pins pins;
+  std::set<std::string> pinned;
   ir::for_each(program.body, [&](const ir::Node& node) {
     if (node.as<ir::Tasklet>() == nullptr) {
-      for (const ir::Expr& target : ir::targets(node)) {
+      std::ranges::transform(ir::targets(node), std::inserter(pinned, pinned.end()),
+                             &ir::Expr::name);
+    }
+  });
+  if (pinned.empty()) {
+    return pins;
+  }
+  ir::for_each(program.body, [&](const ir::Node& node) {
+    for (const ir::Expr& target : ir::targets(node)) {
+      if (pinned.contains(target.name())) {
         pins.emplace(target.name(), target.operands().size());
       }
     }

@@ -8,8 +8,7 @@ namespace weir::transforms {
 /// Refuses to let a step work on such a container.
 void require_unpinned(const ir::Program& program, std::string_view container);
 
-/// Refuses a step that has dropped or repeated a Push, a Consume or an Atomic, or has given one of
-/// them another container or shape.
+/// Refuses a step that has dropped, added or redirected a write to one, or changed its rank.
 void require_pins_kept(const ir::Program& before, const ir::Program& after);
 
 } // namespace weir::transforms

@@ -19,45 +19,59 @@ Containers shared_by(const Node& node) {
   return shared;
 }
 
-Expr with_loads(const Expr& expr, const Containers& shared, Prologue& prologue) {
-  return rewrite(expr, [&](const Expr& part) {
-    if (part.op() != Op::Memlet || !shared.contains(part.name())) {
-      return part;
-    }
-    Expr seen = prologue.variable(part.type(), part.name() + "_seen");
-    prologue.add(Atomic{Atomic::Operation::Load, seen, part, constant(0, part.type())});
-    return seen;
-  });
-}
+/// Makes the accesses of one node atomic. An element that it names twice is loaded once.
+class Loader {
+public:
+  Loader(const Containers& shared, Prologue& prologue) : shared_(&shared), prologue_(&prologue) {}
 
-Expr with_loads_in_indices(const Expr& target, const Containers& shared, Prologue& prologue) {
-  std::vector<Expr> indices = target.operands();
-  for (Expr& index : indices) {
-    index = with_loads(index, shared, prologue);
-  }
-  return target.with_operands(std::move(indices));
-}
-
-Node::Kind with_atomic_accesses(const Node& node, const Containers& shared, Prologue& prologue) {
-  const auto read = [&](const Expr& expr) { return with_loads(expr, shared, prologue); };
-  if (const auto* original = node.as<Tasklet>()) {
-    Tasklet tasklet = *original;
-    for (Write& write : tasklet.writes) {
-      write.target = with_loads_in_indices(write.target, shared, prologue);
-      write.value = read(write.value);
-      if (shared.contains(write.target.name())) {
-        write.wcr = {write.wcr ? write.wcr->function : symbol("b", write.value.type()), true};
+  Node::Kind with_atomic_accesses(const Node& node) {
+    if (const auto* original = node.as<Tasklet>()) {
+      Tasklet tasklet = *original;
+      for (Write& write : tasklet.writes) {
+        write.target = read_indices(write.target);
+        write.value = read(write.value);
+        if (shared_->contains(write.target.name())) {
+          write.wcr = {write.wcr ? write.wcr->function : symbol("b", write.value.type()), true};
+        }
       }
+      return tasklet;
     }
-    return tasklet;
+    if (const auto* original = node.as<Atomic>()) {
+      return Atomic{original->operation, original->old, read_indices(original->place),
+                    read(original->value),
+                    original->expected ? std::optional(read(*original->expected)) : std::nullopt};
+    }
+    return map_expressions(node, [&](const Expr& expr) { return read(expr); }).kind();
   }
-  if (const auto* original = node.as<Atomic>()) {
-    return Atomic{original->operation, original->old,
-                  with_loads_in_indices(original->place, shared, prologue), read(original->value),
-                  original->expected ? std::optional(read(*original->expected)) : std::nullopt};
+
+private:
+  Expr read(const Expr& expr) {
+    return rewrite(expr, [&](const Expr& part) {
+      if (part.op() != Op::Memlet || !shared_->contains(part.name())) {
+        return part;
+      }
+      const auto [seen, is_new] = seen_.try_emplace(part);
+      if (is_new) {
+        seen->second = prologue_->variable(part.type(), part.name() + "_seen");
+        prologue_->add(
+            Atomic{Atomic::Operation::Load, seen->second, part, constant(0, part.type())});
+      }
+      return seen->second;
+    });
   }
-  return map_expressions(node, read).kind();
-}
+
+  Expr read_indices(const Expr& target) {
+    std::vector<Expr> indices = target.operands();
+    for (Expr& index : indices) {
+      index = read(index);
+    }
+    return target.with_operands(std::move(indices));
+  }
+
+  const Containers* shared_;
+  Prologue* prologue_;
+  std::map<Expr, Expr> seen_;
+};
 
 Block settle(const Block& block, const Containers& shared, Names& names) {
   Block result{.locals = block.locals};
@@ -73,10 +87,10 @@ Block settle(const Block& block, const Containers& shared, Names& names) {
           node.location());
     }
     Prologue prologue(names, node.location());
-    prologue.finish(shared.empty()
-                        ? whole
-                        : Node(with_atomic_accesses(whole, shared, prologue), node.location()),
-                    result);
+    if (!shared.empty()) {
+      whole = Node(Loader(shared, prologue).with_atomic_accesses(whole), node.location());
+    }
+    prologue.finish(whole, result);
   }
   return result;
 }

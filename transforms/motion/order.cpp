@@ -16,6 +16,28 @@ ir::Expr earlier_iteration(const ir::Loop& loop) {
   return loop.is_map ? ir::ne(first, second) : ir::lt(first, second);
 }
 
+/// Other iterations of a map may change such an element at any time.
+ir::Dependence changed_atomically(const ir::Cursor& from, std::span<const ir::Access> reads) {
+  ir::Dependence found;
+  const auto note = [&](const ir::Node& node) {
+    const auto* atomic = node.as<ir::Atomic>();
+    if (atomic != nullptr &&
+        std::ranges::count(reads, atomic->place.name(), &ir::Access::container) != 0) {
+      found = {ir::Dependence::Answer::Unknown,
+               fmt::format("another iteration may change {} atomically", atomic->place.name())};
+    }
+  };
+  const ir::Loop* outermost_map = nullptr;
+  for (auto outer = from.parent(); outer; outer = outer->parent()) {
+    const auto* loop = outer->node().as<ir::Loop>();
+    outermost_map = loop != nullptr && loop->is_map ? loop : outermost_map;
+  }
+  if (outermost_map != nullptr) {
+    ir::for_each(outermost_map->body, note);
+  }
+  return found;
+}
+
 } // namespace
 
 void require_none(const ir::Dependence& dependence, std::string_view reason) {
@@ -77,7 +99,7 @@ ir::Dependence written_before(const ir::Cursor& from, const ir::Cursor& place,
       return found;
     }
   }
-  return {};
+  return changed_atomically(from, reads);
 }
 
 } // namespace weir::transforms
