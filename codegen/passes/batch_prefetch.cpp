@@ -149,8 +149,9 @@ private:
   /// What one step of the sum fetches of a later slice.
   Node hints(const Slice& slice, const Loop& sum, const Position& step) {
     const std::int64_t ahead = (bytes_ahead - 1) / slice.size() + 1;
-    const Expr later =
-        substitute(slice.first, {{loop_->index, symbol(loop_->index) + ahead * loop_->step}});
+    // Past the end lies another thread's share, whose results would have to move back.
+    const Expr due = minimum(symbol(loop_->index) + ahead * loop_->step, loop_->end - loop_->step);
+    const Expr later = substitute(slice.first, {{loop_->index, due}});
     const std::int64_t line = line_bytes / bytes(later.type());
     const std::int64_t each = (slice.elements - 1) / step.count + 1;
     Block block;

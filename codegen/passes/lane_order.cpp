@@ -71,7 +71,7 @@ private:
   /// Each block of a vector takes its first half from one row of pairs, and its second from the
   /// next.
   Expr iteration_in(const Expr& lane) const {
-    const int half = block_bytes / part_bytes() / 2;
+    const std::int64_t half = block_bytes / part_bytes() / 2;
     return simplify(mod(floor_div(lane, half), 2) * (width() / 2) +
                     floor_div(lane, 2 * half) * half + mod(lane, half));
   }

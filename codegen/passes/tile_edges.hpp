@@ -15,6 +15,8 @@ ir::Block version_tiles(const ir::Block& block);
 ///     for j in map[t:min(t + 8, M)]:      for j in map[t:t + 8]:
 ///         C_local[j - t] += ...               C_local[j - t] += ...
 ///
+/// A vector loop over a buffer whose constant extent leaves lanes over ends in narrower vectors.
+///
 /// On a GPU it does the same for Thread loops, where they touch no global memory, until all
 /// threads have as many iterations. Their arrays grow to match.
 ir::Block complete_tiles(const ir::Block& block, const ir::Context& context,

@@ -21,7 +21,7 @@ class Estimate {
 public:
   Estimate(const Contraction& batch, const ir::Machine& machine)
       : batch_(&batch), machine_(&machine), lanes_(lanes(batch, machine)),
-        rows_(known_trips(batch.row).value_or(typical_side)),
+        is_open_(!open_sides(batch).empty()), rows_(known_trips(batch.row).value_or(typical_side)),
         columns_(known_trips(batch.column).value_or(typical_side)),
         depth_(known_trips(batch.depth).value_or(typical_side)) {}
 
@@ -31,7 +31,9 @@ public:
     shape.packs_right = !is_across && cycles_to_move(batch_->right.front(), batch_->column) > 1;
     std::pair best(shape, HUGE_VAL);
     const std::int64_t unit = is_across ? 1 : lanes_;
-    for (std::int64_t columns = unit; columns < columns_ + unit; columns += unit) {
+    const std::int64_t fewest = is_open_ ? open_record / reals(batch_->results) : unit;
+    for (std::int64_t columns = std::min(fewest, std::max(columns_, unit));
+         columns < columns_ + unit; columns += unit) {
       for (shape.rows = 1; shape.rows <= rows_; ++shape.rows) {
         shape.columns = std::min(columns, columns_);
         if (const double cycles = arithmetic(shape); cycles < best.second) {
@@ -39,6 +41,9 @@ public:
         }
       }
     }
+    // A buffer of open sides would be cleared whole, however little of it a call uses.
+    best.first.buffers_results =
+        is_across && !is_open_ && (best.first.rows < rows_ || best.first.columns < columns_);
     best.second = is_across ? (best.second + transpositions()) / static_cast<double>(lanes_)
                             : best.second + row_moves(shape);
     return best;
@@ -112,6 +117,7 @@ private:
   const Contraction* batch_;
   const ir::Machine* machine_;
   std::int64_t lanes_;
+  bool is_open_;
   std::int64_t rows_;
   std::int64_t columns_;
   std::int64_t depth_;

@@ -16,11 +16,16 @@ struct BatchShape {
   std::int64_t columns = 1;
   /// Along rows: whether the right operand is first copied into whole vectors of each part.
   bool packs_right = false;
+  /// Across: whether whole results are transposed back, rather than each register tile.
+  bool buffers_results = false;
 };
+
+/// The real numbers that are transposed at once, of a row whose length is not known.
+inline constexpr std::int64_t open_record = 4;
 
 /// Up to this, one of these shapes beats blocks and panels.
 inline constexpr std::int64_t longest_small_side = 24;
-/// The same for sides that only a call gives: the transposed copies must fit in L1.
+/// The same for sides that only a call gives: a product for each lane must fit in L1.
 std::int64_t longest_open_side(const Contraction& batch, const ir::Machine& machine);
 
 /// The loop of the batch that lanes would take.

@@ -5,6 +5,7 @@
 #include "transforms/auto/nests/blocking.hpp"
 #include "transforms/auto/nests/gemm.hpp"
 #include "transforms/auto/nests/moves.hpp"
+#include "transforms/auto/nests/small_batch.hpp"
 #include "transforms/loops/nest.hpp"
 
 #include <algorithm>
@@ -17,10 +18,8 @@ constexpr std::int64_t products_per_packing = 8;
 /// A longer sum is unrolled in part, or the compiler would load too far ahead, and spill.
 constexpr std::int64_t short_sum = 5;
 constexpr std::int64_t depth_unroll = 4;
-/// The real numbers of a matrix that one straight-line copy may take, and of a row of unknown
-/// length.
+/// The real numbers of a matrix that one straight-line copy may take.
 constexpr std::int64_t longest_record = 64;
-constexpr std::int64_t open_record = 4;
 
 class Scheduler {
 public:
@@ -72,53 +71,43 @@ private:
     transpose(nest_->left.front(), nest_->row, nest_->depth);
     transpose(nest_->right.front(), nest_->depth, nest_->column);
     const Operand& result = nest_->results.front();
-    const bool is_one_tile =
-        shape_.rows >= length(nest_->row) && shape_.columns >= length(nest_->column);
-    if (is_one_tile) {
-      return transpose(result, nest_->row, nest_->column, "register") && unroll_tile({lanes});
-    }
-    const std::optional<std::string> results = transpose(result, nest_->row, nest_->column);
+    const std::optional<std::string> results = shape_.buffers_results
+                                                   ? transpose(result, nest_->row, nest_->column)
+                                                   : result.memlet.name();
     return results && accumulate_in_registers(*results, {lanes});
   }
 
   /// Gives each element of an operand's matrix a vector, with a lane for each product.
-  std::optional<std::string> transpose(const Operand& operand, ir::Loop rows, ir::Loop columns,
-                                       const std::string& storage = "") {
+  std::optional<std::string> transpose(const Operand& operand, ir::Loop rows, ir::Loop columns) {
     const std::string& lanes = lane_loop(*nest_).index;
     if (operand.is_transposed(rows.index, columns.index)) {
       std::swap(rows, columns);
     }
-    const auto staged = operand.varies_with(lanes) ? buffer({operand.memlet.name(),
-                                                             batches_.back(),
-                                                             {rows.index, columns.index, lanes},
-                                                             storage})
-                                                   : std::nullopt;
+    const Stage wanted{operand.memlet.name(), batches_.back(), {rows.index, columns.index, lanes}};
+    const std::optional<Staged> staged = operand.varies_with(lanes) ? buffer(wanted) : std::nullopt;
     if (!staged) {
       return std::nullopt;
     }
     for (const Names& copy : staged->copies) {
-      const bool is_fill = operand.is_written && &copy == &staged->copies.front();
-      if (!is_fill || (known_trips(rows) && known_trips(columns))) {
-        copy_in_records(copy, rows, columns, reals({operand}));
+      if (!known_trips(columns)) {
+        tile(*planner_, copy[1], open_record / reals({operand}));
       }
-      planner_->attempt({"Vectorize", {copy[2]}});
+      const bool is_short = known_trips(columns) &&
+                            length(rows) <= longest_record / (length(columns) * reals({operand}));
+      copy_in_records(copy, is_short);
     }
     return staged->buffer;
   }
 
-  /// Lowering transposes what the body of a vector loop moves, so that takes many neighbours.
-  void copy_in_records(const Names& copy, const ir::Loop& rows, const ir::Loop& columns,
-                       std::int64_t parts) {
-    const std::string& row = copy[0];
-    const std::string& column = copy[1];
+  /// Lowering transposes what the body of a vector loop moves, so that takes a row or all rows.
+  void copy_in_records(const Names& copy, bool takes_all_rows) {
     const std::string& lanes = copy[2];
-    if (!known_trips(columns)) {
-      tile(*planner_, column, open_record / parts);
-    } else if (length(rows) <= longest_record / (length(columns) * parts)) {
-      planner_->attempt_all({{"MapInterchange", {lanes, row, column}}, {"Unroll", {row}}});
+    const Names record = takes_all_rows ? Names{copy[0], copy[1]} : Names{copy[1]};
+    arrange(*planner_, Names{lanes} + record);
+    for (const std::string& loop : record) {
+      planner_->attempt({"Unroll", {loop}});
     }
-    arrange(*planner_, {lanes, column});
-    planner_->attempt({"Unroll", {column}});
+    planner_->attempt({"Vectorize", {lanes}});
   }
 
   /// `lanes` is the loop of the batch that runs inside the tile, if there is one.
@@ -129,19 +118,15 @@ private:
       return false;
     }
     const std::optional<Staged> staged = buffer({results, tiles.back(), own, "register"});
-    if (!staged) {
+    if (!staged || !planner_->attempt({"Vectorize", {own.back()}})) {
       return false;
     }
     for (const Names& copy : staged->copies) {
-      planner_->attempt({"Vectorize", {copy.back()}});
-    }
-    return unroll_tile(lanes);
-  }
-
-  bool unroll_tile(const Names& lanes) {
-    const Names own = Names{i_, j_} + lanes;
-    if (!arrange(*planner_, Names{k_} + own) || !planner_->attempt({"Vectorize", {own.back()}})) {
-      return false;
+      if (shape_.is_across && !shape_.buffers_results) {
+        copy_in_records(copy, open_sides(*nest_).empty());
+      } else {
+        planner_->attempt({"Vectorize", {copy.back()}});
+      }
     }
     for (const std::string& loop : std::span(own).first(own.size() - 1)) {
       planner_->attempt({"Unroll", {loop}});
