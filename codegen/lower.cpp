@@ -13,15 +13,19 @@
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/flatten.hpp"
+#include "codegen/passes/gathers.hpp"
 #include "codegen/passes/jam.hpp"
 #include "codegen/passes/lane_order.hpp"
 #include "codegen/passes/look_ahead.hpp"
 #include "codegen/passes/predicate.hpp"
 #include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/ragged_rows.hpp"
+#include "codegen/passes/rejoin.hpp"
 #include "codegen/passes/rounds.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "codegen/passes/streaming.hpp"
 #include "codegen/passes/strip_mine.hpp"
+#include "codegen/passes/sub_counters.hpp"
 #include "codegen/passes/threads.hpp"
 #include "codegen/passes/tile_edges.hpp"
 #include "ir/analysis/partition.hpp"
@@ -77,19 +81,23 @@ private:
 
   Block for_cpu(Block block, const Context& context) {
     const Machine& machine = options_->machine;
-    block = split_wraps(context, settle_vectors(without_single_trips(block), machine));
+    block = settle_vectors(without_single_trips(block), machine);
+    block = split_wraps(context, version_ragged_rows(block, names_));
     names_.take_all(block);
     block = version_tiles(block);
     block = complete_tiles(block, context, machine);
     block = settle_placement(block);
     block = predicate_branches(block, context, machine, names_);
     block = chase_indices(mark_contention(block, context), context, names_);
-    block = expose_effects(block, context, {.checks = options_->checked}, names_);
+    block =
+        expose_effects(block, context, {.checks = options_->checked, .shortcuts = true}, names_);
     block = settle_atomics(block, names_);
     block = stream_large_outputs(block, context, machine);
     block = share_out(block, context, machine, thread_limit_, names_);
+    block = add_sub_counters(block, context, machine, names_);
     block = look_ahead(add_prefetches(block, context, machine), context, machine);
     block = align_stores(jam_unrolled_maps(block, names_), context, names_);
+    block = prefetch_beside_gathers(rejoin_indices(block, context), context);
     return reorder_lanes(strip_mine(block, context, machine, names_), context);
   }
 

@@ -112,6 +112,8 @@ public:
     case Kind::Shuffle:
       return {fmt::format("__builtin_shufflevector({}, {})", arguments(value),
                           fmt::join(value.lanes, ", "))};
+    case Kind::Rarely:
+      return {fmt::format("__builtin_expect({}, 0)", arguments(value))};
     case Kind::Any:
       return call(helpers_->any(value.operands[0].type), value);
     case Kind::FirstWhere:

@@ -35,6 +35,7 @@ struct Value {
     Lane,        // lanes[0] of a vector
     Shuffle,     // these lanes of two vectors laid end to end; as many as the result has
     Any,         // whether a mask has a lane set
+    Rarely,      // a bool, which is seldom true
     FirstWhere,  // the first lane of a vector that a mask as wide has set; there is one
     ComplexPart, // part lanes[0] of the C library's `op` of (re, im) operands
   };

@@ -4,6 +4,7 @@
 #include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
 #include "codegen/passes/alignment.hpp"
+#include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/streaming.hpp"
 
 #include <fmt/format.h>
@@ -65,7 +66,7 @@ ir::Block without_lane_divisions(const ir::Loop& loop) {
 /// Whether a branch must be skipped if no lane takes it, since it names an element that no mask
 /// protects, or should be, since it is slow.
 bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
-  bool needs = false;
+  bool needs = is_detour(branch);
   const auto inspect = [&](const Expr& part) {
     needs = needs || (is_element(part) && !varying.in(part)) || part.op() == ir::Op::Pow ||
             part.op() >= ir::Op::Sqrt;
@@ -80,6 +81,12 @@ bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
 
 Value any(Value mask) {
   return {Value::Kind::Any, {ir::Type::Bool}, {std::move(mask)}};
+}
+
+/// The condition for taking a branch, with what is known of how often it holds.
+Value condition_for(const ir::Block& branch, Value condition) {
+  return is_detour(branch) ? Value{Value::Kind::Rarely, {ir::Type::Bool}, {std::move(condition)}}
+                           : condition;
 }
 
 Value value_of(const ir::Let& named, const Values& values) {
@@ -256,8 +263,8 @@ void Translator::translate(const ir::Node& node, Body& out) {
     } else if (values().varies(choice.condition)) {
       diverge(choice, out);
     } else {
-      out.push_back(
-          {If{values().scalar(choice.condition), nested(choice.then), nested(choice.otherwise)}});
+      out.push_back({If{condition_for(choice.then, values().scalar(choice.condition)),
+                        nested(choice.then), nested(choice.otherwise)}});
     }
   };
   const auto let = [&](const ir::Let& named) {
@@ -387,7 +394,7 @@ void Translator::diverge(const ir::If& branch, Body& out) {
 void Translator::under_mask(const ir::Block& block, const Value& mask, Body& out) {
   std::optional<Value> outer = std::exchange(lanes_.active, mask);
   if (needs_a_lane(block, lanes_.varying)) {
-    out.push_back({If{any(mask), nested(block), {}}});
+    out.push_back({If{condition_for(block, any(mask)), nested(block), {}}});
   } else {
     translate(block, out);
   }

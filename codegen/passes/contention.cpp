@@ -77,17 +77,18 @@ Block without_contention(const Block& block) {
 }
 
 std::vector<PrivateCopies> PrivateCopies::find(const Block& nest, const Context& context,
-                                               Names& names) {
-  std::map<std::string, Wcr> contended;
+                                               const std::function<bool(const Write&)>& is_wanted,
+                                               Arrangement arrangement, Names& names) {
+  std::map<std::string, Wcr> updated;
   for_each_write(nest, [&](const Write& write) {
-    if (is_contended(write)) {
-      contended.emplace(write.target.name(), *write.wcr);
+    if (write.wcr && is_wanted(write)) {
+      updated.emplace(write.target.name(), *write.wcr);
     }
   });
 
   std::vector<PrivateCopies> found;
   const std::vector<std::string> inner_names = declared_names(nest);
-  for (const auto& [name, wcr] : contended) {
+  for (const auto& [name, wcr] : updated) {
     const std::vector<Access> uses = without_reads_elsewhere(context, nest, name);
     const auto is_alike = [&, &resolution = wcr](const Access& use) {
       return is_update(use) && use.write->wcr && use.write->wcr->function == resolution.function;
@@ -102,7 +103,8 @@ std::vector<PrivateCopies> PrivateCopies::find(const Block& nest, const Context&
     PrivateCopies& copies = found.emplace_back();
     copies.shared_ = context.container(name);
     copies.wcr_ = {wcr.function};
-    copies.name_ = names.fresh(name + "_private");
+    copies.arrangement_ = arrangement;
+    copies.name_ = names.fresh(name + (arrangement == Arrangement::Apart ? "_private" : "_ways"));
     copies.flags_ = wcr.identity() ? "" : names.fresh(name + "_is_set");
     for (std::size_t axis = 0; axis < copies.shared_.shape.size(); ++axis) {
       Expr index = uses.front().memlet[axis];
@@ -126,11 +128,15 @@ Expr PrivateCopies::elements() const {
   return count;
 }
 
-std::vector<Container> PrivateCopies::containers(const Expr& threads) const {
+std::vector<Container> PrivateCopies::containers(const Expr& owners) const {
   Container copies{.name = name_, .type = shared_.type, .location = shared_.location};
-  copies.shape = {threads * spacing()};
+  copies.shape = {owners * spacing()};
   for (const Loop& loop : loops_) {
     copies.shape.push_back(loop.end);
+  }
+  for (std::size_t axis = 1;
+       arrangement_ == Arrangement::Interleaved && axis <= copies.shape.size(); ++axis) {
+    copies.layout.order.push_back(static_cast<int>(axis % copies.shape.size()));
   }
   if (flags_.empty()) {
     return {copies};
@@ -143,6 +149,9 @@ std::vector<Container> PrivateCopies::containers(const Expr& threads) const {
 
 std::int64_t PrivateCopies::spacing() const {
   constexpr double two_cache_lines = 128;
+  if (arrangement_ == Arrangement::Interleaved) {
+    return 1;
+  }
   const Expr count = elements();
   const double element_bytes = flags_.empty() ? bytes(shared_.type) : 1;
   if (count.op() != Op::Constant) {
@@ -154,34 +163,34 @@ std::int64_t PrivateCopies::spacing() const {
              : 2 + static_cast<std::int64_t>(two_cache_lines / copy_bytes);
 }
 
-Expr PrivateCopies::element(const std::string& container, Type type, const Expr& thread,
+Expr PrivateCopies::element(const std::string& container, Type type, const Expr& owner,
                             const std::vector<Expr>& indices) const {
-  std::vector<Expr> own{thread * spacing()};
+  std::vector<Expr> own{owner * spacing()};
   for (const std::size_t axis : varying_) {
     own.push_back(indices[axis]);
   }
   return memlet(container, type, std::move(own));
 }
 
-Expr PrivateCopies::copy(const Expr& thread, const std::vector<Expr>& indices) const {
-  return element(name_, shared_.type, thread, indices);
+Expr PrivateCopies::copy(const Expr& owner, const std::vector<Expr>& indices) const {
+  return element(name_, shared_.type, owner, indices);
 }
 
-Expr PrivateCopies::is_set(const Expr& thread, const std::vector<Expr>& indices) const {
-  return element(flags_, Type::Bool, thread, indices);
+Expr PrivateCopies::is_set(const Expr& owner, const std::vector<Expr>& indices) const {
+  return element(flags_, Type::Bool, owner, indices);
 }
 
 Block PrivateCopies::for_each_element(Node::Kind node) const {
   return nest(loops_, block_of(std::move(node), shared_.location), shared_.location);
 }
 
-Block PrivateCopies::clear(const Expr& thread) const {
+Block PrivateCopies::clear(const Expr& owner) const {
   const std::optional<Expr> identity = wcr_.identity();
-  return for_each_element(identity ? assignment(copy(thread, indices_), *identity)
-                                   : assignment(is_set(thread, indices_), boolean(false)));
+  return for_each_element(identity ? assignment(copy(owner, indices_), *identity)
+                                   : assignment(is_set(owner, indices_), boolean(false)));
 }
 
-Block PrivateCopies::redirect(const Block& block, const Expr& thread) const {
+Block PrivateCopies::redirect(const Block& block, const Expr& owner) const {
   return rewrite_nodes(block, [&](const Node& node) -> std::vector<Node> {
     const auto* tasklet = node.as<Tasklet>();
     if (tasklet == nullptr) {
@@ -193,12 +202,12 @@ Block PrivateCopies::redirect(const Block& block, const Expr& thread) const {
         edited.writes.push_back(write);
         continue;
       }
-      const Expr own = copy(thread, write.target.operands());
+      const Expr own = copy(owner, write.target.operands());
       if (flags_.empty()) {
         edited.writes.push_back({own, write.value, wcr_});
         continue;
       }
-      const Expr flag = is_set(thread, write.target.operands());
+      const Expr flag = is_set(owner, write.target.operands());
       edited.writes.push_back({own, select(flag, wcr_.combine(own, write.value), write.value)});
       edited.writes.push_back({flag, boolean(true)});
     }
@@ -206,11 +215,11 @@ Block PrivateCopies::redirect(const Block& block, const Expr& thread) const {
   });
 }
 
-Block PrivateCopies::merge(const Expr& thread) const {
+Block PrivateCopies::merge(const Expr& owner) const {
   // An element that no update reached may lie outside the container.
-  const Expr own = copy(thread, indices_);
+  const Expr own = copy(owner, indices_);
   const std::optional<Expr> identity = wcr_.identity();
-  const Expr was_reached = identity ? ne(own, *identity) : is_set(thread, indices_);
+  const Expr was_reached = identity ? ne(own, *identity) : is_set(owner, indices_);
   const Write update{memlet(shared_.name, shared_.type, indices_), own, wcr_};
   return for_each_element(If{was_reached, block_of(Tasklet{{update}}, shared_.location)});
 }

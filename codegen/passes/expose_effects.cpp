@@ -12,18 +12,49 @@ using namespace ir;
 
 namespace {
 
+/// Starts the name of each index that may take the shortcut.
+constexpr std::string_view shortcut_prefix = "(index)";
+
 /// The elements of arrays that the threads around a statement write.
 using Targets = std::span<const Expr>;
 
+/// Holds if `index` may lie outside the extent, on either side. It is one comparison, and no wider
+/// than it must be, so that it takes a whole vector of 32-bit indices at once.
+Expr may_stray(const Expr& index, const Expr& extent) {
+  constexpr std::int64_t first_negative = std::int64_t{1} << 31;
+  const Expr size = maximum(extent, 0);
+  if (bytes(index.type()) == 8) {
+    return le(cast(Type::UInt64, size), cast(Type::UInt64, index));
+  }
+  const std::int64_t most = index.type() == Type::UInt32 ? UINT32_MAX : first_negative;
+  return le(cast(Type::UInt32, minimum(size, most)), cast(Type::UInt32, index));
+}
+
+/// The index, with `value` for what the user gave. The rest of it reads no data.
+Expr with_given(const Expr& index, const Expr& given, const Expr& value) {
+  if (index == given || index.is_pure()) {
+    return index.is_pure() ? index : value;
+  }
+  return select(lt(value, 0), value + to_expr(linear(index[1] - given)), value);
+}
+
+Check check_of(const Expr& checked, const Expr& given, const Expr& index, const Expr& guard) {
+  return {either(negation(guard), in_range(index, checked[1])),
+          "index out of range for " + checked.name(), Misfit{given, checked[1]}};
+}
+
 class Exposer {
 public:
-  Exposer(const Context& context, bool keep_checks, Targets rivals, Prologue& prologue)
-      : context_(&context), keep_checks_(keep_checks), rivals_(rivals), prologue_(&prologue) {}
+  Exposer(const Context& context, const Effects& effects, Targets rivals, Prologue& prologue)
+      : context_(&context), effects_(effects), rivals_(rivals), prologue_(&prologue) {}
 
   /// `guard` says when the original program evaluates `expr`.
   Expr expose(const Expr& expr, const Expr& guard) {
     if (expr.is_pure()) {
       return expr;
+    }
+    if (expr.op() == Op::Checked) {
+      return check_once(expr, guard);
     }
     const bool is_lazy = expr.op() == Op::Select || expr.op() == Op::And || expr.op() == Op::Or;
     std::vector<Expr> operands;
@@ -35,9 +66,6 @@ public:
         const Expr reached = needs_truth ? operands.front() : negation(operands.front());
         operands.push_back(expose(operand, both(guard, reached)));
       }
-    }
-    if (expr.op() == Op::Checked) {
-      return check_index(expr, operands.front(), guard);
     }
     const Expr rebuilt = expr.with_operands(std::move(operands));
     const bool needs_guard = expr.op() == Op::Memlet && guard.as_integer() != 1 &&
@@ -59,19 +87,42 @@ private:
     });
   }
 
-  Expr check_index(const Expr& original, const Expr& value, const Expr& guard) {
-    if (!keep_checks_) {
-      return value;
+  Expr check_once(const Expr& check, const Expr& guard) {
+    for (const Expr& when : {boolean(true), guard}) {
+      if (const auto known = indices_.find({check, when}); known != indices_.end()) {
+        return known->second;
+      }
     }
+    return indices_[{check, guard}] = check_index(check, guard);
+  }
+
+  Expr check_index(const Expr& check, const Expr& guard) {
+    const Expr& given =
+        check[0].is_pure() ? as_written(check[0], check[1]) : if_not_negative(check[0]);
+    const Expr value = expose(given, guard);
     flush();
-    const Expr given = as_written(value, original[1]);
-    const Expr kept = value.is_pure() ? given : prologue_->share(given, "index");
-    const Expr index =
-        rewrite(value, [&](const Expr& part) { return part == given ? kept : part; });
-    const Expr inside = in_range(index, original[1]);
-    prologue_->add(Check{either(negation(guard), inside),
-                         "index out of range for " + original.name(), Misfit{kept, original[1]}},
-                   original.location());
+    if (!value.is_pure() && effects_.checks && effects_.shortcuts) {
+      return check_if_astray(check, given, value, guard);
+    }
+    const Expr kept = value.is_pure() ? value : prologue_->share(value, "index");
+    Expr index = with_given(check[0], given, kept);
+    if (effects_.checks) {
+      prologue_->add(check_of(check, kept, index, guard), check.location());
+    }
+    return index;
+  }
+
+  Expr check_if_astray(const Expr& check, const Expr& given, const Expr& value, const Expr& guard) {
+    const bool is_widened = value.op() == Op::Cast && is_integer(value[0].type());
+    const Expr narrow = prologue_->share(is_widened ? value[0] : value, "given");
+    Expr index = prologue_->variable(Type::Int64, std::string(shortcut_prefix));
+    prologue_->add(assignment(index, cast(Type::Int64, narrow)));
+    const Expr wrapped = with_given(check[0], given, index);
+    Block astray = block_of(check_of(check, index, wrapped, boolean(true)), check.location());
+    if (wrapped != index) {
+      astray.nodes.emplace_back(assignment(index, wrapped), check.location());
+    }
+    prologue_->add(If{both(guard, may_stray(narrow, check[1])), astray});
     return index;
   }
 
@@ -87,11 +138,13 @@ private:
   }
 
   const Context* context_;
-  bool keep_checks_;
+  Effects effects_;
   Targets rivals_;
   Prologue* prologue_;
   Expr guard_;
   Tasklet reads_;
+  /// By Checked and guard.
+  std::map<std::pair<Expr, Expr>, Expr> indices_;
 };
 
 /// What a loop writes, if its iterations run at once, other than in its own temporaries.
@@ -122,7 +175,7 @@ Block expose_within(const Block& block, const Context& context, const Effects& e
       continue;
     }
     Prologue prologue(names, node.location());
-    Exposer exposer(context, effects.checks, rivals, prologue);
+    Exposer exposer(context, effects, rivals, prologue);
     const Node outer = map_expressions(
         node, [&](const Expr& expr) { return exposer.expose(expr, boolean(true)); });
     exposer.flush();
@@ -137,6 +190,18 @@ Block expose_within(const Block& block, const Context& context, const Effects& e
 }
 
 } // namespace
+
+bool is_detour(const Block& branch) {
+  const Check* check = branch.nodes.empty() ? nullptr : branch.nodes.front().as<Check>();
+  return check != nullptr && check->misfit && check->misfit->value.op() == Op::Memlet &&
+         check->misfit->value.name().starts_with(shortcut_prefix);
+}
+
+const Expr& if_not_negative(const Expr& index) {
+  const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0) &&
+                     to_expr(linear(index[1] - index[2])).is_pure();
+  return wraps ? index[2] : index;
+}
 
 Block expose_effects(const Block& block, const Context& context, const Effects& effects,
                      Names& names) {

@@ -10,6 +10,8 @@ struct Effects {
   bool checks = true;
   /// Whether to avoid loading what another thread may be storing, even for a value that is dropped.
   bool races = false;
+  /// Whether an index from data takes one test, and is wrapped and checked only if it fails that.
+  bool shortcuts = false;
 };
 
 /// Afterwards any part of any expression may be computed early, twice, or in every lane:
@@ -18,5 +20,11 @@ struct Effects {
 ///   which neighbours with the same guard share, so that vectors can load them together.
 ir::Block expose_effects(const ir::Block& block, const ir::Context& context, const Effects& effects,
                          Names& names);
+
+/// Whether it is the branch of an index that cannot take the shortcut, which is rare.
+bool is_detour(const ir::Block& branch);
+
+/// What an index is wherever that is not negative: the index less its wrap from the end.
+const ir::Expr& if_not_negative(const ir::Expr& index);
 
 } // namespace weir::codegen

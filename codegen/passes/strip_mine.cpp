@@ -1,5 +1,6 @@
 #include "codegen/passes/strip_mine.hpp"
 
+#include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/varying.hpp"
 #include "ir/analysis/partition.hpp"
 
@@ -115,12 +116,27 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Conte
   return is_possible ? std::optional(reductions) : std::nullopt;
 }
 
+/// Takes the prefetches from the start of an innermost loop's body.
+Block take_hints(Block& body) {
+  if (any_node(body, [](const Node& node) { return node.as<Loop>() != nullptr; })) {
+    return {};
+  }
+  const auto rest = std::ranges::find_if_not(body.nodes, [](const Node& node) {
+    const auto* tasklet = node.as<Tasklet>();
+    return tasklet != nullptr && tasklet->writes.size() == 1 &&
+           tasklet->writes[0].target.name() == prefetch_sink;
+  });
+  Block hints{{body.nodes.begin(), rest}};
+  body.nodes.erase(body.nodes.begin(), rest);
+  return hints;
+}
+
 class Miner {
 public:
   Miner(Loop loop, const Location& where, const Context& context, const Machine& machine,
         Names& names)
       : loop_(std::move(loop)), where_(where), names_(&names), lane_(symbol(names.fresh("lane"))),
-        vector_(symbol(names.fresh("vector"))) {
+        vector_(symbol(names.fresh("vector"))), hints_(take_hints(loop_.body)) {
     const auto reductions =
         loop_.schedule.width > 1 ? plan_vectors(loop_, context, machine) : std::nullopt;
     width_ = reductions ? loop_.schedule.width : 1;
@@ -193,6 +209,10 @@ private:
     }
     body = substitute(body, {{loop_.index, start + trip * loop_.step}});
     body = unrolled(vector_, vectors, lanes(width, std::move(body)));
+    if (vectors * width > 1) {
+      append(body,
+             substitute(hints_, {{loop_.index, start + pass * vectors * width * loop_.step}}));
+    }
     body = passes.as_integer() == 1 ? unrolled(pass, 1, std::move(body))
                                     : block_of(counted_loop(pass.name(), passes, body), where_);
     return is_named ? block_of(Let{start.name(), first, body}, where_) : body;
@@ -241,6 +261,7 @@ private:
   Names* names_;
   Expr lane_;
   Expr vector_;
+  Block hints_; // for once in each pass
   Expr trips_;
   std::int64_t width_ = 1;
   std::int64_t unroll_ = 1;

@@ -1,6 +1,8 @@
 #include "codegen/passes/threads.hpp"
 
 #include "codegen/passes/contention.hpp"
+#include "codegen/passes/dealing.hpp"
+#include "codegen/passes/lengths.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "codegen/passes/streaming.hpp"
 #include "codegen/passes/work.hpp"
@@ -14,11 +16,33 @@ using namespace ir;
 
 namespace {
 
-/// Uneven work is dealt round the threads in up to this many pieces each.
-constexpr std::int64_t rounds_for_uneven_work = 16;
 /// Private copies up to this many elements are always worth it, and past the second never.
 constexpr double few_elements = 1 << 12;
 constexpr double most_private_elements = 1 << 22;
+
+/// With no more elements than this, every piece of a loop can have a copy.
+constexpr double elements_for_a_piece = 16;
+
+/// How finely ragged work is cut, for each thread.
+struct Fineness {
+  double cycles_per_piece;
+  std::int64_t fewest_pieces;
+  std::int64_t most_pieces;
+};
+
+/// Pieces of equal work need only make up for errors in the estimate, and each takes two searches.
+constexpr Fineness by_work{50'000, 1, 32};
+constexpr Fineness by_count{1'000, 16, 512};
+
+/// A sum of floats depends on which terms went to which copy.
+bool is_rounded(const PrivateCopies& copies) {
+  return is_float(real_type(copies.type()));
+}
+
+bool fits_a_piece(const PrivateCopies& copies) {
+  const Expr elements = copies.elements();
+  return elements.op() == Op::Constant && elements.value().real() <= elements_for_a_piece;
+}
 
 Expr real(double value) {
   return constant(value, Type::Float64);
@@ -28,9 +52,12 @@ Expr real(double value) {
 /// its vectors, and each thread takes runs of those numbers.
 class Nest {
 public:
-  Nest(const Node& node, Names& names)
+  Nest(const Node& node, const std::optional<RowLengths>& lengths, Names& names)
       : group_(parallel_group(*node.as<Loop>())), where_(node.location()), names_(&names),
-        threads_(symbol(names.fresh("threads"))), thread_(symbol(names.fresh("thread"))) {}
+        threads_(symbol(names.fresh("threads"))), thread_(symbol(names.fresh("thread"))),
+        weights_(lengths && lengths->have_offsets() && group_.size() == 1 && grain() == 1
+                     ? &*lengths
+                     : nullptr) {}
 
   Block sequential() const {
     std::vector<Loop> loops;
@@ -50,9 +77,9 @@ public:
     const Expr copies_pay = either(le(elements, real(few_elements)),
                                    both(le(elements, real(most_private_elements)),
                                         le(elements * cast(Type::Float64, threads_), cycles)));
-    Block body = with_private(copies);
+    Block body = with_private(copies, cycles);
     if (copies_pay.as_integer() != 1) {
-      body = block_of(If{copies_pay, body, with_private({})}, where_);
+      body = block_of(If{copies_pay, body, with_private({}, cycles)}, where_);
     }
     if (has_atomics(body)) {
       body = block_of(If{eq(threads_, 1), sequential(), body}, where_);
@@ -87,45 +114,68 @@ private:
     return product;
   }
 
-  Block with_private(const std::vector<PrivateCopies>& copies) const {
-    Block body = group_.back()->body;
-    Block work;
-    Block merges;
-    Block result;
-    for (const PrivateCopies& copy : copies) {
-      body = copy.redirect(body, thread_);
-      append(work, copy.clear(thread_));
-      append(merges, copy.merge(thread_));
-      append(result, {.locals = copy.containers(threads_)});
+  Dealer::Way way_to_deal(const std::vector<PrivateCopies>& copies) const {
+    const auto needs_fixed_shares = [](const PrivateCopies& copy) {
+      return is_rounded(copy) && !fits_a_piece(copy);
+    };
+    if (is_ragged(*group_.front()) && std::ranges::none_of(copies, needs_fixed_shares)) {
+      return Dealer::Way::Stealing;
     }
-    append(work, own_share(body));
-    Loop team = counted_loop(thread_.name(), threads_, work);
-    team.schedule.placement = Placement::Parallel;
-    result.nodes.emplace_back(std::move(team), where_);
-    if (!copies.empty()) {
-      result.nodes.emplace_back(counted_loop(thread_.name(), threads_, merges), where_);
-    }
-    return result;
+    const bool is_even = weights_ != nullptr || std::ranges::none_of(group_, [](const Loop* loop) {
+                           return is_uneven(*loop);
+                         });
+    return is_even ? Dealer::Way::Whole : Dealer::Way::ToAndFro;
   }
 
-  /// One run of the iterations. If their work differs, several short ones, dealt round the threads
-  /// one way and then back, which evens out a triangle.
-  Block own_share(const Block& body) const {
-    const Expr count = symbol(names_->fresh("count"));
-    if (std::ranges::none_of(group_, [](const Loop* loop) { return is_uneven(*loop); })) {
-      return let(count, total(),
-                 run(floor_div(count * thread_, threads_),
-                     floor_div(count * (thread_ + 1), threads_), body));
+  Expr pieces_for_each_thread(const Expr& cycles) const {
+    const Fineness& fineness = weights_ != nullptr ? by_work : by_count;
+    const Expr affordable = cycles * real(1 / fineness.cycles_per_piece);
+    const Expr wanted = floor_div(cast(Type::Int64, affordable), threads_);
+    const Expr pieces = minimum(maximum(wanted, fineness.fewest_pieces), fineness.most_pieces);
+    return select(eq(threads_, 1), 1, minimum(pieces, floor_div(total() - 1, threads_) + 1));
+  }
+
+  /// Where threads steal, the copies of floats belong to pieces, and the others to threads.
+  Block with_private(const std::vector<PrivateCopies>& copies, const Expr& cycles) const {
+    const Dealer::Way way = way_to_deal(copies);
+    const bool steals = way == Dealer::Way::Stealing;
+    const Expr pieces_each = symbol(names_->fresh("pieces_each"));
+    const Dealer dealer(way, threads_, thread_, pieces_each, where_, *names_);
+    Block body = group_.back()->body;
+    Block for_thread;
+    Block for_piece;
+    Block merges;
+    Block result = dealer.preparation();
+    for (const PrivateCopies& copy : copies) {
+      const bool is_per_piece = steals && is_rounded(copy);
+      const Expr& owner = is_per_piece ? dealer.piece() : thread_;
+      const Expr owners = is_per_piece ? dealer.pieces() : threads_;
+      body = copy.redirect(body, owner);
+      append(is_per_piece ? for_piece : for_thread, copy.clear(owner));
+      merges.nodes.emplace_back(counted_loop(owner.name(), owners, copy.merge(owner)), where_);
+      append(result, {.locals = copy.containers(owners)});
     }
-    const Expr round = symbol(names_->fresh("round"));
-    const Expr length = symbol(names_->fresh("run_length"));
-    const Expr seat = select(eq(mod(round, 2), 0), thread_, threads_ - 1 - thread_);
-    const Expr first = (round * threads_ + seat) * length;
-    const Block piece = run(minimum(first, count), minimum(first + length, count), body);
-    const Block rounds =
-        block_of(counted_loop(round.name(), rounds_for_uneven_work, piece), where_);
-    return let(count, total(),
-               let(length, floor_div(count - 1, threads_ * rounds_for_uneven_work) + 1, rounds));
+    append(for_piece, piece(dealer.piece(), dealer.pieces(), body));
+    append(for_thread, dealer.for_own_pieces(for_piece));
+    Loop team = counted_loop(thread_.name(), threads_, for_thread);
+    team.schedule.placement = Placement::Parallel;
+    result.nodes.emplace_back(std::move(team), where_);
+    append(result, merges);
+    return steals ? let(pieces_each, pieces_for_each_thread(cycles), result) : result;
+  }
+
+  /// The pieces have equal work if that is known, and otherwise equally many iterations.
+  Block piece(const Expr& number, const Expr& pieces, const Block& body) const {
+    Prologue cuts(*names_, where_);
+    const auto cut = [&](const Expr& part) {
+      return weights_ != nullptr ? weights_->cut(part, pieces, cuts)
+                                 : floor_div(total() * part, pieces);
+    };
+    const Expr begin = cut(number);
+    const Expr end = cut(number + 1);
+    Block result;
+    cuts.finish(run(begin, end, body).nodes.front(), result);
+    return result;
   }
 
   /// The iterations with the numbers from `begin` up to `end`.
@@ -173,6 +223,7 @@ private:
   Names* names_;
   Expr threads_;
   Expr thread_;
+  const RowLengths* weights_;
 };
 
 /// A nest that reads a buffer which one core has just packed must first move it between caches.
@@ -217,6 +268,11 @@ std::vector<Node> partners_of(const Block& body, std::size_t position) {
   return partners;
 }
 
+/// A block's locals need a node to live in.
+std::vector<Node> as_nodes(const Block& block, const Location& where) {
+  return block.locals.empty() ? block.nodes : block_of(If{boolean(true), block}, where).nodes;
+}
+
 class Sharer {
 public:
   Sharer(const Machine& machine, Expr max_threads, Names& names)
@@ -224,7 +280,7 @@ public:
 
   std::vector<Node> operator()(const Node& node, const Context& context) {
     if (is_parallel_nest(node)) {
-      return share(node, context).nodes;
+      return as_nodes(share(node, context), node.location());
     }
     if (const auto* loop = node.as<Loop>()) {
       for (std::size_t position = 0; position < loop->body.nodes.size(); ++position) {
@@ -238,9 +294,16 @@ private:
   Block share(const Node& node, const Context& context) {
     // One thread would fetch the others' shares of the data, and they would fetch them back.
     constexpr double worth_of_staying_put = 8;
-    const Nest nest(node, *names_);
-    const Expr cycles = estimated_cycles(*node.as<Loop>());
+    const Loop& loop = *node.as<Loop>();
+    const std::optional<RowLengths> lengths = RowLengths::find(loop, context, *names_);
+    const Nest nest(node, lengths, *names_);
     const double least = least_cycles(node, context, *machine_);
+    Prologue measuring(*names_, node.location());
+    Expr cycles = estimated_cycles(loop);
+    if (lengths) {
+      const Expr is_doubtful = both(lt(cycles, real(least)), lt(1, max_threads_));
+      cycles = measuring.share(lengths->cycles(cycles, is_doubtful, measuring), "cycles");
+    }
     Expr most = cycles;
     for (const Node& partner : partners_[&node]) {
       most = maximum(most, estimated_cycles(*partner.as<Loop>()));
@@ -250,8 +313,12 @@ private:
     if (is_worth_it.as_integer() == 0) {
       return nest.sequential();
     }
-    return nest.threaded(is_worth_it, cycles, max_threads_,
-                         PrivateCopies::find({{node}}, context, *names_));
+    const std::vector<PrivateCopies> copies = PrivateCopies::find(
+        {{node}}, context, is_contended, PrivateCopies::Arrangement::Apart, *names_);
+    Block result;
+    measuring.finish(nest.threaded(is_worth_it, cycles, max_threads_, copies).nodes.front(),
+                     result);
+    return result;
   }
 
   const Machine* machine_;

@@ -1,5 +1,6 @@
 #include "codegen/passes/work.hpp"
 
+#include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/support.hpp"
 
 #include <algorithm>
@@ -35,66 +36,140 @@ double cost(const Expr& expr) {
   return total;
 }
 
-/// `typical` holds a value for each enclosing symbol that the result may not mention.
-Expr block_cycles(const Block& block, const Substitution& typical,
-                  const std::vector<std::string>& unknown);
-
-Expr loop_cycles(const Loop& loop, Substitution typical, const std::vector<std::string>& unknown) {
-  const Expr begin = substitute(loop.begin, typical);
-  const Expr end = substitute(loop.end, typical);
-  const Expr trips = simplify(maximum(substitute(trip_count(loop), typical), 0));
-  typical.emplace(loop.index, is_uneven(loop) ? floor_div(begin + end, 2) : begin);
-  const Expr count =
-      mentions_any(trips, unknown) ? cycles(guessed_trips) : cast(Type::Float64, trips);
-  // The copies of a wholly unrolled body share their loads.
-  const double sharing =
-      loop.schedule.unroll == LoopSchedule::whole && loop.schedule.width == 1 ? 0.5 : 1;
-  return count *
-         (block_cycles(loop.body, typical, unknown) * cycles(sharing / loop.schedule.width));
+bool has_loop(const Block& block) {
+  return any_node(block, [](const Node& node) { return node.as<Loop>() != nullptr; });
 }
 
-Expr block_cycles(const Block& block, const Substitution& typical,
-                  const std::vector<std::string>& unknown) {
-  double straight = 0;
-  std::optional<Expr> nested;
-  const auto add = [&](const Expr& more) { nested = nested ? *nested + more : more; };
-  for (const Node& node : block.nodes) {
-    if (const auto* loop = node.as<Loop>()) {
-      add(loop_cycles(*loop, typical, unknown));
-      continue;
+/// Sums the cycles of a block. Each scope works on a copy, so what it learns stays in it.
+class Estimator {
+public:
+  /// Guesses every trip count that depends on data.
+  Estimator() = default;
+  /// Guesses only those that depend on `inner`, the names that the outermost block declares, in a
+  /// way that it cannot follow.
+  explicit Estimator(std::vector<std::string> inner)
+      : unknown_(std::move(inner)), follows_data_(true) {}
+
+  Expr of(const Loop& loop) const {
+    const Expr begin = resolved(loop.begin);
+    const Expr trips = simplify(maximum(resolved(trip_count(loop)), 0));
+    Estimator inside = *this;
+    inside.typical_.emplace(loop.index,
+                            is_uneven(loop) ? floor_div(begin + resolved(loop.end), 2) : begin);
+    const Expr count =
+        mentions_any(trips, unknown_) ? cycles(guessed_trips) : cast(Type::Float64, trips);
+    // The copies of a wholly unrolled body share their loads.
+    const double sharing =
+        loop.schedule.unroll == LoopSchedule::whole && loop.schedule.width == 1 ? 0.5 : 1;
+    return count * (inside.of(loop.body) * cycles(sharing / loop.schedule.width));
+  }
+
+  Expr of(const Block& block) const {
+    Estimator here = *this;
+    double straight = 0;
+    std::optional<Expr> nested;
+    const auto add = [&](const Expr& more) { nested = nested ? *nested + more : more; };
+    for (const Node& node : block.nodes) {
+      if (const auto* loop = node.as<Loop>()) {
+        add(here.of(*loop));
+        continue;
+      }
+      for (const Expr& expr : expressions(node)) {
+        straight += cost(expr);
+      }
+      here.learn(node);
+      for (const Block* inner : likely_blocks(node)) {
+        const Expr once = here.of(*inner);
+        add(node.as<While>() != nullptr ? once * cycles(guessed_trips) : once);
+      }
     }
-    for (const Expr& expr : expressions(node)) {
-      straight += cost(expr);
+    if (straight > 0 || !nested) {
+      add(cycles(straight));
     }
-    std::vector<std::string> hidden = unknown;
-    if (const auto name = declared_name(node)) {
-      hidden.push_back(*name);
+    return nested.value_or(cycles(0));
+  }
+
+private:
+  /// Of two versions of a loop whose bounds come from data, the first stands for both.
+  std::vector<const Block*> likely_blocks(const Node& node) const {
+    const auto* branch = node.as<If>();
+    if (branch != nullptr && is_detour(branch->then)) {
+      return {};
     }
-    for (const Block* inner : blocks(node)) {
-      const Expr once = block_cycles(*inner, typical, hidden);
-      add(node.as<While>() != nullptr ? once * cycles(guessed_trips) : once);
+    const bool picks_version = branch != nullptr && branch->condition.is_pure() &&
+                               mentions_any(branch->condition, unknown_) && has_loop(branch->then);
+    return picks_version ? std::vector{&branch->then} : blocks(node);
+  }
+
+  void learn(const Node& node) {
+    if (const auto name = declared_name(node); name && !follows_data_) {
+      unknown_.push_back(*name);
+    } else if (const auto* let = node.as<Let>()) {
+      remember(let->name, let->value);
+    } else if (const auto* tasklet = node.as<Tasklet>(); tasklet != nullptr && follows_data_) {
+      for (const Write& write : tasklet->writes) {
+        if (write.target.operands().empty() && is_integer(write.target.type()) && !write.wcr) {
+          remember(write.target.name(), write.value);
+        }
+      }
     }
   }
-  if (straight > 0 || !nested) {
-    add(cycles(straight));
+
+  void remember(const std::string& name, const Expr& value) {
+    constexpr std::size_t largest_formula = 48;
+    if (const Expr formula = resolved(value); formula.size() <= largest_formula) {
+      typical_.insert_or_assign(name, formula);
+    } else {
+      typical_.erase(name);
+    }
   }
-  return nested.value_or(cycles(0));
-}
+
+  Expr resolved(const Expr& expr) const {
+    return rewrite(expr, [&](const Expr& part) {
+      const bool is_name = part.op() == Op::Symbol || part.op() == Op::Memlet;
+      const auto known = is_name ? typical_.find(part.name()) : typical_.end();
+      return known == typical_.end() ? part : known->second;
+    });
+  }
+
+  /// A value for each enclosing symbol and scalar that the result may not mention.
+  Substitution typical_;
+  std::vector<std::string> unknown_;
+  bool follows_data_ = false;
+};
 
 } // namespace
 
 Expr estimated_cycles(const Loop& loop) {
-  return loop_cycles(loop, {}, {});
+  return Estimator().of(loop);
+}
+
+Expr cycles_from_data(const Loop& loop) {
+  return Estimator(declared_names(loop.body)).of(loop.body) * cycles(1.0 / loop.schedule.width);
 }
 
 bool is_uneven(const Loop& loop) {
-  return any_node(loop.body, [&](const Node& node) {
+  return is_ragged(loop) || any_node(loop.body, [&](const Node& node) {
+           if (const auto* inner = node.as<Loop>()) {
+             const Expr trips = trip_count(*inner);
+             return mentions(trips, loop.index) && !evident_maximum(trips);
+           }
+           return node.as<Let>() != nullptr;
+         });
+}
+
+bool is_ragged(const Loop& loop) {
+  return any_node(loop.body, [](const Node& node) {
     if (const auto* inner = node.as<Loop>()) {
-      const Expr trips = trip_count(*inner);
-      return mentions(trips, loop.index) && !evident_maximum(trips);
+      return escapes(inner->body);
     }
-    return node.as<While>() != nullptr || node.as<Let>() != nullptr ||
-           node.as<Consume>() != nullptr;
+    if (const auto* let = node.as<Let>()) {
+      return !let->value.is_pure() && has_loop(let->body);
+    }
+    if (const auto* branch = node.as<If>()) {
+      return !branch->condition.is_pure() && has_loop({{node}});
+    }
+    return node.as<While>() != nullptr || node.as<Consume>() != nullptr;
   });
 }
 

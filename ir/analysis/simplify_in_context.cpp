@@ -2,6 +2,7 @@
 #include "ir/analysis/facts.hpp"
 #include "ir/analysis/prove.hpp"
 #include "ir/dft.hpp"
+#include "ir/misfit.hpp"
 #include "ir/traverse.hpp"
 
 #include <algorithm>
@@ -141,6 +142,13 @@ Expr tidy_operation(const Context& context, const Expr& expr) {
   return expr;
 }
 
+/// A check that stays must keep its wrap from the end, to report the index as the user had it.
+bool loses_given_index(const Context& context, const Expr& original, const Expr& tidied) {
+  return original.op() == Op::Checked && tidied.op() == Op::Checked && original[0].is_pure() &&
+         as_written(original[0], original[1]) != original[0] && tidied[0].op() != Op::Select &&
+         prove(context, original[0][0]);
+}
+
 Expr tidy_value(const Context& context, const Expr& expr);
 
 Expr tidy_index(const Context& context, const Expr& expr) {
@@ -156,7 +164,8 @@ Expr tidy_index(const Context& context, const Expr& expr) {
     return is_index ? tidy_index(inner, operand) : tidy_value(inner, operand);
   };
   const Expr rebuilt = map_operands(context, expr, tidy);
-  return rebuilt.op() == expr.op() ? tidy_operation(context, rebuilt) : rebuilt;
+  const Expr tidied = rebuilt.op() == expr.op() ? tidy_operation(context, rebuilt) : rebuilt;
+  return loses_given_index(context, expr, tidied) ? expr : tidied;
 }
 
 /// Touches only indices and integer conditions.

@@ -134,7 +134,7 @@ TEST_CASE("uneven iterations are each dealt once") {
         for i in map[0:N]:
             for j in map[0:i + 1]:
                 A[i, j] += 1)");
-  CHECK_THAT(source_of(program, "Parallelize(i)"), says("run_length"));
+  CHECK_THAT(source_of(program, "Parallelize(i)"), says("piece"));
   check_compiled(program, "Parallelize(i)", lengths());
 }
 

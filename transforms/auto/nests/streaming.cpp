@@ -112,6 +112,18 @@ std::optional<std::string> rows_of_sum(const ir::Cursor& vector) {
                                                                : std::nullopt;
 }
 
+/// Such a loop waits for its loads, not for its sums, and its rows are often short.
+bool gathers(const Leaf& leaf, const std::string& loop) {
+  const auto is_index_of = [&](const Operand& index, const Operand& array) {
+    return index.varies_with(loop) && std::ranges::any_of(array.indices, [&](const ir::Expr& expr) {
+             return ir::mentions(expr, index.memlet.name());
+           });
+  };
+  return std::ranges::any_of(leaf.operands, [&](const Operand& index) {
+    return std::ranges::any_of(leaf.operands, std::bind_front(is_index_of, index));
+  });
+}
+
 /// Gives a small body enough independent work.
 void unroll_sums(Planner& planner, const Leaf& leaf, const std::string& vector) {
   const std::optional<std::string> rows = rows_of_sum(require_loop(planner.program(), vector));
@@ -174,7 +186,7 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
   if (walks_records && !leaf.reduces_over(vector.index)) {
     return;
   }
-  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.body_size() <= small_body) {
+  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.body_size() <= small_body && !gathers(leaf, vector.index)) {
     unroll_sums(planner, leaf, vector.index);
   }
 }
