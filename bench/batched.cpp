@@ -22,6 +22,8 @@ using Form = Batch::Form;
 /// All contenders share one pool of threads, so none has to wait for another's to fall asleep.
 constexpr Pace pace{.rounds = 11, .seconds_per_turn = 0.004, .patience = 4};
 constexpr int threads = 2;
+/// The peak is measured in each race, since it drifts as much as the contenders do.
+constexpr int passes = 200'000;
 
 /// Where the operands of a batch stay between calls.
 struct Level {
@@ -138,7 +140,7 @@ void check(const std::vector<Peer>& contenders, std::span<T> c, const Case& test
 }
 
 template <class T>
-void compare(const Case& tested, double peak) {
+void compare(const Case& tested) {
   const Batch& batch = tested.batch;
   Matrices<T> a(batch.count, batch.n, batch.k, batch.form == Form::SharedLeft);
   Matrices<T> b(batch.count, batch.k, batch.m, batch.form == Form::SharedRight);
@@ -150,6 +152,7 @@ void compare(const Case& tested, double peak) {
   omp_set_num_threads(threads);
   check(all, c.elements(), tested);
   all.push_back({"Sum", [&] { move_alike(batch, a.data(), b.data(), c.data()); }});
+  all.push_back({"Peak", [&] { in_parts(batch, [](int, int) { multiply_and_add(passes); }); }});
 
   std::vector<Turn> turns;
   turns.reserve(all.size() + 1);
@@ -165,6 +168,7 @@ void compare(const Case& tested, double peak) {
   const double ours = seconds[peers];
   const double gflop =
       (batch.is_complex() ? 8e-9 : 2e-9) * batch.count * batch.c_stride() * batch.k;
+  const double peak = gflop_per_pass * passes * threads / seconds[peers + 2];
   const double at_peak = gflop / (peak * 8 / batch.real_bytes());
   const bool is_square = batch.n == batch.m && batch.m == batch.k;
   const double at_bandwidth = is_square ? seconds[peers + 1] : 0;
@@ -203,8 +207,6 @@ std::vector<Case> cases() {
 } // namespace
 
 void batched(const std::string& filter) {
-  // Whatever else runs can only lower it.
-  const double peak = std::max({peak_gflops(threads), peak_gflops(threads), peak_gflops(threads)});
   fmt::print("| Batched products, {} threads (GFLOP/s) | Weir | OpenBLAS, looped | Best peer "
              "| Ratio | Weir's share | Ratio at that limit |\n|---|---|---|---|---|---|---|\n",
              threads);
@@ -218,7 +220,7 @@ void batched(const std::string& filter) {
     (batch.type == 'z'   ? compare<std::complex<double>>
      : batch.type == 'c' ? compare<std::complex<float>>
      : batch.type == 'd' ? compare<double>
-                         : compare<float>)(tested, peak);
+                         : compare<float>)(tested);
   }
 }
 

@@ -84,26 +84,26 @@ void on_threads(int threads, const std::function<void(int)>& work) {
   work(0);
 }
 
+void multiply_and_add(int passes) {
+  const volatile double seed = 0.5;
+  std::array<Vector, peak_chains> sums{};
+  for (Vector& sum : sums) {
+    sum += seed;
+  }
+  const Vector factor = sums[0];
+  for (int pass = 0; pass < passes; ++pass) {
+#pragma GCC unroll 12
+    for (Vector& sum : sums) {
+      sum = sum * factor + factor;
+    }
+  }
+  [[maybe_unused]] const volatile Vector kept = std::accumulate(sums.begin(), sums.end(), factor);
+}
+
 double peak_gflops(int threads, const Pace& pace) {
   constexpr int passes = 4'000'000;
-  constexpr int chains = 12;
-  const auto multiply_add = [](int) {
-    const volatile double seed = 0.5;
-    std::array<Vector, chains> sums{};
-    for (Vector& sum : sums) {
-      sum += seed;
-    }
-    const Vector factor = sums[0];
-    for (int pass = 0; pass < passes; ++pass) {
-#pragma GCC unroll 12
-      for (Vector& sum : sums) {
-        sum = sum * factor + factor;
-      }
-    }
-    [[maybe_unused]] const volatile Vector kept = std::accumulate(sums.begin(), sums.end(), factor);
-  };
-  const double seconds = race({{[&] { on_threads(threads, multiply_add); }}}, pace).front();
-  return 2e-9 * lanes * chains * passes * threads / seconds;
+  const auto work = [&] { on_threads(threads, [](int) { multiply_and_add(passes); }); };
+  return gflop_per_pass * passes * threads / race({{work}}, pace).front();
 }
 
 void require_close(double error, double tolerance, const std::string& what) {

@@ -47,6 +47,10 @@ double seconds_of(const std::function<void()>& work);
 /// Runs `work(thread)` on that many threads at once.
 void on_threads(int threads, const std::function<void(int)>& work);
 
+inline constexpr int peak_chains = 12;
+inline constexpr double gflop_per_pass = 2e-9 * lanes * peak_chains;
+/// Keeps a core at its double-precision peak, with independent chains of multiply-adds.
+void multiply_and_add(int passes);
 /// The double-precision multiply-adds that this many cores can do, in GFLOP/s.
 double peak_gflops(int threads, const Pace& pace = {});
 
