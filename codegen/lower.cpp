@@ -12,6 +12,7 @@
 #include "codegen/passes/chase.hpp"
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/expose_effects.hpp"
+#include "codegen/passes/filters.hpp"
 #include "codegen/passes/flatten.hpp"
 #include "codegen/passes/gathers.hpp"
 #include "codegen/passes/jam.hpp"
@@ -81,6 +82,7 @@ private:
 
   Block for_cpu(Block block, const Context& context) {
     const Machine& machine = options_->machine;
+    block = vectorise_filters(block, context, names_);
     block = settle_vectors(without_single_trips(block), machine);
     block = split_wraps(context, version_ragged_rows(block, names_));
     names_.take_all(block);

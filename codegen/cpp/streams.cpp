@@ -89,6 +89,15 @@ static inline i64 compress_words(void* to, const void* values, const void* mask,
 #endif
 )";
 
+/// For a vector of 64 bytes. Packing straight into memory is slow on AMD's processors.
+constexpr std::string_view by_instruction =
+    R"(  typedef {0} Bits __attribute__((vector_size(64)));
+  const auto on = __builtin_ia32_cmp{1}512_mask((Bits)mask, Bits{{{{}}}}, 1, -1);
+  const Bits packed = __builtin_ia32_compress{2}i512_mask((Bits)values, (Bits)values, on);
+  __builtin_memcpy(to, &packed, sizeof packed);
+  count = __builtin_popcount(on);
+)";
+
 constexpr std::string_view lane_by_lane = R"(  for (int lane = 0; lane < {n}; ++lane) {{
     static_cast<{E}*>(to)[count] = values[lane];
     count -= mask[lane];
@@ -117,6 +126,12 @@ std::string compress(Helpers& helpers, loop::Type type) {
   if (ir::bytes(type.element) >= 4) {
     helpers.include("compress_words", compress_words);
     body = fmt::format("#ifdef __AVX2__\n{}#else\n{}#endif\n", by_permutation(type), body);
+  }
+  if (ir::bytes(type.element) >= 4 && type.bytes() == 2 * register_bytes) {
+    const std::string packing = ir::bytes(type.element) == 4
+                                    ? fmt::format(by_instruction, "int", 'd', 's')
+                                    : fmt::format(by_instruction, "long long", 'q', 'd');
+    body = fmt::format("#ifdef __AVX512F__\n{}#else\n{}#endif\n", packing, body);
   }
   const std::string mask = helpers.type({loop::mask_element(ir::bytes(type.element)), type.lanes});
   return helpers.define(
