@@ -86,15 +86,37 @@ bool is_one_to_one(const Expr& view, const Shape& shape) {
   });
 }
 
-/// `A[mask] = f(B[mask])`, as `A[...] = where(mask, f(B), A)`, if it has that form.
+/// Whether a target that arrays pick has no element twice, since those come from a mask.
+bool is_picked_once(Builder& builder, const Sweep& sweep) {
+  return std::ranges::any_of(std::views::iota(0U, sweep.shape.size()), [&](std::size_t axis) {
+    const auto dense = over_former_mask(builder, sweep, axis);
+    return dense && is_one_to_one(dense->formulas[0], dense->shape);
+  });
+}
+
+void emit_selected_store(Builder& builder, const MaskedSweep& sweep, const std::string& stem) {
+  emit_selected(builder, sweep, stem, [&](const std::vector<Expr>& elements) {
+    emit_write(builder, elements[0], elements[1]);
+  });
+}
+
+/// Stores to `A[mask]` in a pass over the mask, which may read `A`, if it has that form.
+/// `A[mask] = f(B[mask])` becomes `A[...] = where(mask, f(B), A)`.
 bool store_under_mask(Builder& builder, const Sweep& sweep, const std::string& stem) {
   for (std::size_t axis = 0; axis < sweep.shape.size(); ++axis) {
     const auto dense = over_mask(builder, sweep, axis);
-    if (dense && !dense->counts() && is_one_to_one(dense->formulas[0], dense->shape)) {
-      const Expr& place = dense->formulas[0];
-      const Expr value = ir::select(dense->formulas.back(), dense->formulas[1], place);
-      store(builder, {place, Tensor::Kind::View, dense->shape},
-            Tensor{value, Tensor::Kind::Computed, dense->shape}, stem);
+    if (!dense || !is_one_to_one(dense->formulas[0], dense->shape)) {
+      continue;
+    }
+    const Tensor target{dense->formulas[0], Tensor::Kind::View, dense->shape};
+    const Expr value = ir::select(dense->formulas.back(), dense->formulas[1], target.element);
+    if (!dense->counts()) {
+      store(builder, target, Tensor{value, Tensor::Kind::Computed, dense->shape}, stem);
+      return true;
+    }
+    if (sweep.shape.size() == 1 && !overlaps(target, value)) {
+      note_write(builder, target);
+      emit_selected_store(builder, *dense, stem);
       return true;
     }
   }
@@ -147,13 +169,13 @@ void emit_write(Builder& builder, const Expr& place, const Expr& value) {
 void emit_store(Builder& builder, const Tensor& target, const Expr& element,
                 const std::string& stem) {
   const Sweep sweep{target.shape, {target.element, element}};
-  if (const auto dense = over_mask(builder, sweep, 0)) {
-    emit_selected(builder, *dense, stem, [&](const std::vector<Expr>& elements) {
-      emit_write(builder, elements[0], elements[1]);
-    });
+  const bool is_ordered = target.kind == Tensor::Kind::Picked && !is_picked_once(builder, sweep);
+  // Selected rows are better gathered by their coordinates, where each element is work of its own.
+  if (auto dense = target.rank() == 1 ? over_mask(builder, sweep, 0) : std::nullopt) {
+    dense->starts = is_ordered ? std::nullopt : dense->starts;
+    emit_selected_store(builder, *dense, stem);
   } else {
-    emit_sweep(builder, unmerged(builder, sweep, 0), stem,
-               target.kind == Tensor::Kind::Picked ? Order::C : Order::Any);
+    emit_sweep(builder, unmerged(builder, sweep, 0), stem, is_ordered ? Order::C : Order::Any);
   }
 }
 
@@ -194,6 +216,10 @@ void store(Builder& builder, const Tensor& target, const Tensor& value, const st
     extent = own.op() == Op::Mul && extent.op() == Op::Symbol ? own : extent;
   }
   note_write(builder, target);
+  if (!picked && target.rank() == 1 && value.rank() == 1 &&
+      over_mask(builder, {value.shape, {source.element}}, 0)) {
+    fitted.shape = value.shape;
+  }
   emit_store(builder, fitted, source.element, stem);
 }
 

@@ -1,8 +1,11 @@
 #include "frontend/arrays/sweep.hpp"
 
+#include "frontend/arrays/blocks.hpp"
 #include "frontend/arrays/reduction.hpp"
 #include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
+#include "ir/misfit.hpp"
+#include "ir/simplify.hpp"
 
 #include <algorithm>
 
@@ -57,11 +60,94 @@ std::optional<Shape> merged_extents(const Builder& builder, const Sweep& sweep, 
   return found;
 }
 
-bool is_current(Builder& builder, const Selection& selection) {
-  return !builder.has_changed(selection.mask, selection.time) &&
-         std::ranges::none_of(selection.coordinates, [&](const std::string& container) {
-           return builder.storage(container).written > selection.time;
-         });
+/// A selection in blocks keeps the container of their starts after those of its coordinates.
+std::optional<std::string> starts_of(const Selection& selection) {
+  return selection.coordinates.size() > selection.shape.size()
+             ? std::optional(selection.coordinates.back())
+             : std::nullopt;
+}
+
+bool keeps_coordinates(Builder& builder, const Selection& selection) {
+  return std::ranges::none_of(selection.coordinates, [&](const std::string& container) {
+    return builder.storage(container).written > selection.time;
+  });
+}
+
+const Selection* selection_along(Builder& builder, const Sweep& sweep, std::size_t axis) {
+  const auto found = std::ranges::find(builder.selections, sweep.shape.at(axis), &Selection::count);
+  return found != builder.selections.end() && keeps_coordinates(builder, *found) ? &*found
+                                                                                 : nullptr;
+}
+
+/// Whether two loops are sure to agree on its value. One may have a vector library's functions or a
+/// fused multiply-add where the other has not.
+bool is_reproducible(const Expr& expr) {
+  const Op op = expr.op();
+  const bool sums_a_product = (op == Op::Add || op == Op::Sub) && !ir::is_integer(expr.type()) &&
+                              !std::ranges::all_of(expr.operands(), [](const Expr& term) {
+                                return term.op() <= Op::Memlet;
+                              });
+  const bool is_complex_arithmetic =
+      op >= Op::Mul && op <= Op::Abs && ir::is_complex(expr[0].type());
+  return !sums_a_product && !is_complex_arithmetic && op != Op::Pow && op < Op::Sqrt &&
+         std::ranges::all_of(expr.operands(), is_reproducible);
+}
+
+Expr start_of(const Builder& builder, const std::string& starts, const Expr& block) {
+  return ir::memlet(starts, Type::Int64, {block}, builder.location());
+}
+
+/// A map, whose body gets the number of a block.
+void for_each_block(Builder& builder, const std::string& stem, const std::string& starts,
+                    const std::function<void(const Expr&)>& body) {
+  const Expr blocks = ir::simplify(builder.storage(starts).container.shape.front() - 1);
+  builder.loop({.index = {}, .begin = 0, .end = blocks, .is_map = true}, {stem + "_block"}, body);
+}
+
+/// Counts what the mask selects in each block, and then before each and in all. Gives the container
+/// of those starts, the last of which is also the `total`.
+std::string scan_blocks(Builder& builder, const Tensor& mask, const Expr& total) {
+  const Expr blocks = block_count(builder, mask.shape);
+  const std::string counts = builder.declare({"counts"}, Type::Int32, {blocks});
+  std::string starts = builder.declare({"starts"}, Type::Int64, {blocks + 1});
+  const Sweep ones = unmerged(builder, {mask.shape, {ir::cast(Type::Int32, mask.element)}}, 0);
+  const auto count_of = [&](const Expr& block) {
+    return ir::memlet(counts, Type::Int32, {block}, builder.location());
+  };
+  for_each_block(builder, "selected", starts, [&](const Expr& block) {
+    const NestBody count = [&](const std::vector<Expr>& indices) {
+      builder.emit(
+          ir::Tasklet{{{count_of(block), ones.at(0, indices), ir::Wcr::of(Op::Add, Type::Int32)}}});
+    };
+    emit_write(builder, count_of(block), ir::constant(0, Type::Int32));
+    emit_block(builder, "selected", ones.shape, block, count, Order::Any);
+  });
+  const NestBody scan = [&](const std::vector<Expr>& block) {
+    emit_write(builder, start_of(builder, starts, block[0]), total);
+    emit_write(builder, total, total + ir::cast(Type::Int64, count_of(block[0])));
+  };
+  emit_write(builder, total, 0);
+  emit_nest(builder, "starts", {blocks}, scan, Order::C);
+  emit_write(builder, start_of(builder, starts, blocks), total);
+  return starts;
+}
+
+/// Gives the selection its count. That takes a plain sum, unless the starts turn out to be used.
+std::optional<std::string> emit_count(Builder& builder, const Tensor& mask, Selection& selection) {
+  const Tensor ones{ir::cast(Type::Int64, mask.element), Tensor::Kind::Computed, mask.shape};
+  const Expr total = ir::memlet(builder.declare({"selected"}, Type::Int64), Type::Int64, {});
+  Draft sum = builder.block(
+      [&] { store(builder, {total, Tensor::Kind::View}, sum_of_terms(ones, 0), "selected"); });
+  std::optional<std::string> starts;
+  if (!is_one_block(mask.shape)) {
+    Draft scan = builder.block([&] { starts = scan_blocks(builder, mask, total); });
+    const Draft offer =
+        builder.capture([&] { builder.emit_on_demand(std::move(scan), {*starts}); });
+    *std::get<Gap>(offer.front().content) = std::exchange(sum, offer);
+  }
+  builder.emit(std::move(sum));
+  selection.count = builder.let(ir::maximum(total, 0), {"count"});
+  return starts;
 }
 
 } // namespace
@@ -96,17 +182,26 @@ bool MaskedSweep::counts() const {
 }
 
 std::optional<MaskedSweep> over_mask(Builder& builder, const Sweep& sweep, std::size_t axis) {
-  if (axis >= sweep.shape.size()) {
-    return std::nullopt;
-  }
-  const auto selection =
-      std::ranges::find(builder.selections, sweep.shape[axis], &Selection::count);
-  if (selection == builder.selections.end() || !is_current(builder, *selection)) {
+  const Selection* selection = selection_along(builder, sweep, axis);
+  return selection == nullptr || builder.has_changed(selection->mask, selection->time)
+             ? std::nullopt
+             : over_former_mask(builder, sweep, axis);
+}
+
+std::optional<MaskedSweep> over_former_mask(Builder& builder, const Sweep& sweep,
+                                            std::size_t axis) {
+  const Selection* selection = selection_along(builder, sweep, axis);
+  if (selection == nullptr) {
     return std::nullopt;
   }
   const std::vector<std::string>& coordinates = selection->coordinates;
   bool is_used = false;
   const auto rule = [&](const Expr& index) {
+    for (std::size_t i = 0; index.op() == Op::Checked && i < selection->shape.size(); ++i) {
+      if (index[1] == selection->shape[i] && ir::as_written(index[0], index[1]) == part(i)) {
+        return part(i);
+      }
+    }
     const auto found =
         index.op() == Op::Memlet ? std::ranges::find(coordinates, index.name()) : coordinates.end();
     if (found == coordinates.end() || index[0] != position(axis, sweep.shape.size())) {
@@ -116,7 +211,7 @@ std::optional<MaskedSweep> over_mask(Builder& builder, const Sweep& sweep, std::
     return part(static_cast<std::size_t>(found - coordinates.begin()));
   };
   MaskedSweep dense{replace_axis(sweep, axis, selection->shape, rule, ordinal_in_mask()),
-                    coordinates.size()};
+                    starts_of(*selection)};
   std::vector<Expr> indices = positions(dense.shape.size());
   indices.erase(indices.begin(), indices.begin() + static_cast<std::ptrdiff_t>(axis));
   dense.formulas.push_back(Sweep{selection->shape, {selection->mask}}.at(0, indices));
@@ -125,47 +220,53 @@ std::optional<MaskedSweep> over_mask(Builder& builder, const Sweep& sweep, std::
 
 void emit_selected(Builder& builder, const MaskedSweep& sweep, const std::string& stem,
                    const std::function<void(const std::vector<Expr>&)>& body) {
-  const Expr count = materialise(builder, Tensor{0}, {stem + "_count"}).element;
-  const auto middle = sweep.shape.begin() + static_cast<std::ptrdiff_t>(sweep.mask_rank);
-  const auto take = [&](const std::vector<Expr>& outer, const Expr& ordinal) {
-    const NestBody each = [&](const std::vector<Expr>& inner) {
-      std::vector<Expr> indices = outer;
-      indices.insert(indices.end(), inner.begin(), inner.end());
+  const Sweep plain = unmerged(builder, sweep, 0);
+  const auto counting_from = [&](const Expr& start) -> NestBody {
+    const Expr count = materialise(builder, Tensor{start}, {stem + "_count"}).element;
+    return [&, count](const std::vector<Expr>& indices) {
       std::vector<Expr> elements;
-      while (elements.size() + 1 < sweep.formulas.size()) {
-        elements.push_back(ir::substitute(sweep.at(elements.size(), indices),
-                                          {{ordinal_in_mask().name(), ordinal}}));
+      while (elements.size() + 1 < plain.formulas.size()) {
+        elements.push_back(ir::substitute(plain.at(elements.size(), indices),
+                                          {{ordinal_in_mask().name(), count}}));
       }
-      body(elements);
+      const Action take = [&] {
+        body(elements);
+        emit_write(builder, count, count + 1);
+      };
+      builder.emit(ir::If{plain.at(elements.size(), indices)}, {builder.block(take), {}});
     };
-    emit_nest(builder, stem + "_row", {middle, sweep.shape.end()}, each, Order::C);
-    emit_write(builder, count, count + 1);
   };
-  const NestBody test = [&](const std::vector<Expr>& outer) {
-    std::vector<Expr> indices = outer;
-    indices.resize(sweep.shape.size());
-    builder.emit(ir::If{sweep.at(sweep.formulas.size() - 1, indices)},
-                 {builder.block([&] { take(outer, count); }), {}});
-  };
-  emit_nest(builder, stem, {sweep.shape.begin(), middle}, test, Order::C);
+  if (!sweep.starts) {
+    emit_nest(builder, stem, plain.shape, counting_from(0), Order::C);
+    return;
+  }
+  for_each_block(builder, stem, *sweep.starts, [&](const Expr& block) {
+    const Expr start = start_of(builder, *sweep.starts, block);
+    const Action compact = [&] {
+      emit_block(builder, stem, plain.shape, block, counting_from(start), Order::C);
+    };
+    builder.emit(ir::If{ir::lt(start, start_of(builder, *sweep.starts, block + 1))},
+                 {builder.block(compact), {}});
+  });
 }
 
 Selection selection_of(Builder& builder, const Tensor& mask) {
+  if (!is_reproducible(mask.element)) {
+    return selection_of(builder, materialise(builder, mask, {"mask"}));
+  }
   for (const Selection& known : builder.selections) {
-    if (known.mask == mask.element && known.shape == mask.shape && is_current(builder, known)) {
+    if (known.mask == mask.element && known.shape == mask.shape &&
+        !builder.has_changed(known.mask, known.time) && keeps_coordinates(builder, known)) {
       return known;
     }
   }
   Selection selection{mask.element, mask.shape, {}, {}, builder.now()};
-  Draft counting = builder.block([&] {
-    const Tensor ones{ir::cast(Type::Int64, mask.element), Tensor::Kind::Computed, mask.shape};
-    const Tensor sum = materialise(builder, sum_of_terms(ones, 0), {"selected"});
-    selection.count = builder.let(ir::maximum(sum.element, 0), {"count"});
-  });
-  builder.emit_on_demand(std::move(counting), {selection.count.name()});
+  MaskedSweep sweep{{mask.shape, positions(mask.rank())}};
+  sweep.formulas.insert(sweep.formulas.end(), {ordinal_in_mask(), mask.element});
+  Draft counting = builder.block([&] { sweep.starts = emit_count(builder, mask, selection); });
+  builder.emit_on_demand(std::move(counting),
+                         {selection.count.name(), sweep.starts.value_or(selection.count.name())});
   Draft listing = builder.block([&] {
-    MaskedSweep sweep{{mask.shape, positions(mask.rank())}, mask.rank()};
-    sweep.formulas.insert(sweep.formulas.end(), {ordinal_in_mask(), mask.element});
     while (selection.coordinates.size() < mask.rank()) {
       selection.coordinates.push_back(builder.declare({"nonzero"}, Type::Int64, {selection.count}));
     }
@@ -178,14 +279,17 @@ Selection selection_of(Builder& builder, const Tensor& mask) {
     });
   });
   builder.emit_on_demand(std::move(listing), selection.coordinates);
+  if (sweep.starts) {
+    selection.coordinates.push_back(*sweep.starts);
+  }
   return builder.selections.emplace_back(std::move(selection));
 }
 
 std::vector<Tensor> coordinates_of(Builder& builder, const Selection& selection) {
   std::vector<Tensor> all;
-  all.reserve(selection.coordinates.size());
-  for (const std::string& container : selection.coordinates) {
-    all.push_back(fresh(view_of(builder.storage(container).container)));
+  all.reserve(selection.shape.size());
+  for (std::size_t axis = 0; axis < selection.shape.size(); ++axis) {
+    all.push_back(fresh(view_of(builder.storage(selection.coordinates[axis]).container)));
   }
   return all;
 }

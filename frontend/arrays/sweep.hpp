@@ -20,7 +20,9 @@ Sweep unmerged(const Builder& builder, Sweep sweep, std::size_t first);
 /// A sweep with the axes of a mask in place of one that ran over what the mask selects. The last
 /// formula is the mask.
 struct MaskedSweep : Sweep {
-  std::size_t mask_rank = 0;
+  /// The container that says how many elements the mask selects before each of its blocks. Without
+  /// one, the elements are taken in order.
+  std::optional<std::string> starts{};
 
   /// Whether a formula needs to know how many elements the mask has selected so far.
   bool counts() const;
@@ -29,9 +31,10 @@ struct MaskedSweep : Sweep {
 /// There is none unless the formulas index by a Selection along this axis, and its mask still has
 /// the value that it had.
 std::optional<MaskedSweep> over_mask(Builder& builder, const Sweep& sweep, std::size_t axis);
+/// The same whatever the mask's value now, to tell which elements the formulas name.
+std::optional<MaskedSweep> over_former_mask(Builder& builder, const Sweep& sweep, std::size_t axis);
 
-/// Gives `body` the values of the formulas wherever the mask holds, in order. The mask's axes are
-/// the first.
+/// Gives `body` the values of the formulas wherever the mask holds. The sweep has only its axes.
 void emit_selected(Builder& builder, const MaskedSweep& sweep, const std::string& stem,
                    const std::function<void(const std::vector<Expr>&)>& body);
 

@@ -1,5 +1,6 @@
 #include "transforms/steps/remove_copy.hpp"
 
+#include "ir/analysis/footprint.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/motion/handover.hpp"
@@ -20,7 +21,7 @@ bool ends_in_a_function(const Lifetime& lifetime) {
          !ir::mentions(write->value, write->target.name());
 }
 
-Handover require_copy(const Lifetime& lifetime) {
+ir::Cursor require_copy(const Lifetime& lifetime) {
   const auto copy = std::ranges::find_if(lifetime.uses, [&](const ir::Cursor& use) {
     const ir::Write* write = sole_write(use.node());
     return write != nullptr && !write->wcr && write->value.op() == ir::Op::Memlet &&
@@ -29,10 +30,32 @@ Handover require_copy(const Lifetime& lifetime) {
   if (copy == lifetime.uses.end() && !ends_in_a_function(lifetime)) {
     refuse("{} is not copied, unchanged and unconverted, to another container", lifetime.name());
   }
-  Handover handover =
-      require_handover(lifetime, copy == lifetime.uses.end() ? lifetime.uses.back() : *copy);
-  require_distinct_targets(handover);
-  return handover;
+  return copy == lifetime.uses.end() ? lifetime.uses.back() : *copy;
+}
+
+/// A copy such as `Y[:n] = T` takes all of the temporary only if the check of their shapes holds.
+/// Gives the program with such checks first, and the temporary's work in a branch that knows them.
+std::optional<ir::Program> with_checks_first(const Lifetime& lifetime) {
+  const ir::Cursor nest = lifetime.run.holder(require_copy(lifetime));
+  ir::Block checks;
+  ir::If rest{ir::boolean(true)};
+  for (const ir::Node& node : lifetime.run.nodes()) {
+    const auto* check = node.as<ir::Check>();
+    if (check != nullptr && std::ranges::all_of(ir::expressions(node), &ir::Expr::is_pure)) {
+      checks.nodes.push_back(node);
+      rest.condition = ir::both(rest.condition, check->condition);
+    } else {
+      rest.then.nodes.push_back(node);
+    }
+  }
+  if (checks.nodes.empty() || !lifetime.is_declared_there ||
+      ir::covers(nest.context(), Run{nest}.accesses(lifetime.name()),
+                 lifetime.run.accesses(lifetime.name()))) {
+    return std::nullopt;
+  }
+  rest.then.locals.push_back(lifetime.container);
+  checks.nodes.emplace_back(std::move(rest), nest.node().location());
+  return splice(lifetime.run, std::move(checks), lifetime.name());
 }
 
 /// While the temporary lives, its part of the destination must be free: nothing else writes there,
@@ -64,7 +87,11 @@ void require_free_destination(const Lifetime& lifetime, const Handover& copy) {
 
 ir::Program run(const ir::Program& program, const Call& call) {
   const Lifetime lifetime = lifetime_of(program, Arguments(call, {"temporary"}).name("temporary"));
-  const Handover copy = require_copy(lifetime);
+  if (const std::optional<ir::Program> checked = with_checks_first(lifetime)) {
+    return run(*checked, call);
+  }
+  const Handover copy = require_handover(lifetime, require_copy(lifetime));
+  require_distinct_targets(copy);
   require_free_destination(lifetime, copy);
   ir::Block block{{lifetime.run.nodes().begin(), lifetime.run.nodes().end()}};
   if (copy.write.value == copy.source) {

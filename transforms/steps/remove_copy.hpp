@@ -5,7 +5,8 @@
 //         s += A[i, k]                  Y[i] += A[i, k]
 //     Y[i] = s
 //
-// If the last statement is `Y[i] = 2 * s`, it stays, as `Y[i] = 2 * Y[i]`.
+// If the last statement is `Y[i] = 2 * s`, it stays, as `Y[i] = 2 * Y[i]`. Where only a check
+// says that the copy takes all of T, as in `Y[:len(T)] = T`, that check moves before T's work.
 #pragma once
 
 #include "transforms/step.hpp"

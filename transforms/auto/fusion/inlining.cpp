@@ -38,6 +38,14 @@ std::size_t work_of(const ir::Expr& expr) {
   return work;
 }
 
+/// Whether it divides integers, or multiplies two that are no constants.
+bool is_nonlinear(const ir::Expr& expr) {
+  const bool multiplies =
+      expr.op() == Op::Mul && expr[0].op() != Op::Constant && expr[1].op() != Op::Constant;
+  return ir::is_integer(expr.type()) && (multiplies || expr.op() == Op::FloorDiv ||
+                                         std::ranges::any_of(expr.operands(), is_nonlinear));
+}
+
 /// A constant, a scalar parameter or one element, with at most sign changes and factors on it.
 bool is_free(const ir::Expr& value, const ir::Context& context) {
   const auto is_factor = [&](const ir::Expr& expr) {
@@ -82,6 +90,7 @@ struct Values {
   std::size_t size = 0;
   std::size_t work = 0;
   bool are_free = true;
+  bool are_linear = true;
 };
 
 /// None if the temporary is updated, or computed from locals that its readers cannot see.
@@ -109,6 +118,7 @@ std::optional<Values> values_of(const std::vector<ir::Cursor>& uses, std::string
       ++values.count;
       values.size = std::max(values.size, value.size());
       values.work = std::max(values.work, work_of(value));
+      values.are_linear = values.are_linear && !is_nonlinear(value);
       values.are_free = values.are_free && is_free(value, access.context);
     }
   }
@@ -137,6 +147,10 @@ bool is_worth_inlining(const ir::Program& program, std::string_view temporary) {
   for (const ir::Cursor& use : uses) {
     if (!reads(use.node(), temporary)) {
       continue;
+    }
+    // That would save nothing, and every question about the Let's body would pay for it.
+    if (use.node().as<ir::Let>() != nullptr && !values->are_linear) {
+      return false;
     }
     for (const ir::Expr& expr : ir::expressions(use.node())) {
       if (size_after(expr, temporary, values->size) > std::max(largest_expression, expr.size())) {

@@ -58,7 +58,9 @@ def put_along_axis(arr: Array, indices: Array, values: Array, axis: int) -> None
 
 
 def compress(condition: Array, a: Array, axis: int | None = None) -> Array:
-    return np.take(a, np.flatnonzero(condition), axis)
+    assert condition.ndim == 1, "compress takes a condition of rank 1"
+    kept = _lines(a, axis)[_along(_line_axis(a, axis), np.nonzero(condition)[0])]
+    return kept
 
 
 def extract(condition: Array, arr: Array) -> Array:
