@@ -129,6 +129,43 @@ class AgainstNumPy(ComparisonTest):
     def test_views_masks_and_rebinding(self):
         self.check_cases("arrays.py", operands(), [*ON_CPU, (GPU_TARGETS[0], "auto")])
 
+    def test_selections_across_blocks(self):
+        path = KERNELS / "selections.py"
+        kernels = python_namespace(path.read_text())
+        random = np.random.default_rng(0)
+        for shape, share in [((3, 1499), 0.5), ((683, 3), 1), ((2, 2048), 0.001), ((0, 3), 0)]:
+            a = random.random(shape, np.float32)
+            p = random.integers(0, 9, a.size)
+            arguments = {"a": a, "x": a.ravel(), "p": p, "share": float(share)}
+            ways = WAYS if share == 0.5 else WAYS[1:3]
+            for name in ["reading", "writing"]:
+                with self.subTest(name, shape=shape):
+                    self.check_kernel(path, kernels[name], arguments, ways=ways)
+
+    def test_counting_into_bins(self):
+        random = np.random.default_rng(0)
+        x = np.round(random.uniform(-0.2, 1.2, 3000), 2)  # many lie on an edge
+        x[:3] = np.nan, np.inf, -np.inf
+        arguments = {"x": x, "w": random.random(3000), "u": random.integers(0, 200, 3000, np.uint8)}
+        expressions = [
+            "np.histogram(x, 60, (0.1, 0.7))[0]",
+            "np.histogram(x.astype(np.float32).reshape(30, 100), 60, (0.1, 0.7))[0]",
+            "np.histogram(u, 7, weights=w)[0]",
+            "np.histogram(x, [0, 0.01, 0.011, 0.02, 0.02, 0.5, 1, 1], weights=u)[0]",
+            "np.histogram(x, [-np.inf, 0, 0.5, np.inf])[0]",
+            "np.histogram(x, [0.5, 0.5])[0]",
+            "np.histogram2d(x, w, (6, [0, 0.1, 0.8]), ((0.1, 0.7), (0, 1)), weights=u)[0]",
+            "np.histogram2d(u, w, 3, density=True)[0]",
+            "np.bincount(u, minlength=256)",
+            "len(np.bincount(u))",
+            "len(np.bincount(u[:0], minlength=3))",
+            "len(np.bincount(u, 0 * w))",
+            "len(np.bincount(u[:0].astype(np.int8)))",
+            "np.bincount(x > 0)[1]",
+            "np.bincount(u.astype(np.int32) * 3, w)[297]",
+        ]
+        self.check_all(expressions, WAYS[:3], **arguments)
+
     def test_applications(self):
         self.check_cases("applications.py", operands(), ON_CPU)
 

@@ -1,4 +1,4 @@
-"""Running totals, moments, quantiles and histograms."""
+"""Running totals, moments and quantiles."""
 
 
 def _inexact(a: Array) -> DType:
@@ -155,55 +155,3 @@ def corrcoef(x: Array, y: Array | None = None, rowvar: bool = True) -> Array:
     covariance = np.cov(x, y, rowvar)
     deviations = np.sqrt(np.diagonal(covariance))
     return np.clip(covariance / deviations[:, None] / deviations, -1, 1)
-
-
-def bincount(x: Array, weights: Array | None = None, minlength: int = 0) -> Array:
-    assert x.ndim == 1, "bincount takes an array of rank 1"
-    assert weights is None or weights.shape == x.shape, "bincount needs one weight for each element"
-    assert np.all(x >= 0), "bincount takes no negative numbers"
-    length = max(np.max(x.astype(int), initial=-1) + 1, minlength)
-    counts = np.zeros(length, int if weights is None else float)
-    for i in map[0 : len(x)]:
-        counts[+x[i]] += 1 if weights is None else weights[i]
-    return counts
-
-
-def _even_edges(a: Array, count: int, limits: tuple[float, float] | None) -> Array:
-    assert count > 0, "a histogram needs at least one bin"
-    dtype = np.result_type(_inexact(a), *(() if limits is None else limits))
-    low, high = dtype.type(0), dtype.type(1)
-    if limits is not None:
-        low, high = dtype.type(limits[0]), dtype.type(limits[1])
-    elif a.size > 0:
-        low, high = dtype.type(a.min()), dtype.type(a.max())
-    assert low <= high and np.isfinite(high - low), "the range of a histogram must be finite"
-    margin = 0.5 if low == high else 0.0
-    return np.linspace(low - margin, high + margin, count + 1)
-
-
-def _even_bin(x: float, edges: Array) -> int:
-    """An estimate, which rounding may have left one bin away."""
-    last = len(edges) - 2
-    guess = max(0, min(int((x - edges[0]) / (edges[-1] - edges[0]) * (last + 1)), last))
-    return guess - int(x < edges[guess]) + int(x >= edges[guess + 1])
-
-
-def histogram(
-    a: Array,
-    bins: Array = 10,
-    range: tuple[float, float] | None = None,
-    density: bool = False,
-    weights: Array | None = None,
-) -> tuple[Array, Array]:
-    assert weights is None or weights.shape == a.shape, "the weights must have the array's shape"
-    edges = _even_edges(a, bins, range) if bins.ndim == 0 else bins
-    assert np.all(edges[:-1] <= edges[1:]), "the edges of the bins must increase"
-    counts = np.zeros(len(edges) - 1, int if weights is None else _widened(weights))
-    for i in map[0 : a.size]:
-        x = a.flat[i]
-        if edges[0] <= x <= edges[-1]:
-            found = _even_bin(x, edges) if bins.ndim == 0 else _place(edges, x, "right") - 1
-            counts[max(0, min(found, len(counts) - 1))] += 1 if weights is None else weights.flat[i]
-    if density:
-        return counts / np.diff(edges).astype(float) / counts.sum(), edges
-    return (counts if weights is None else counts.astype(weights.dtype, copy=False)), edges
