@@ -4,6 +4,7 @@
 #include "codegen/gpu/kernel.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/separate.hpp"
+#include "codegen/gpu/short_rows.hpp"
 #include "codegen/gpu/tables.hpp"
 #include "codegen/gpu/widen.hpp"
 #include "codegen/loop/translate.hpp"
@@ -112,7 +113,7 @@ private:
     block = mark_contention(block, context);
     block = expose_effects(block, context, {.checks = options_->checked, .races = true}, names_);
     block = settle_atomics(block, names_);
-    block = gpu::separate_host_code(block, names_);
+    block = gpu::separate_host_code(gpu::pack_short_rows(block, names_), names_);
     return gpu::lower_kernels(block, context, gpu, names_);
   }
 

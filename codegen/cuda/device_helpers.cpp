@@ -203,6 +203,7 @@ std::string atomic_load(Helpers& helpers, Type type) {
 }
 
 std::string push(Helpers& helpers, const Spellings& spellings, Type type, bool is_pair) {
+  helpers.include("is_here", spellings.active_lanes_support);
   helpers.include("claim", fmt::format(claim, fmt::arg("inline", device_dialect.specifiers),
                                        fmt::arg("broadcast", spellings.broadcast)));
   if (!is_pair) {

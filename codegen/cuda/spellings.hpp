@@ -18,8 +18,9 @@ struct Spellings {
   std::string_view compiler;
   /// A call, up to the value and the distance.
   std::string_view shuffle;
-  /// The mask of the lanes that run this together.
+  /// The mask of the lanes that run this together, and what must be defined for it.
   std::string_view active_lanes;
+  std::string_view active_lanes_support;
   /// A call among those `lanes`, up to the value and the lane that has it.
   std::string_view broadcast;
   /// The condition on which a thread goes round a spin lock's loop.
@@ -42,6 +43,7 @@ inline constexpr Spellings cuda_spellings{
     .compiler = "nvcc -arch=",
     .shuffle = "__shfl_xor_sync(0xffffffff, ",
     .active_lanes = "__activemask()",
+    .active_lanes_support = "",
     .broadcast = "__shfl_sync((u32)lanes, ",
     .keeps_trying = "waits",
     .other_bounds = ", 1",
@@ -55,7 +57,17 @@ inline constexpr Spellings hip_spellings{
     .includes = "#include <hip/hip_runtime.h>\n\n",
     .compiler = "hipcc --offload-arch=",
     .shuffle = "__shfl_xor(",
-    .active_lanes = "__ballot(1)",
+    .active_lanes = "__ballot(is_here<__LINE__>())",
+    .active_lanes_support =
+        R"(// A 1 that differs from line to line, or the compiler would make one vote for both sides of a branch.
+template <int line> static __device__ __forceinline__ int is_here() {
+  int one = 1;
+#ifdef __AMDGCN__
+  asm volatile("; line %1" : "+v"(one) : "n"(line));
+#endif
+  return one;
+}
+)",
     .broadcast = "__shfl(",
     // The lanes of a warp move as one, so a lane that left the loop early would wait for the others
     // there, and the compiler could put its unlocking there too.

@@ -8,6 +8,7 @@ namespace weir::codegen::cuda::support {
 inline constexpr std::string_view pragmas = R"(#pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 )";
 
 /// Newer compilers name the family whose warps have 64 lanes, and older ones the width.

@@ -38,14 +38,15 @@ public:
       if (node.as<Consume>() != nullptr && std::exchange(has_pushed_, false)) {
         append(result, tally(node.location()));
       }
-      if (repeats(node) || !holds<Consume>(whole)) {
+      const bool may_tally = holds<Consume>(whole);
+      if (repeats(node) || !may_tally) {
         written_.merge(written_containers(whole));
       }
       const bool on_entry = has_pushed_ || (repeats(node) && holds<Push>(whole));
       const bool on_leaving = has_pushed_ || holds<Push>(whole);
       result.nodes.push_back(map_blocks(node, [&](const Block& inner, std::size_t) {
         has_pushed_ = on_entry;
-        return holds<Consume>(inner) ? place(inner) : noted(inner);
+        return may_tally ? place(inner) : inner;
       }));
       has_pushed_ = on_leaving;
     }
@@ -56,11 +57,6 @@ public:
   const Containers& spoiled() const { return spoiled_; }
 
 private:
-  Block noted(const Block& block) {
-    written_.merge(written_containers(block));
-    return block;
-  }
-
   Block tally(const Location& where) {
     spoiled_ = written_;
     const Container flag{.name = names_->fresh("overflowed"), .type = Type::Bool};

@@ -4,6 +4,7 @@
 #include "codegen/gpu/deal.hpp"
 #include "codegen/gpu/double_buffer.hpp"
 #include "codegen/gpu/grid.hpp"
+#include "codegen/gpu/histograms.hpp"
 #include "codegen/gpu/intrinsics.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/reduce.hpp"
@@ -64,15 +65,32 @@ public:
     launch_.threads = threads == 1 ? 1 : (threads + gpu.warp - 1) / gpu.warp * gpu.warp;
   }
 
-  Block build(bool may_follow_a_failure) {
+  /// In two versions, if only the sizes can tell whether its histograms fit.
+  Block build(bool may_follow_a_failure) const {
+    std::vector<Histogram> histograms = Histogram::find(grid_.back().body, inside_, *names_);
+    Block with_all = build(histograms, may_follow_a_failure);
+    Expr all_fit = boolean(true);
+    for (const Histogram& histogram : histograms) {
+      all_fit = both(all_fit, histogram.fits());
+    }
+    if (std::erase_if(histograms, [](const Histogram& h) { return !h.fits().as_integer(); }) == 0) {
+      return with_all;
+    }
+    return block_of(If{all_fit, with_all, build(histograms, may_follow_a_failure)}, where_);
+  }
+
+private:
+  Block build(std::span<const Histogram> histograms, bool may_follow_a_failure) const {
     std::vector<std::string> indices;
     std::ranges::transform(grid_, std::back_inserter(indices), &Loop::index);
     const Reducer reducer(launch_, gpu_->warp, atomic_containers(grid_.back().body), *names_);
     auto [code, body, after] = reducer.hoist(phases(), indices);
-    const bool reduces = !after.nodes.empty();
+    const bool reduces = !after.nodes.empty() || !histograms.empty();
     body = in_iteration(tile_, grid_, in_step(reducer.reduce(body), code.locals), *names_);
-    append(code, reduces ? over_tiles(body)
-                         : block_of(Let{tile_.name(), first_ + launch_.block, body}, where_));
+    const Expr own_tile = first_ + launch_.block;
+    append(code, !histograms.empty() ? over_tiles(body, own_tile, histograms)
+                 : reduces           ? over_tiles(body, own_tile, tiles_)
+                                     : block_of(Let{tile_.name(), own_tile, body}, where_));
     append(code, in_step(after, code.locals));
     if (may_follow_a_failure && any_node(code, follows_data)) {
       code.nodes.insert(code.nodes.begin(), barrier(symbol(std::string(failure_flag), Type::Bool)));
@@ -81,7 +99,6 @@ public:
                     reduces ? simplify(minimum(tiles_, most_reducing_blocks)) : tiles_);
   }
 
-private:
   Block phases() const {
     Block body = separate_block_code(double_buffers(grid_.back().body, inside_, *names_), *names_);
     body = deal_iterations(body, inside_, launch_.thread, *names_);
@@ -98,17 +115,39 @@ private:
     return {place_barriers(whole, inside_, launch_.thread).nodes, block.locals};
   }
 
-  Block over_tiles(Block body) const {
+  Block over_tiles(Block body, const Expr& begin, const Expr& end) const {
     bool has_shared = false;
     for_each_local(body,
                    [&](const Container& c) { has_shared = has_shared || is_shared(c.storage); });
     if (has_shared) {
       body.nodes.push_back(barrier());
     }
-    Loop loop = counted_loop(tile_.name(), tiles_, std::move(body));
-    loop.begin = first_ + launch_.block;
+    Loop loop = counted_loop(tile_.name(), end, std::move(body));
+    loop.begin = begin;
     loop.step = most_reducing_blocks;
     return block_of(std::move(loop), where_);
+  }
+
+  /// In rounds, after each of which the block merges its copies, before a count can overflow.
+  Block over_tiles(Block body, const Expr& begin, std::span<const Histogram> histograms) const {
+    Loop rounds = counted_loop(names_->fresh("first_tile"), tiles_);
+    rounds.begin = begin;
+    rounds.step = most_reducing_blocks *
+                  std::ranges::min(histograms, {}, &Histogram::most_tiles).most_tiles();
+    Block clear;
+    Block merge;
+    for (const Histogram& histogram : histograms) {
+      rounds.body.locals.push_back(histogram.copy());
+      append(clear, histogram.clear(launch_.thread, launch_.threads, *names_));
+      append(merge, histogram.merge(launch_.thread, launch_.threads, *names_));
+      body = histogram.redirect(body);
+    }
+    const Expr first = symbol(rounds.index);
+    rounds.body.nodes = {phase(launch_.thread, launch_.threads, clear, where_), barrier()};
+    append(rounds.body, over_tiles(body, first, minimum(first + rounds.step, tiles_)));
+    // A thread merges the bins that it clears, so the next round need not wait.
+    append(rounds.body, {{barrier(), phase(launch_.thread, launch_.threads, merge, where_)}});
+    return block_of(std::move(rounds), where_);
   }
 
   /// Every thread runs every phase that has it.

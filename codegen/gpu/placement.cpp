@@ -52,7 +52,9 @@ void settle_width(Loop& loop) {
     return;
   }
   for_each_memlet(loop.body, [&](const Expr& memlet) {
-    widest = std::max(widest, mentions(memlet, loop.index) ? bytes(memlet.type()) : 1);
+    const bool walks =
+        mentions(memlet, loop.index) && std::ranges::all_of(memlet.operands(), &Expr::is_pure);
+    widest = std::max(widest, walks ? bytes(memlet.type()) : 1);
   });
   loop.schedule.width = Gpu::vector_bytes / widest;
 }

@@ -26,7 +26,7 @@ constexpr std::string_view keywords =
 constexpr std::string_view own_names = " Address Inlet Kernel Lock Misfit Slot Status Stream "
                                        "Workspace append available_threads fail fetch "
                                        "grow"
-                                       " has_failed held inlet launch load_shared load_wide "
+                                       " has_failed held inlet is_here launch load_shared load_wide "
                                        "lock_count locked madvise open_stream parallel"
                                        " prepare release reserve slots_per_thread status "
                                        "store_shared store_wide take tally workspace ";

@@ -97,6 +97,29 @@ TEST_CASE("simulator: each platform has only its own intrinsics") {
                     says("__shfl_xor_sync"));
 }
 
+TEST_CASE("simulator: lanes that have diverged know their company, and shuffle within it") {
+  const EachSimulator each;
+  const bool is_cuda = each.gpu.platform == ir::Gpu::Platform::Cuda;
+  const SimulatedKernel kernel(each.gpu, "int* out, int source",
+                               fmt::format(R"(
+    const unsigned long long lanes = t % 3 ? {0} : {0};
+    out[t] = 100 * __popcll(lanes);
+    if (t % 3) out[t] += {1}t, source);)",
+                                           is_cuda ? "__activemask()" : "__ballot(1)",
+                                           is_cuda ? "__shfl_sync(lanes, " : "__shfl("));
+  const DeviceArray out(5, 0);
+  kernel(1, 5, out.data(), 4);
+  CHECK(out.values() == Ints{200, 304, 304, 200, 304});
+  CHECK_THROWS_WITH(kernel(1, 5, out.data(), 3), says("part of a warp is missing"));
+}
+
+TEST_CASE("simulator: a shuffle's mask names its caller, and only lanes that come") {
+  const SimulatedKernel kernel(nvidia, "unsigned mask", "if (t < 2) __shfl_sync(mask, t, 0);");
+  CHECK_NOTHROW(kernel(1, 4, 3U));
+  CHECK_THROWS_WITH(kernel(1, 4, 1U), says("whose mask leaves it out"));
+  CHECK_THROWS_WITH(kernel(1, 4, 7U), says("thread 2 has left the kernel"));
+}
+
 TEST_CASE("simulator: new memory is junk, and shared memory is so in every block") {
   const SimulatedKernel kernel(nvidia, "const float* x, float* out", R"(
     __shared__ float tile[4];
@@ -363,6 +386,13 @@ TEST_CASE("simulator: a lock orders what it guards, and one that is never freed 
   CHECK(x.values()[0] == 132);
   CHECK_THROWS_WITH(kernel(1, 4, DeviceArray(1, 0).data(), x.data(), 1), says("a deadlock"));
   CHECK_THROWS_WITH(kernel(1, 4, DeviceArray(1, 0).data(), x.data(), 2), says("a data race"));
+}
+
+TEST_CASE("simulator: a thread that has claimed a flag holds no lock") {
+  const SimulatedKernel kernel(nvidia, "int* flags, int* x",
+                               "if (atomicCAS(flags + t, 0, 1) == 0) x[0] += 1;");
+  CHECK_THROWS_WITH(kernel(1, 2, DeviceArray(2, 0).data(), DeviceArray(1, 0).data()),
+                    says("a data race"));
 }
 
 TEST_CASE("simulator: a long loop of atomics that fail is no deadlock") {

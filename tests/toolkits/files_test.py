@@ -1,5 +1,6 @@
 """The files that `weir compile` writes build without a warning. Usage: files_test.py nvcc|hipcc"""
 
+import re
 import sys
 import unittest
 
@@ -12,7 +13,8 @@ TARGET, EXTENSION, ARCH, OPTIONS = {
     "hipcc": ("hip", "hip", "gfx90a", "--offload-arch=gfx90a -Wall -Wextra -Werror"),
 }[NAME]
 
-# What the examples lack: checks, locks, narrow atomics, control flow on the host, scalar results.
+# What the examples lack: checks, locks, narrow atomics, control flow on the host, scalar results,
+# and streams of every kind.
 ASSORTED = """
     def f(A: weir.strided(float32[N]), P: int32[N], H: int8[M], Z: complex128[M], z: complex64):
         for i in map[0:N]:
@@ -20,8 +22,31 @@ ASSORTED = """
             Z[P[i]] *= np.sqrt(z * A[i])
         while np.max(A) > 1:
             A /= 2
+        numbers, flags = weir.stream(complex128), weir.stream(bool)
+        numbers.push(Z)
+        for w in weir.consume(numbers):
+            if weir.atomic_add(A[0], w.real) < weir.atomic_min(P[0], 3):
+                numbers.push(w / 2)
+            flags.push(weir.atomic_cas(H[0], 0, 1) == weir.atomic_cas(A[1], A[2], 1))
+        flags.drain(H)
         return np.sum(Z), np.any(H)
     """
+
+PARTITION = """
+    def f(A: float32[N], B: int32[N]):
+        s, t = weir.stream(int32), weir.stream(int32)
+        for i in map[0:N]:
+            if A[i] > 0:
+                s.push(1)
+            else:
+                t.push(2)
+        return s.drain(B), t.drain(B)
+    """
+# The option for assembly, and the instructions that compare floats and that find a push's lanes.
+ASSEMBLY, COMPARES, VOTES = {
+    "nvcc": ("-ptx", r"setp\.\w+\.f32", "activemask"),
+    "hipcc": ("-S --cuda-device-only -w", r"v_cmp_\w+_f32", r"s_ff1_i32"),
+}[NAME]
 
 CLASHING = "max float4 threadIdx warpSize y0 I new ω EOF stdin cudaFree hipFree device_failure"
 
@@ -54,6 +79,15 @@ class Files(CommandTest):
     def test_assorted_constructs(self):
         self.write("k.py", ASSORTED)
         self.build("k.py")
+
+    def test_lanes_that_push_are_found_after_they_part(self):
+        self.write("k.py", PARTITION)
+        source = f"k.{EXTENSION}"
+        self.weir("compile", "k.py", "--schedule", "none", "--arch", ARCH, "-o", source)
+        self.execute(COMPILER, OPTIONS.split()[0], *ASSEMBLY.split(), source, "-o", "k.s")
+        before, after = re.split(COMPARES, self.read("k.s"))
+        self.assertNotRegex(before, VOTES)
+        self.assertGreaterEqual(len(re.findall(VOTES, after)), 2)
 
     def test_names_that_the_toolkit_uses(self):
         names = CLASHING.split()

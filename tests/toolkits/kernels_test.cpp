@@ -41,6 +41,22 @@ def f(A: complex64[B, 16], C: complex128[B, 1000], D: complex64[B, 4096], E: com
     return np.fft.rfft(Q)
 )";
 
+/// A ragged row, a histogram of unknown size, and atomics and pushes in divergent code.
+constexpr const char* irregular = R"(
+def f(starts: int32[V + 1], targets: int32[E], depth: int32[V], W: float64[K]):
+    frontier, weights = weir.stream(int32), weir.stream(complex64)
+    frontier.push(0)
+    for u in weir.consume(frontier):
+        for e in map[starts[u]:starts[u + 1]]:
+            v = targets[e]
+            if depth[v] < 0 and weir.atomic_cas(depth[v], -1, depth[u] + 1) < 0:
+                frontier.push(v)
+            else:
+                weights.push(v * 1j)
+    for w in weir.consume(weights):
+        W[int(w.imag)] += w.real
+)";
+
 /// Its 300 values are all live at once.
 constexpr const char* crowded = R"(
 extern "C" __global__ void __launch_bounds__(1024) crowded(volatile float* x) {
@@ -67,6 +83,7 @@ std::vector<driver::Source> tuned_programs() {
                                        example("dft.py", batch, "complex128", "complex64"),
                                        example("dft.py", batch),
                                        driver::source_of({"bound by memory", bound_by_memory}),
+                                       driver::source_of({"irregular", irregular}),
                                        driver::source_of({"transforms", transforms_of_all_sizes})};
   for (const std::filesystem::path& file : examples()) {
     driver::Source& source = programs.emplace_back(driver::load_source(file));

@@ -181,6 +181,21 @@ TEST_CASE("a contraction has double-buffered operands and a tile of results in r
   CHECK(product.is_coalesced("B"));
 }
 
+TEST_CASE("threads share a ragged row, unless it has a dense map for them") {
+  const std::string source = R"(
+      def rows(lengths: int32[N], X: float32[K, M], Y: float32[N, M]):
+          for i in map[0:N]:
+              for k in map[0:min(lengths[i], K)]:
+                  Y[i, {0}] += X[k, {0}])";
+  const auto shared_loop = [&](std::string_view columns) {
+    const Optimised rows(fmt::format(fmt::runtime(source), columns));
+    const std::vector<ir::Loop> loops = rows.loops(Placement::Thread);
+    return loops.empty() ? "" : loops.back().index;
+  };
+  CHECK(shared_loop("0") == "k");
+  CHECK(shared_loop(":") != "k");
+}
+
 TEST_CASE("a softmax gives each row to a block") {
   const Optimised softmax(R"(
       def softmax(X: float32[N, M], Y: float32[N, M]):

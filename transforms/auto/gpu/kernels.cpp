@@ -6,6 +6,7 @@
 #include "transforms/auto/fusion/isolation.hpp"
 #include "transforms/auto/gpu/placing.hpp"
 #include "transforms/auto/gpu/pointwise.hpp"
+#include "transforms/auto/gpu/ragged.hpp"
 #include "transforms/auto/gpu/reduction.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
 #include "transforms/loops/nest.hpp"
@@ -131,6 +132,9 @@ private:
   }
 
   void schedule(const Loops& nest) {
+    if (nest.size() == 1 && planner_->try_out(share_ragged_rows, nest.front())) {
+      return;
+    }
     std::vector<Loops> inner = map_nests(nest.back().body);
     std::erase_if(inner,
                   [](const Loops& maps) { return iterations(maps) <= 2 * tuning::short_loop; });

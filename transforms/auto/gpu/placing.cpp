@@ -26,6 +26,15 @@ bool fills_vectors(const Operand& operand, const ir::Loop& loop, std::int64_t la
          ir::linear(first).offset % lanes == 0;
 }
 
+/// Whether it is written at an index from data, with no check that would part the loads.
+bool is_bin(const Operand& operand) {
+  bool is_checked = false;
+  ir::for_each(operand.memlet,
+               [&](const ir::Expr& part) { is_checked |= part.op() == ir::Op::Checked; });
+  return operand.is_written && !is_checked &&
+         !std::ranges::all_of(operand.indices, &ir::Expr::is_pure);
+}
+
 bool is_straight(const ir::Block& body) {
   return std::ranges::all_of(
       body.nodes, [](const ir::Node& node) { return node.as<ir::Tasklet>() != nullptr; });
@@ -102,7 +111,9 @@ bool is_rectangular(std::span<const ir::Loop> loops) {
 
 std::int64_t vector_lanes(const Leaf& leaf, const ir::Loop& loop) {
   std::vector<Operand> moving = leaf.operands;
-  std::erase_if(moving, [&](const Operand& operand) { return !operand.varies_with(loop.index); });
+  std::erase_if(moving, [&](const Operand& operand) {
+    return !operand.varies_with(loop.index) || is_bin(operand);
+  });
   if (moving.empty() || loop.step != 1 || !is_straight(leaf.body()) ||
       leaf.body_size() > tuning::light_body) {
     return 1;

@@ -38,6 +38,9 @@ inline constexpr std::int64_t short_column_chunk = 64;
 /// The threads that share an iteration whose inner maps have no known length.
 inline constexpr std::int64_t iteration_threads = 256;
 
+/// The threads that share a row whose length comes from data: the fewest that fill a device.
+inline constexpr std::int64_t ragged_threads = 64;
+
 // Contractions.
 
 /// A block's threads form this grid, and a warp takes so many of its columns. That is the shape
