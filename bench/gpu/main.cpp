@@ -2,6 +2,7 @@
 // tables.
 #include "bench/gpu/cuda.hpp"
 #include "bench/gpu/cufft.hpp"
+#include "bench/gpu/irregular.hpp"
 #include "bench/gpu/problem.hpp"
 #include "bench/verdict.hpp"
 
@@ -59,15 +60,14 @@ bool has_words(const std::string& title, const std::string& filter) {
   });
 }
 
+bool is_chosen(const std::string& title, const Request& request) {
+  const auto chooses = [&](const std::string& filter) { return has_words(title, filter); };
+  return request.filters.empty() || std::ranges::any_of(request.filters, chooses);
+}
+
 std::vector<Case> chosen_cases(const Request& request) {
   std::vector<Case> cases = all_cases();
-  std::erase_if(cases, [&](const Case& tested) {
-    const auto chooses = [&](const std::string& text) { return has_words(title_of(tested), text); };
-    return !request.filters.empty() && std::ranges::none_of(request.filters, chooses);
-  });
-  if (cases.empty()) {
-    throw std::runtime_error("error: no case has those words in its name");
-  }
+  std::erase_if(cases, [&](const Case& tested) { return !is_chosen(title_of(tested), request); });
   for (Case& tested : cases) {
     for (auto& [name, size] : tested.sizes) {
       if (!tested.is_fourier() || name != "N") {
@@ -108,6 +108,23 @@ public:
   /// A failure is reported, and the rest goes on.
   void run(const Case& tested) {
     attempt(title_of(tested), [&] { compare(tested); });
+    std::fflush(stdout);
+  }
+
+  void run(const IrregularCase& tested) {
+    attempt(tested.title, [&] {
+      const Trial trial = tested.prepare({request_.target, stream(), request_.shrink});
+      if (!cuda_) {
+        fmt::print("{}: right, and not timed\n", tested.title);
+        return;
+      }
+      const std::vector<double> seconds =
+          cuda_->race({[&](std::size_t) { trial.call(); }, [&](std::size_t) { cuda_->copy(); }});
+      const double rate = 1e-9 * trial.bytes / seconds[0];
+      const double copy_rate = 2e-9 * Cuda::copied_bytes / seconds[1];
+      fmt::print("| {} | {:.1f} µs | {:.0f} GB/s | {:.0f}, copy | {:.2f}, no target |\n",
+                 tested.title, 1e6 * seconds[0], rate, copy_rate, rate / copy_rate);
+    });
     std::fflush(stdout);
   }
 
@@ -219,8 +236,17 @@ private:
 
 int run(const Request& request) {
   const std::vector<Case> cases = chosen_cases(request);
-  Benchmark benchmark(request, reals_needed(std::ranges::max(cases, {}, reals_needed)));
+  std::vector<IrregularCase> irregular = irregular_cases();
+  std::erase_if(irregular, [&](const auto& tested) { return !is_chosen(tested.title, request); });
+  if (cases.empty() && irregular.empty()) {
+    throw std::runtime_error("error: no case has those words in its name");
+  }
+  Benchmark benchmark(request,
+                      cases.empty() ? 0 : reals_needed(std::ranges::max(cases, {}, reals_needed)));
   for (const Case& tested : cases) {
+    benchmark.run(tested);
+  }
+  for (const IrregularCase& tested : irregular) {
     benchmark.run(tested);
   }
   fmt::print(
