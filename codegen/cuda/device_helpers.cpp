@@ -136,6 +136,24 @@ constexpr std::string_view push_pair =
 }}
 )";
 
+constexpr std::string_view outboxes =
+    R"({inline} Inlet open_outbox(void* values, u64* counts, u64 capacity) {{
+  if (threadIdx.x == 0) counts[0] = 0;
+  return {{values, counts, capacity}};
+}}
+
+// The second count brings the threads the block's first position in the stream.
+template <class T, int parts> {inline} void close_outbox(const Inlet& outbox, const Inlet& stream) {{
+  const u64 count = outbox.count[0];
+  if (threadIdx.x == 0) outbox.count[1] = count == 0 ? 0 : atomicAdd(stream.count, count);
+  __syncthreads();
+  const u64 first = outbox.count[1];
+  if (first + count > stream.capacity) return;
+  for (u32 i = threadIdx.x; i < (u32)count * parts; i += blockDim.x)
+    ((T*)stream.values)[first * parts + i] = ((const T*)outbox.values)[i];
+}}
+)";
+
 /// The second branch serves a file that is built for an older GPU, and the simulator.
 constexpr std::string_view product_in_warp =
     R"(// Lane 4 * i + k brings the left factors of step k for rows i and i + 8, and the right one for
@@ -260,6 +278,10 @@ std::string wide_move(Helpers& helpers, bool loads, bool is_aligned) {
 
 std::string warp_product(Helpers& helpers) {
   return helpers.define("add_warp_product", {Type::Float64}, product_in_warp);
+}
+
+void include_outboxes(Helpers& helpers) {
+  helpers.include("outboxes", fmt::format(outboxes, fmt::arg("inline", device_dialect.specifiers)));
 }
 
 } // namespace weir::codegen::cuda

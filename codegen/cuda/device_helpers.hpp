@@ -30,4 +30,7 @@ std::string wide_move(cpp::Helpers& helpers, bool loads, bool is_aligned);
 /// `(4 sums, 2 left factors, right factor)`, as in `loop::WarpProduct`.
 std::string warp_product(cpp::Helpers& helpers);
 
+/// Defines `open_outbox` and `close_outbox`.
+void include_outboxes(cpp::Helpers& helpers);
+
 } // namespace weir::codegen::cuda

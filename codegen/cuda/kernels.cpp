@@ -80,6 +80,17 @@ public:
                      statement.stream, spellings_->active_lanes, list(parts)));
   }
 
+  void operator()(const OpenOutbox& outbox) {
+    include_outboxes(helpers());
+    line(fmt::format("const Inlet {} = open_outbox({}, {}, {});", outbox.name, outbox.values,
+                     outbox.counts, outbox.capacity));
+  }
+
+  void operator()(const CloseOutbox& close) {
+    line(fmt::format("close_outbox<{}, {}>({}, {});", helpers().type({close.element}),
+                     close.elements_per_value, close.outbox, close.stream));
+  }
+
   void operator()(const Locked& locked) {
     braces(fmt::format("{}(status, {}, [&]", locked_call(helpers(), *spellings_),
                        address(locked.place)),

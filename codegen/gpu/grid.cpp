@@ -121,6 +121,24 @@ Expr iteration_count(std::span<const Loop> loops) {
   return product;
 }
 
+double most_in_a_run(const Block& block, const std::function<double(const Node&)>& cost) {
+  double sum = 0;
+  for (const Node& node : block.nodes) {
+    double runs = node.as<While>() != nullptr ? unbounded : 1;
+    if (const auto* loop = node.as<Loop>()) {
+      const std::optional<std::int64_t> trips = evident_maximum(trip_count(*loop));
+      runs = trips ? std::max(static_cast<double>(*trips), 0.0) : unbounded;
+    }
+    const std::vector<const Block*> inner = blocks(node);
+    double each = inner.empty() ? cost(node) : 0;
+    for (const Block* alternative : inner) {
+      each = std::max(each, most_in_a_run(*alternative, cost));
+    }
+    sum += runs * each;
+  }
+  return std::min(sum, unbounded);
+}
+
 Block in_iteration(const Expr& number, std::span<const Loop> loops, Block body, Names& names) {
   const Loop& loop = loops.back();
   const Expr trips = most_trips(loops).value();

@@ -16,6 +16,12 @@ std::optional<ir::Expr> most_trips(std::span<const ir::Loop> loops);
 /// The number of iterations of a nest whose loops all have `most_trips`, idle ones included.
 ir::Expr iteration_count(std::span<const ir::Loop> loops);
 
+/// More than any count.
+inline constexpr double unbounded = 0x1p64;
+
+/// A bound on the sum of `cost` over the nodes without blocks, as often as the block runs each.
+double most_in_a_run(const ir::Block& block, const std::function<double(const ir::Node&)>& cost);
+
 /// The body, with the indices that the nest has in its iteration of this number.
 ir::Block in_iteration(const ir::Expr& number, std::span<const ir::Loop> loops, ir::Block body,
                        Names& names);

@@ -1,5 +1,8 @@
 #include "codegen/gpu/histograms.hpp"
 
+#include "codegen/gpu/grid.hpp"
+#include "codegen/gpu/storage.hpp"
+
 #include <algorithm>
 
 namespace weir::codegen::gpu {
@@ -7,10 +10,6 @@ namespace weir::codegen::gpu {
 using namespace ir;
 
 namespace {
-
-/// With no more, shared memory does not limit the blocks that an NVIDIA multiprocessor holds.
-constexpr std::int64_t room_bytes = 16 << 10;
-constexpr double unbounded = 0x1p64;
 
 bool is_scattered(const Write& write) {
   return is_contended(write) && !std::ranges::all_of(write.target.operands(), &Expr::is_pure);
@@ -41,24 +40,15 @@ std::map<std::string, Op> only_updated(const Block& tile) {
 
 /// The most that a run of the block adds to an array of integers, if it only counts.
 double most_added(const Block& block, const std::string& array) {
-  double sum = 0;
-  for (const Node& node : block.nodes) {
-    if (const auto* tasklet = node.as<Tasklet>()) {
-      for (const Write& write : tasklet->writes) {
-        const std::int64_t term =
-            write.target.name() == array ? write.value.as_integer().value_or(-1) : 0;
-        sum += term < 0 ? unbounded : static_cast<double>(term);
-      }
-    }
-    double runs = node.as<While>() != nullptr ? unbounded : 1;
-    if (const auto* loop = node.as<Loop>()) {
-      runs = static_cast<double>(evident_maximum(trip_count(*loop)).value_or(INT64_MAX));
-    }
-    for (const Block* inner : blocks(node)) {
-      sum += std::max(runs, 0.0) * most_added(*inner, array);
-    }
-  }
-  return std::min(sum, unbounded);
+  return most_in_a_run(block, [&](const Node& node) {
+    double sum = 0;
+    for_each_write({{node}}, [&](const Write& write) {
+      const std::int64_t term =
+          write.target.name() == array ? write.value.as_integer().value_or(-1) : 0;
+      sum += term < 0 ? unbounded : static_cast<double>(term);
+    });
+    return sum;
+  });
 }
 
 } // namespace
@@ -81,7 +71,7 @@ std::vector<Histogram> Histogram::find(const Block& tile, const Context& context
     if (most_tiles >= 1) {
       histogram.most_tiles_ = static_cast<std::int64_t>(most_tiles);
     }
-    const std::int64_t room = room_bytes / std::ssize(arrays) / bytes(type);
+    const std::int64_t room = spare_shared_bytes / std::ssize(arrays) / bytes(type);
     const std::int64_t bins = histogram.bins_.as_integer().value_or(room);
     if (0 < bins && bins <= room) {
       histogram.copy_ = {names.fresh(name + "_own"), type, {bins}, Storage::Shared};

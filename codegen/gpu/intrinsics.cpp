@@ -9,9 +9,9 @@ using namespace ir;
 
 namespace {
 
-constexpr std::array<std::string_view, 8> names{"(barrier)",      "(exchange)",   "(fetch)",
+constexpr std::array<std::string_view, 9> names{"(barrier)",      "(exchange)",   "(fetch)",
                                                 "(wide load)",    "(wide store)", "(record)",
-                                                "(warp product)", "(tally)"};
+                                                "(warp product)", "(tally)",      "(outboxes)"};
 
 } // namespace
 

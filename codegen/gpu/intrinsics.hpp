@@ -24,6 +24,9 @@ enum class Intrinsic : std::uint8_t {
   /// The host fetches the counts of all streams, and grows those that have overflowed. The body's
   /// assignment stands for whether any has.
   Tally,
+  /// The body starts and ends with a barrier. It pushes to shared memory, at most so many values to
+  /// each stream, and the block then passes them on.
+  Outboxes,
 };
 
 ir::Node intrinsic(Intrinsic kind, ir::Expr value, ir::Block body, const ir::Location& where);

@@ -6,12 +6,12 @@
 #include "codegen/gpu/grid.hpp"
 #include "codegen/gpu/histograms.hpp"
 #include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/outboxes.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/reduce.hpp"
 #include "codegen/gpu/separate.hpp"
 #include "codegen/gpu/tensor_cores.hpp"
 #include "codegen/passes/atomics.hpp"
-#include "ir/shared_memory.hpp"
 
 #include <algorithm>
 
@@ -86,7 +86,8 @@ private:
     const Reducer reducer(launch_, gpu_->warp, atomic_containers(grid_.back().body), *names_);
     auto [code, body, after] = reducer.hoist(phases(), indices);
     const bool reduces = !after.nodes.empty() || !histograms.empty();
-    body = in_iteration(tile_, grid_, in_step(reducer.reduce(body), code.locals), *names_);
+    body = with_outboxes(in_step(reducer.reduce(body), code.locals));
+    body = in_iteration(tile_, grid_, body, *names_);
     const Expr own_tile = first_ + launch_.block;
     append(code, !histograms.empty() ? over_tiles(body, own_tile, histograms)
                  : reduces           ? over_tiles(body, own_tile, tiles_)
@@ -116,10 +117,7 @@ private:
   }
 
   Block over_tiles(Block body, const Expr& begin, const Expr& end) const {
-    bool has_shared = false;
-    for_each_local(body,
-                   [&](const Container& c) { has_shared = has_shared || is_shared(c.storage); });
-    if (has_shared) {
+    if (declares_shared(body)) {
       body.nodes.push_back(barrier());
     }
     Loop loop = counted_loop(tile_.name(), end, std::move(body));

@@ -2,9 +2,9 @@
 
 #include "codegen/gpu/fixed_shapes.hpp"
 #include "codegen/gpu/grid.hpp"
+#include "codegen/gpu/storage.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
-#include "ir/shared_memory.hpp"
 
 #include <algorithm>
 
@@ -30,9 +30,7 @@ bool holds(const Block& block, Placement placement) {
 
 /// Whether it holds Thread loops or shared memory, and so is work for a whole block.
 bool needs_a_block(const Block& block) {
-  bool shares = false;
-  for_each_local(block, [&](const Container& local) { shares |= is_shared(local.storage); });
-  return shares || holds(block, Placement::Thread);
+  return declares_shared(block) || holds(block, Placement::Thread);
 }
 
 /// Whether it is a map that may run at once.

@@ -213,6 +213,12 @@ private:
 
 } // namespace
 
+bool declares_shared(const Block& block) {
+  bool found = false;
+  for_each_local(block, [&](const Container& local) { found |= is_shared(local.storage); });
+  return found;
+}
+
 Block distribute_arrays(const Block& block, const Context& context, const Expr& thread) {
   Block result = block;
   const Context inside = context.declaring(block.locals);

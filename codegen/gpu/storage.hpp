@@ -5,6 +5,12 @@
 
 namespace weir::codegen::gpu {
 
+/// What lowering may take unasked for one purpose. With no more, shared memory does not limit the
+/// blocks that an NVIDIA multiprocessor holds.
+inline constexpr std::int64_t spare_shared_bytes = 16 << 10;
+
+bool declares_shared(const ir::Block& block);
+
 /// Settles the arrays that a block's code declares outside its phases. One of storage Register
 /// whose elements each belong to one thread becomes that thread's part of it. The others become
 /// Shared, so that afterwards every local that is not shared is private.

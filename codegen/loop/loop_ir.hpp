@@ -239,6 +239,22 @@ struct Push {
   std::vector<Value> parts;
 };
 
+/// Names a stream of the block's own, which is empty after the next barrier.
+struct OpenOutbox {
+  std::string name;
+  std::string values; // a shared array
+  std::string counts; // another, of two uint64
+  std::int64_t capacity;
+};
+
+/// Adds its values to a stream. It follows a barrier, and all threads of the block take part.
+struct CloseOutbox {
+  std::string outbox;
+  std::string stream;
+  ir::Type element;
+  int elements_per_value;
+};
+
 /// In the block's shared memory, aligned for the widest access.
 struct SharedArray {
   std::string name;
@@ -277,8 +293,8 @@ struct WarpProduct {
 struct Statement {
   std::variant<Declare, Assign, MaskedStore, Fence, Prefetch, StackArray, HeapArray, For, While, If,
                Labelled, Goto, Fail, Atomic, Locked, Spawn, OpenStream, Compress, Flush, Take,
-               Launch, Fetch, OpenDeviceStream, Tally, Push, SharedArray, Barrier, Exchange,
-               WideMove, WarpProduct>
+               Launch, Fetch, OpenDeviceStream, Tally, Push, OpenOutbox, CloseOutbox, SharedArray,
+               Barrier, Exchange, WideMove, WarpProduct>
       kind;
 };
 

@@ -54,6 +54,7 @@ private:
 
   // For a GPU, in translate_gpu.cpp.
   void launch(const ir::Loop& grid, const ir::Location& where, Body& out);
+  void with_outboxes(const ir::Block& body, std::int64_t capacity, Body& out);
   void translate(gpu::Intrinsic intrinsic, const ir::Let& let, Body& out);
 
   bool declare_with_values(std::span<const ir::Container* const> locals, const ir::Node& first_use,
@@ -92,6 +93,8 @@ private:
     bool can_fail = false;
     bool is_kernel = false;
     std::map<std::string, Outbox> outboxes{};
+    /// In a kernel, what stands in for each stream that has an outbox.
+    std::map<std::string, std::string> inlets{};
   } frame_;
 };
 

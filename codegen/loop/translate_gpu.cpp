@@ -1,6 +1,8 @@
 // The Translator's part for GPUs: launches and intrinsics.
 #include "codegen/loop/translate.hpp"
 
+#include "codegen/gpu/outboxes.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -70,10 +72,34 @@ void Translator::launch(const ir::Loop& grid, const ir::Location& where, Body& o
   out.push_back({Launch{module_->kernels.size() - 1, values().index(grid.end)}});
 }
 
+void Translator::with_outboxes(const ir::Block& body, std::int64_t capacity, Body& out) {
+  Body closing;
+  for (const ir::Expr& stream : gpu::pushed_streams(body)) {
+    const Parameter global = scope_.use(stream.name()).variable;
+    const ir::Type element = global.type;
+    const int parts = bytes(stream.type()) / bytes(element);
+    const OpenOutbox outbox{scope_.fresh(stream.name() + "_outbox"),
+                            scope_.fresh(stream.name() + "_values"),
+                            scope_.fresh(stream.name() + "_counts"), capacity};
+    out.push_back({SharedArray{outbox.values, element, capacity * parts}});
+    out.push_back({SharedArray{outbox.counts, ir::Type::UInt64, 2}});
+    out.push_back({outbox});
+    closing.push_back({CloseOutbox{outbox.name, global.name, element, parts}});
+    frame_.inlets.emplace(stream.name(), outbox.name);
+  }
+  translate(body, out);
+  std::ranges::move(closing, std::back_inserter(out));
+  frame_.inlets.clear();
+}
+
 void Translator::translate(Intrinsic intrinsic, const ir::Let& let, Body& out) {
   if (intrinsic == Intrinsic::Barrier) {
     out.push_back(
         {Barrier{let.value == 0 ? std::nullopt : std::optional(values().scalar(let.value[0]))}});
+    return;
+  }
+  if (intrinsic == Intrinsic::Outboxes) {
+    with_outboxes(let.body, let.value.value().integer(), out);
     return;
   }
   if (intrinsic == Intrinsic::WarpProduct) {

@@ -89,7 +89,10 @@ Statement Translator::flush(const std::string& stream) {
 
 void Translator::translate(const ir::Push& push, Body& out) {
   if (machine_->gpu) {
-    Push statement{scope_.use(push.stream.name()).variable.name, {}};
+    const std::string& stream = push.stream.name();
+    Push statement{frame_.inlets.contains(stream) ? frame_.inlets.at(stream)
+                                                  : scope_.use(stream).variable.name,
+                   {}};
     for (const Expr& part : real_parts(push.value)) {
       statement.parts.push_back(values().scalar(part));
     }

@@ -104,10 +104,29 @@ TEST_CASE("pushes and atomics may stand anywhere in a block's code", "[gpu]") {
                  "Parallelize(i, on=block)\nParallelize(j, on=thread, threads=80)"});
 }
 
+TEST_CASE("a block gathers its pushes, if their number has a small bound", "[gpu]") {
+  const std::string_view source = R"(
+      def f(A: int8[N], S: complex128[2]):
+          s, t = weir.stream(int8), weir.stream(complex64)
+          for i in map[0:N]:
+              for j in range(2):
+                  s.push(A[i] + j)
+                  if A[i] > 0:
+                      t.push(i + 1j)
+              S[0] += 1
+          for v in weir.consume(s):
+              for k in range(v):
+                  t.push(k)
+          for z in weir.consume(t):
+              S[1] += z)";
+  CHECK(occurrences("close_outbox<", GpuText(source).kernels) == 2);
+  check_on_gpus(source, with_lengths({1, 700}), {""});
+}
+
 TEST_CASE("a small histogram is counted in shared memory", "[gpu]") {
   const std::string_view source = R"(
-      def f(A: uint8[N, 40], H: int64[256]):
-          for i, j in map[0:N, 0:40]:
+      def f(A: uint8[N, 48], H: int64[256]):
+          for i, j in map[0:N, 0:48]:
               H[A[i, j]] += 1)";
   const std::string kernels = GpuText(source, "Auto()").kernels;
   CHECK_THAT(kernels, says("__shared__ u32 H_own[256]") && says("load_wide(A_part"));

@@ -170,9 +170,6 @@ private:
   bool release_lanes(const Thread& thread) {
     const std::span<Thread> warp = warp_of(thread);
     const Collective collective = thread.collective;
-    if (collective.needed != 0 && !is_needed(thread, collective)) {
-      fail(thread, fmt::format("it {}, whose mask leaves it out", whereabouts(thread)));
-    }
     if (missing_lane(thread) != nullptr) {
       return false;
     }
@@ -318,6 +315,10 @@ private:
   }
 
   void join_warp(Site site, Collective collective, void* operands) {
+    if (collective.needed != 0 && !is_needed(current(), collective)) {
+      fail(current(), fmt::format("it calls the {} on line {}, whose mask leaves it out",
+                                  collective.name, site.line));
+    }
     current().collective = collective;
     current().operands = operands;
     wait(State::InWarp, site);
