@@ -1,7 +1,9 @@
 #include "codegen/gpu/histograms.hpp"
 
 #include "codegen/gpu/grid.hpp"
+#include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/storage.hpp"
+#include "ir/from_data.hpp"
 
 #include <algorithm>
 
@@ -11,8 +13,20 @@ using namespace ir;
 
 namespace {
 
-bool is_scattered(const Write& write) {
-  return is_contended(write) && !std::ranges::all_of(write.target.operands(), &Expr::is_pure);
+/// The symbols that each thread takes from data of its own.
+std::vector<std::string> data_of_threads(const Block& tile) {
+  std::vector<std::string> names;
+  for_each(tile, [&](const Node& node) {
+    if (is_thread_nest(node)) {
+      std::ranges::copy(names_from_data({{node}}), std::back_inserter(names));
+    }
+  });
+  return names;
+}
+
+bool is_scattered(const Write& write, std::span<const std::string> data) {
+  return is_contended(write) && (!std::ranges::all_of(write.target.operands(), &Expr::is_pure) ||
+                                 mentions_any(write.target, data));
 }
 
 /// The arrays that have a scattered update, and no use but updates by one operation.
@@ -20,11 +34,12 @@ std::map<std::string, Op> only_updated(const Block& tile) {
   std::map<std::string, int> other_uses;
   for_each_memlet(tile, [&](const Expr& memlet) { ++other_uses[memlet.name()]; });
   for_each_local(tile, [&](const Container& local) { ++other_uses[local.name]; });
+  const std::vector<std::string> data = data_of_threads(tile);
   std::map<std::string, Op> found;
   for_each_write(tile, [&](const Write& write) {
     const std::optional<Op> op = write.wcr ? write.wcr->op() : std::nullopt;
     // Any other update of a complex number takes a lock in global memory.
-    if (op && is_scattered(write) && (op == Op::Add || !is_complex(write.value.type()))) {
+    if (op && is_scattered(write, data) && (op == Op::Add || !is_complex(write.value.type()))) {
       found.emplace(write.target.name(), *op);
     }
   });
@@ -90,8 +105,9 @@ Expr Histogram::own_identity() const {
 }
 
 Block Histogram::redirect(const Block& block) const {
+  const std::vector<std::string> data = data_of_threads(block);
   return rewrite_writes(block, [&](Write& write) {
-    if (write.target.name() != array_.name || !is_scattered(write)) {
+    if (write.target.name() != array_.name || !is_scattered(write, data)) {
       return;
     }
     Expr bin = write.target[0];

@@ -4,7 +4,7 @@
 #include "codegen/gpu/placement.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "codegen/passes/settle_schedules.hpp"
-#include "ir/ragged.hpp"
+#include "ir/from_data.hpp"
 #include "ir/shared_memory.hpp"
 
 #include <algorithm>
@@ -35,7 +35,7 @@ bool suits_a_thread(const Block& row) {
            !atomic.contains(local.name);
   });
   return fits && !any_node(row, [&](const Node& node) {
-           return is_thread_nest(node) && !is_ragged(*node.as<Loop>(), row) &&
+           return is_thread_nest(node) && !has_length_from_data(*node.as<Loop>(), row) &&
                   evident_maximum(trip_count(*node.as<Loop>())).value_or(INT64_MAX) > always_short;
          });
 }
@@ -68,7 +68,7 @@ public:
 
 private:
   bool is_goal(const Node& node) const {
-    return is_thread_nest(node) && is_ragged(*node.as<Loop>(), *row_);
+    return is_thread_nest(node) && has_length_from_data(*node.as<Loop>(), *row_);
   }
 
   bool leads_there(const Block& block) const {
@@ -214,7 +214,7 @@ bool has_ragged_rows(const Node& node) {
   const auto* loop = node.as<Loop>();
   return loop != nullptr && loop->schedule.placement == Placement::Block &&
          any_node(loop->body, [&](const Node& inner) {
-           return is_thread_nest(inner) && is_ragged(*inner.as<Loop>(), loop->body);
+           return is_thread_nest(inner) && has_length_from_data(*inner.as<Loop>(), loop->body);
          });
 }
 

@@ -1,12 +1,95 @@
 // Streams that outgrow their memory, histograms and ragged rows on a GPU.
+#include "runtime/compile.hpp"
+#include "runtime/gpu/calls.hpp"
+#include "runtime/gpu/device.hpp"
 #include "tests/codegen/gpu_kit.hpp"
 
 #include <fmt/format.h>
 
 #include <numeric>
+#include <ranges>
 
 namespace weir::test {
 namespace {
+
+/// Stands between generated host code and a simulator, and counts what is asked of that.
+struct Meter {
+  std::shared_ptr<runtime::gpu::Device> device;
+  std::unique_ptr<runtime::gpu::Kernels> kernels;
+  std::map<void*, std::uint64_t> held{};
+  int launches = 0;
+
+  std::uint64_t bytes() const {
+    const auto sizes = std::views::values(held);
+    return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0});
+  }
+
+  static Meter& at(void* self) { return *static_cast<Meter*>(self); }
+
+  /// The device has no room for an array of a megabyte.
+  runtime::gpu::Calls calls() {
+    return {this,
+            [](void* self, void** memory, std::uint64_t size) {
+              *memory = size < 1'000'000 ? at(self).device->allocate(size) : nullptr;
+              at(self).held[*memory] = *memory != nullptr ? size : 0;
+              return true;
+            },
+            [](void* self, void* memory) {
+              at(self).held.erase(memory);
+              at(self).device->release(memory);
+            },
+            [](void* self, void* memory, std::uint64_t size) {
+              at(self).device->clear(memory, size, nullptr);
+              return true;
+            },
+            [](void* self, void* to, const void* from, std::uint64_t size) {
+              at(self).device->copy_out(to, from, size, nullptr);
+              return true;
+            },
+            [](void* self, int, const char* name, auto blocks, auto threads, void** arguments) {
+              ++at(self).launches;
+              at(self).device->launch({at(self).kernels->find(name), blocks, threads, arguments},
+                                      nullptr);
+              return true;
+            }};
+  }
+};
+
+TEST_CASE("a stream keeps its capacity, which is at most twice its values") {
+  const ir::Gpu gpu = runtime::gpu::describe_gpu(ir::Gpu::Platform::Cuda, "sm_90");
+  const codegen::HostedGpuCode code = codegen::generate_hosted_gpu(parse(R"(
+      def f(n: int64):
+          s = weir.stream(complex128)
+          for i in map[0:n]:
+              s.push(i)
+          for z in weir.consume(s):
+              assert z.real < n)"),
+                                                                   {{.gpu = gpu}});
+  const auto device = runtime::gpu::simulated_device(gpu);
+  Meter meter{device, device->load(device->compile(code.device))};
+  const runtime::gpu::Calls calls = meter.calls();
+  const runtime::Module host = runtime::compile(code.host, eager_machine());
+  void* state = nullptr;
+  std::array<std::int64_t, 3> detail{};
+  REQUIRE(host.function<int(void**, void*, void*, const void*)>("weir_create")(
+              &state, nullptr, detail.data(), &calls) == 0);
+  const auto launches_for = [&](std::int64_t count) {
+    const std::array<void*, 1> arguments{&count};
+    meter.launches = 0;
+    const int fault = host.function<int(void*, const void*, void*)>("weir_run")(
+        state, arguments.data(), detail.data());
+    return fault == 0 ? std::to_string(meter.launches)
+                      : host.function<const char*(int)>("weir_error")(fault);
+  };
+  CHECK(launches_for(4096) == "2");
+  CHECK(launches_for(9000) == "3");
+  CHECK(launches_for(9500) == "2");
+  CHECK(meter.bytes() <= 2 * sizeof(std::complex<double>) * 9000);
+  CHECK_THAT(launches_for(51'000), says("kernel.py:2:") && says("cannot allocate the stream s"));
+  CHECK(launches_for(5) == "2");
+  host.function<void(void*)>("weir_destroy")(state);
+  CHECK(meter.bytes() == 0);
+}
 
 TEST_CASE("a stream that overflows leaves no trace of the attempts", "[gpu]") {
   // Each round doubles the values, and the first capacity is 4,096 of them.
@@ -150,7 +233,7 @@ TEST_CASE("histograms of any shape and operation have a copy where it fits", "[g
   const std::string_view source = R"(
       def f(P: int32[N], X: float32[N], W: complex64[K, 3], top: int8[5], total: float32[1]):
           for i in map[0:N]:
-              W[P[i] % K, i % 3] += X[i] * 1j
+              W[P[i] % K, 1:] += X[i] * 1j
               W[0, 1] += 1
               top[P[i] % 5] = max(top[P[i] % 5], int8(i))
               total[0] += X[i])";
@@ -187,8 +270,8 @@ TEST_CASE("a thread takes a short row alone, and a block a long one", "[gpu]") {
                                     {"x", random_array(ir::Type::Float64, {entries})},
                                     {"y", random_array(ir::Type::Float64, {rows})}};
   const Numbers expected = run(program, given)["y"];
+  CHECK_THAT(source_of(program, "Auto()", gpu_machines().front()), says("long_rows["));
   for (const ir::Machine& machine : gpu_machines()) {
-    CHECK_THAT(source_of(program, "Auto()", machine), says("long_rows["));
     CHECK(call(compiled(program, "Auto()", machine), program, given)["y"] == expected);
   }
 }

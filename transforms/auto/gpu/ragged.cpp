@@ -1,6 +1,6 @@
 #include "transforms/auto/gpu/ragged.hpp"
 
-#include "ir/ragged.hpp"
+#include "ir/from_data.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/auto/gpu/placing.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
@@ -28,7 +28,7 @@ void add_outermost_loops(const ir::Block& block, std::vector<const ir::Loop*>& l
 
 bool share_ragged_rows(Planner& planner, const ir::Loop& rows) {
   const auto is_ragged = [&](const ir::Loop* loop) {
-    return !is_short(*loop) && ir::is_ragged(*loop, rows.body);
+    return !is_short(*loop) && ir::has_length_from_data(*loop, rows.body);
   };
   // A dense map, as over the columns of a dense factor, has better work for neighbouring threads.
   const auto is_dense = [&](const ir::Loop* loop) {
