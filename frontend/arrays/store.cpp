@@ -86,11 +86,17 @@ bool is_one_to_one(const Expr& view, const Shape& shape) {
   });
 }
 
+/// Whether the first formula names another element at each position of the mask.
+bool is_one_to_one(const MaskedSweep& sweep) {
+  const MaskedSweep place{{sweep.shape, {sweep.formulas[0]}}};
+  return !place.counts() && is_one_to_one(place.formulas[0], place.shape);
+}
+
 /// Whether a target that arrays pick has no element twice, since those come from a mask.
 bool is_picked_once(Builder& builder, const Sweep& sweep) {
   return std::ranges::any_of(std::views::iota(0U, sweep.shape.size()), [&](std::size_t axis) {
     const auto dense = over_former_mask(builder, sweep, axis);
-    return dense && is_one_to_one(dense->formulas[0], dense->shape);
+    return dense && is_one_to_one(*dense);
   });
 }
 
@@ -105,7 +111,7 @@ void emit_selected_store(Builder& builder, const MaskedSweep& sweep, const std::
 bool store_under_mask(Builder& builder, const Sweep& sweep, const std::string& stem) {
   for (std::size_t axis = 0; axis < sweep.shape.size(); ++axis) {
     const auto dense = over_mask(builder, sweep, axis);
-    if (!dense || !is_one_to_one(dense->formulas[0], dense->shape)) {
+    if (!dense || !is_one_to_one(*dense)) {
       continue;
     }
     const Tensor target{dense->formulas[0], Tensor::Kind::View, dense->shape};

@@ -14,7 +14,7 @@ def bincount(x: Array, weights: Array | None = None, minlength: int = 0) -> Arra
     else:
         most = 255 if has_few else np.max(x, initial=0)
     length = int(most) + 1 if has_few or len(x) > 0 else 0
-    assert length >= 0, "bincount takes no number that int64 cannot hold"
+    assert length > 0 or len(x) == 0, "a number is too large for bincount"
     counts = np.zeros(max(length, minlength), int if weights is None else float)
     for i in map[0 : len(x)]:
         counts[np.uint64(x[i])] += 1 if weights is None else weights[i]
