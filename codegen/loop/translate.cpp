@@ -4,7 +4,7 @@
 #include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
 #include "codegen/passes/alignment.hpp"
-#include "codegen/passes/expose_effects.hpp"
+#include "codegen/passes/rare.hpp"
 #include "codegen/passes/streaming.hpp"
 
 #include <fmt/format.h>
@@ -66,7 +66,7 @@ ir::Block without_lane_divisions(const ir::Loop& loop) {
 /// Whether a branch must be skipped if no lane takes it, since it names an element that no mask
 /// protects, or should be, since it is slow.
 bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
-  bool needs = is_detour(branch);
+  bool needs = is_rare(branch);
   const auto inspect = [&](const Expr& part) {
     needs = needs || (is_element(part) && !varying.in(part)) || part.op() == ir::Op::Pow ||
             part.op() >= ir::Op::Sqrt;
@@ -85,7 +85,7 @@ Value any(Value mask) {
 
 /// The condition for taking a branch, with what is known of how often it holds.
 Value condition_for(const ir::Block& branch, Value condition) {
-  return is_detour(branch) ? Value{Value::Kind::Rarely, {ir::Type::Bool}, {std::move(condition)}}
+  return is_rare(branch) ? Value{Value::Kind::Rarely, {ir::Type::Bool}, {std::move(condition)}}
                            : condition;
 }
 

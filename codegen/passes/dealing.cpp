@@ -9,6 +9,8 @@ namespace {
 constexpr std::int64_t rounds_to_and_fro = 16;
 /// Two cache lines of counters, since processors fetch lines in pairs.
 constexpr std::int64_t counter_spacing = 16;
+/// What a thief adds to a counter, where its owner adds 1.
+constexpr std::int64_t one_theft = std::int64_t{1} << 32;
 
 Expr pieces_for(Dealer::Way way, const Expr& wanted) {
   if (way == Dealer::Way::Stealing) {
@@ -65,10 +67,14 @@ Block Dealer::stealing(const Block& work) const {
 
   Prologue claim(*names_, where_);
   const Expr taken = claim.variable(Type::Int64, "taken");
-  claim.add(Atomic{Atomic::Operation::Add, taken, claimed(owner), 1});
-  claim.add(If{le(pieces_each_, taken), block_of(Exit{exhausted}, where_)});
+  const Expr is_own = eq(turn, 0);
+  const Expr from_front = mod(taken, one_theft);
+  const Expr from_back = floor_div(taken, one_theft);
+  claim.add(Atomic{Atomic::Operation::Add, taken, claimed(owner), select(is_own, 1, one_theft)});
+  claim.add(If{le(pieces_each_, from_front + from_back), block_of(Exit{exhausted}, where_)});
+  const Expr place = select(is_own, from_front, pieces_each_ - 1 - from_back);
   Block one_piece;
-  claim.finish(with_piece(owner * pieces_each_ + taken, work).nodes.front(), one_piece);
+  claim.finish(with_piece(owner * pieces_each_ + place, work).nodes.front(), one_piece);
 
   const Region stretch{exhausted, block_of(While{boolean(true), one_piece}, where_)};
   const Let visit{owner.name(), mod(thread_ + turn, threads_), block_of(stretch, where_)};

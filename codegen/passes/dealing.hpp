@@ -13,8 +13,9 @@ public:
     Whole,
     /// Round the threads, one way and then back, which evens out a triangle.
     ToAndFro,
-    /// Each thread works through a stretch of its own, and then helps with the others'. So claims
-    /// are cheap, and data stays in one cache from one nest to the next, while the work is even.
+    /// Each thread works through a stretch of its own, and then helps with the others' from their far
+    /// ends. So claims are cheap, and while the work is even, data stays in one cache from one nest
+    /// to the next.
     Stealing,
   };
 
@@ -34,7 +35,7 @@ public:
 private:
   ir::Block stealing(const ir::Block& work) const;
   ir::Block with_piece(const ir::Expr& number, const ir::Block& work) const;
-  /// How many pieces have been claimed of this thread's stretch.
+  /// How many pieces of this thread's stretch have been claimed from each end, as two digits.
   ir::Expr claimed(const ir::Expr& owner) const;
 
   Way way_;

@@ -1,5 +1,6 @@
 #include "codegen/passes/expose_effects.hpp"
 
+#include "codegen/passes/rare.hpp"
 #include "ir/misfit.hpp"
 
 #include <algorithm>
@@ -11,9 +12,6 @@ namespace weir::codegen {
 using namespace ir;
 
 namespace {
-
-/// Starts the name of each index that may take the shortcut.
-constexpr std::string_view shortcut_prefix = "(index)";
 
 /// The elements of arrays that the threads around a statement write.
 using Targets = std::span<const Expr>;
@@ -45,8 +43,8 @@ Check check_of(const Expr& checked, const Expr& given, const Expr& index, const 
 
 class Exposer {
 public:
-  Exposer(const Context& context, const Effects& effects, Targets rivals, Prologue& prologue)
-      : context_(&context), effects_(effects), rivals_(rivals), prologue_(&prologue) {}
+  Exposer(const Context& context, const Effects& effects, Targets rivals, Prologue& prologue, Names& names)
+      : context_(&context), effects_(effects), rivals_(rivals), prologue_(&prologue), names_(&names) {}
 
   /// `guard` says when the original program evaluates `expr`.
   Expr expose(const Expr& expr, const Expr& guard) {
@@ -115,14 +113,14 @@ private:
   Expr check_if_astray(const Expr& check, const Expr& given, const Expr& value, const Expr& guard) {
     const bool is_widened = value.op() == Op::Cast && is_integer(value[0].type());
     const Expr narrow = prologue_->share(is_widened ? value[0] : value, "given");
-    Expr index = prologue_->variable(Type::Int64, std::string(shortcut_prefix));
+    Expr index = prologue_->variable(Type::Int64, "index");
     prologue_->add(assignment(index, cast(Type::Int64, narrow)));
     const Expr wrapped = with_given(check[0], given, index);
     Block astray = block_of(check_of(check, index, wrapped, boolean(true)), check.location());
     if (wrapped != index) {
       astray.nodes.emplace_back(assignment(index, wrapped), check.location());
     }
-    prologue_->add(If{both(guard, may_stray(narrow, check[1])), astray});
+    prologue_->add(If{both(guard, may_stray(narrow, check[1])), as_rare(astray, *names_)});
     return index;
   }
 
@@ -141,6 +139,7 @@ private:
   Effects effects_;
   Targets rivals_;
   Prologue* prologue_;
+  Names* names_;
   Expr guard_;
   Tasklet reads_;
   /// By Checked and guard.
@@ -175,7 +174,7 @@ Block expose_within(const Block& block, const Context& context, const Effects& e
       continue;
     }
     Prologue prologue(names, node.location());
-    Exposer exposer(context, effects, rivals, prologue);
+    Exposer exposer(context, effects, rivals, prologue, names);
     const Node outer = map_expressions(
         node, [&](const Expr& expr) { return exposer.expose(expr, boolean(true)); });
     exposer.flush();
@@ -190,12 +189,6 @@ Block expose_within(const Block& block, const Context& context, const Effects& e
 }
 
 } // namespace
-
-bool is_detour(const Block& branch) {
-  const Check* check = branch.nodes.empty() ? nullptr : branch.nodes.front().as<Check>();
-  return check != nullptr && check->misfit && check->misfit->value.op() == Op::Memlet &&
-         check->misfit->value.name().starts_with(shortcut_prefix);
-}
 
 const Expr& if_not_negative(const Expr& index) {
   const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0) &&

@@ -21,9 +21,6 @@ struct Effects {
 ir::Block expose_effects(const ir::Block& block, const ir::Context& context, const Effects& effects,
                          Names& names);
 
-/// Whether it is the branch of an index that cannot take the shortcut, which is rare.
-bool is_detour(const ir::Block& branch);
-
 /// What an index is wherever that is not negative: the index less its wrap from the end.
 const ir::Expr& if_not_negative(const ir::Expr& index);
 

@@ -1,6 +1,7 @@
 #include "codegen/passes/ragged_rows.hpp"
 
 #include "codegen/passes/expose_effects.hpp"
+#include "codegen/passes/rare.hpp"
 
 #include <numeric>
 
@@ -22,7 +23,7 @@ Block unusual_row(Loop loop, const Location& where, Names& names) {
   for (const std::string& name : declared_names(block)) {
     own.emplace(name, names.fresh(name));
   }
-  return rename(block, own);
+  return as_rare(rename(block, own), names);
 }
 
 /// Rewrites a row's expressions for the usual case, and collects the conditions for it.
@@ -98,8 +99,8 @@ Node versioned(const Node& node, std::span<const std::string> from_data, Names& 
     return node;
   }
   const Location& where = node.location();
-  return {If{usual.condition(), block_of(usual.loop(), where),
-             unusual_row(*node.as<Loop>(), where, names)},
+  return {If{negation(usual.condition()), unusual_row(*node.as<Loop>(), where, names),
+             block_of(usual.loop(), where)},
           where};
 }
 

@@ -32,7 +32,7 @@ struct Fineness {
 
 /// Pieces of equal work need only make up for errors in the estimate, and each takes two searches.
 constexpr Fineness by_work{50'000, 1, 32};
-constexpr Fineness by_count{1'000, 16, 512};
+constexpr Fineness by_count{20'000, 8, 512};
 
 /// A sum of floats depends on which terms went to which copy.
 bool is_rounded(const PrivateCopies& copies) {

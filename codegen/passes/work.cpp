@@ -1,6 +1,6 @@
 #include "codegen/passes/work.hpp"
 
-#include "codegen/passes/expose_effects.hpp"
+#include "codegen/passes/rare.hpp"
 #include "codegen/passes/support.hpp"
 
 #include <algorithm>
@@ -78,7 +78,10 @@ public:
         straight += cost(expr);
       }
       here.learn(node);
-      for (const Block* inner : likely_blocks(node)) {
+      for (const Block* inner : blocks(node)) {
+        if (is_rare(*inner)) {
+          continue;
+        }
         const Expr once = here.of(*inner);
         add(node.as<While>() != nullptr ? once * cycles(guessed_trips) : once);
       }
@@ -90,17 +93,6 @@ public:
   }
 
 private:
-  /// Of two versions of a loop whose bounds come from data, the first stands for both.
-  std::vector<const Block*> likely_blocks(const Node& node) const {
-    const auto* branch = node.as<If>();
-    if (branch != nullptr && is_detour(branch->then)) {
-      return {};
-    }
-    const bool picks_version = branch != nullptr && branch->condition.is_pure() &&
-                               mentions_any(branch->condition, unknown_) && has_loop(branch->then);
-    return picks_version ? std::vector{&branch->then} : blocks(node);
-  }
-
   void learn(const Node& node) {
     if (const auto name = declared_name(node); name && !follows_data_) {
       unknown_.push_back(*name);

@@ -186,7 +186,8 @@ void schedule_streaming(Planner& planner, const Leaf& leaf) {
   if (walks_records && !leaf.reduces_over(vector.index)) {
     return;
   }
-  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.body_size() <= small_body && !gathers(leaf, vector.index)) {
+  if (planner.attempt({"Vectorize", {vector.index}}) && leaf.body_size() <= small_body &&
+      !gathers(leaf, vector.index)) {
     unroll_sums(planner, leaf, vector.index);
   }
 }
