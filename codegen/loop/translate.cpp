@@ -86,7 +86,7 @@ Value any(Value mask) {
 /// The condition for taking a branch, with what is known of how often it holds.
 Value condition_for(const ir::Block& branch, Value condition) {
   return is_rare(branch) ? Value{Value::Kind::Rarely, {ir::Type::Bool}, {std::move(condition)}}
-                           : condition;
+                         : condition;
 }
 
 Value value_of(const ir::Let& named, const Values& values) {

@@ -32,6 +32,12 @@ Expr Dealer::claimed(const Expr& owner) const {
   return memlet(claimed_, Type::Int64, {owner * counter_spacing});
 }
 
+Expr Dealer::start_of(const Expr& piece, const Expr& count) const {
+  // Were the shorter pieces spread evenly, they could all fall to the same thread.
+  return way_ == Way::ToAndFro ? minimum(piece * (floor_div(count - 1, pieces()) + 1), count)
+                               : floor_div(count * piece, pieces());
+}
+
 Block Dealer::preparation() const {
   if (way_ != Way::Stealing) {
     return {};

@@ -13,7 +13,8 @@ public:
     Whole,
     /// Round the threads, one way and then back, which evens out a triangle.
     ToAndFro,
-    /// Each thread works through a stretch of its own, and then helps with the others' from their far
+    /// Each thread works through a stretch of its own, and then helps with the others' from their
+    /// far
     /// ends. So claims are cheap, and while the work is even, data stays in one cache from one nest
     /// to the next.
     Stealing,
@@ -26,6 +27,8 @@ public:
   ir::Expr pieces() const { return threads_ * pieces_each_; }
   /// The symbol for the piece in hand.
   const ir::Expr& piece() const { return piece_; }
+  /// Where a piece starts, if `count` iterations are cut without regard to their work.
+  ir::Expr start_of(const ir::Expr& piece, const ir::Expr& count) const;
 
   /// Runs before the threads start. Its locals must last until they end.
   ir::Block preparation() const;

@@ -43,8 +43,10 @@ Check check_of(const Expr& checked, const Expr& given, const Expr& index, const 
 
 class Exposer {
 public:
-  Exposer(const Context& context, const Effects& effects, Targets rivals, Prologue& prologue, Names& names)
-      : context_(&context), effects_(effects), rivals_(rivals), prologue_(&prologue), names_(&names) {}
+  Exposer(const Context& context, const Effects& effects, Targets rivals, Prologue& prologue,
+          Names& names)
+      : context_(&context), effects_(effects), rivals_(rivals), prologue_(&prologue),
+        names_(&names) {}
 
   /// `guard` says when the original program evaluates `expr`.
   Expr expose(const Expr& expr, const Expr& guard) {

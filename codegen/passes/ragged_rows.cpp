@@ -3,6 +3,7 @@
 #include "codegen/passes/expose_effects.hpp"
 #include "codegen/passes/rare.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace weir::codegen {
@@ -15,33 +16,49 @@ bool is_loop(const Node& node) {
   return node.as<Loop>() != nullptr;
 }
 
-/// The loop as it was, with names of its own.
-Block unusual_row(Loop loop, const Location& where, Names& names) {
-  loop.schedule = {.placement = loop.schedule.placement};
-  const Block block = block_of(std::move(loop), where);
+bool is_innermost(const Loop& loop) {
+  return !any_node(loop.body, is_loop);
+}
+
+bool is_row(const Node& node, std::span<const std::string> from_data) {
+  const auto* loop = node.as<Loop>();
+  return loop != nullptr && mentions_any(trip_count(*loop), from_data) && is_innermost(*loop);
+}
+
+/// Whether it has loops over rows, and no others.
+bool is_about_rows(const Block& block, std::span<const std::string> from_data) {
+  const auto is_plain = [&](const Node& node) {
+    return is_row(node, from_data) || !any_node({{node}}, is_loop);
+  };
+  return std::ranges::any_of(block.nodes, is_loop) && std::ranges::all_of(block.nodes, is_plain);
+}
+
+/// The block as it was, but scalar, and with names of its own.
+Block unusual_row(const Block& block, Names& names) {
   std::map<std::string, std::string, std::less<>> own;
   for (const std::string& name : declared_names(block)) {
     own.emplace(name, names.fresh(name));
   }
-  return as_rare(rename(block, own), names);
+  const auto as_scalar = [](Loop& loop) { loop.schedule = {.placement = loop.schedule.placement}; };
+  return as_rare(rename(rewrite_loops(block, as_scalar), own), names);
 }
 
 /// Rewrites a row's expressions for the usual case, and collects the conditions for it.
 class UsualRow {
 public:
-  UsualRow(const Loop& loop, std::span<const std::string> from_data)
-      : loop_(loop), from_data_(from_data), inner_(declared_names(loop.body)) {
-    const auto simpler = [&](const Expr& expr) {
+  UsualRow(const Block& block, std::span<const std::string> from_data)
+      : from_data_(from_data), inner_(declared_names(block)) {
+    block_ = rewrite_expressions(block, [&](const Expr& expr) {
       return simplify(rewrite(expr, [&](const Expr& part) { return unclamped(part); }));
-    };
-    loop_.begin = simpler(loop.begin);
-    loop_.end = simpler(loop.end);
-    loop_.body = rewrite_expressions(loop.body, [&](const Expr& expr) {
-      return rewrite(simpler(expr), [&](const Expr& part) { return unchecked(part); });
+    });
+    block_ = rewrite_loops(block_, [&](Loop& loop) {
+      loop.body = rewrite_expressions(loop.body, [&](const Expr& expr) {
+        return rewrite(expr, [&](const Expr& part) { return unchecked(part, loop); });
+      });
     });
   }
 
-  const Loop& loop() const { return loop_; }
+  const Block& block() const { return block_; }
 
   Expr condition() const {
     return std::accumulate(conditions_.begin(), conditions_.end(), boolean(true), both);
@@ -57,8 +74,7 @@ private:
     const Expr& end = part[0][0];
     const Expr& kept = part[2];
     const bool is_clamped = kept.op() == Op::Min && (kept[0] == end || kept[1] == end) &&
-                            kept.is_pure() && !mentions(kept, loop_.index) &&
-                            !mentions_any(kept, inner_);
+                            kept.is_pure() && !mentions_any(kept, inner_);
     if (kept != end && !is_clamped) {
       return part;
     }
@@ -69,39 +85,37 @@ private:
     return end;
   }
 
-  Expr unchecked(const Expr& part) {
+  Expr unchecked(const Expr& part, const Loop& loop) {
     if (part.op() != Op::Checked) {
       return part;
     }
     const Expr& index = if_not_negative(part[0]);
-    if (!index.is_pure() || stride_of(index, loop_.index) != Expr(1) ||
-        mentions_any(part, inner_) || mentions(part[1], loop_.index)) {
+    if (!index.is_pure() || stride_of(index, loop.index) != Expr(1)) {
       return part;
     }
-    const Expr first = simplify(substitute(index, {{loop_.index, loop_.begin}}));
-    const Expr end = simplify(substitute(index, {{loop_.index, loop_.end}}));
-    if (first.as_integer().value_or(0) < 0) {
+    const Expr first = simplify(substitute(index, {{loop.index, loop.begin}}));
+    const Expr end = simplify(substitute(index, {{loop.index, loop.end}}));
+    if (first.as_integer().value_or(0) < 0 || mentions_any(first, inner_) ||
+        mentions_any(part[1], inner_)) {
       return part;
     }
     conditions_.insert({le(0, first), le(first, end), le(end, part[1])});
     return index;
   }
 
-  Loop loop_;
+  Block block_;
   std::span<const std::string> from_data_;
   std::vector<std::string> inner_;
   std::set<Expr> conditions_;
 };
 
-Node versioned(const Node& node, std::span<const std::string> from_data, Names& names) {
-  const UsualRow usual(*node.as<Loop>(), from_data);
-  if (usual.condition().as_integer()) {
-    return node;
-  }
-  const Location& where = node.location();
-  return {If{negation(usual.condition()), unusual_row(*node.as<Loop>(), where, names),
-             block_of(usual.loop(), where)},
-          where};
+Block versioned(const Block& block, std::span<const std::string> from_data, const Location& where,
+                Names& names) {
+  const UsualRow usual(block, from_data);
+  return usual.condition().as_integer()
+             ? block
+             : block_of(If{negation(usual.condition()), unusual_row(block, names), usual.block()},
+                        where);
 }
 
 /// `from_data` has the names that the loops around the block read from data in each iteration.
@@ -109,18 +123,19 @@ Block version_within(const Block& block, bool is_in_loop, const std::vector<std:
                      Names& names) {
   Block result{.locals = block.locals};
   for (const Node& node : block.nodes) {
-    const auto* loop = node.as<Loop>();
-    if (loop != nullptr && mentions_any(trip_count(*loop), from_data) &&
-        !any_node(loop->body, is_loop)) {
-      result.nodes.push_back(versioned(node, from_data, names));
+    if (is_row(node, from_data)) {
+      append(result, versioned({{node}}, from_data, node.location(), names));
       continue;
     }
+    const auto* let = node.as<Let>();
     std::vector<std::string> inside = from_data;
-    if (const auto* let = node.as<Let>(); let != nullptr && is_in_loop && !let->value.is_pure()) {
+    if (let != nullptr && is_in_loop && !let->value.is_pure()) {
       inside.push_back(let->name);
     }
     result.nodes.push_back(map_blocks(node, [&](const Block& inner, std::size_t) {
-      return version_within(inner, is_in_loop || loop != nullptr, inside, names);
+      return let != nullptr && is_about_rows(inner, inside)
+                 ? versioned(inner, inside, node.location(), names)
+                 : version_within(inner, is_in_loop || is_loop(node), inside, names);
     }));
   }
   return result;

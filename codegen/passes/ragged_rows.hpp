@@ -6,8 +6,8 @@
 namespace weir::codegen {
 
 /// Such a row is often short, and hardly ever leaves its arrays or starts from their ends. So it
-/// takes one test, where `split_wraps` would work out the bounds of three loops. The same test spares
-/// a slice its clamps.
+/// takes one test, where `split_wraps` would work out the bounds of three loops. The same test
+/// spares a slice its clamps.
 ///
 ///     for k in map[a:b]:                if 0 <= a <= b <= Z:
 ///         s += data[checked(k)]    ->       for k in map[a:b]: s += data[k]

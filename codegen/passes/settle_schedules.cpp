@@ -1,5 +1,6 @@
 #include "codegen/passes/settle_schedules.hpp"
 
+#include "codegen/passes/varying.hpp"
 #include "ir/analysis/partition.hpp"
 
 #include <algorithm>
@@ -88,12 +89,21 @@ int widest_element(const Block& block) {
   return widest;
 }
 
+/// Such a loop stays scalar, so threads need not take its iterations in whole vectors.
+bool has_diverging_while(const Loop& loop) {
+  return any_node(loop.body, [&](const Node& node) {
+    const auto* inner = node.as<While>();
+    return inner != nullptr && (escapes(inner->body) || Varying(loop).in(inner->condition));
+  });
+}
+
 void settle_width(Loop& loop, const Machine& machine) {
   LoopSchedule& schedule = loop.schedule;
   if (!is_vector(schedule)) {
     return;
   }
-  if (any_loop(loop.body, is_vector) || any_loop(loop.body, is_parallel)) {
+  if (any_loop(loop.body, is_vector) || any_loop(loop.body, is_parallel) ||
+      has_diverging_while(loop)) {
     schedule.width = 1;
     return;
   }

@@ -155,7 +155,7 @@ private:
       merges.nodes.emplace_back(counted_loop(owner.name(), owners, copy.merge(owner)), where_);
       append(result, {.locals = copy.containers(owners)});
     }
-    append(for_piece, piece(dealer.piece(), dealer.pieces(), body));
+    append(for_piece, piece(dealer, body));
     append(for_thread, dealer.for_own_pieces(for_piece));
     Loop team = counted_loop(thread_.name(), threads_, for_thread);
     team.schedule.placement = Placement::Parallel;
@@ -165,14 +165,14 @@ private:
   }
 
   /// The pieces have equal work if that is known, and otherwise equally many iterations.
-  Block piece(const Expr& number, const Expr& pieces, const Block& body) const {
+  Block piece(const Dealer& dealer, const Block& body) const {
     Prologue cuts(*names_, where_);
     const auto cut = [&](const Expr& part) {
-      return weights_ != nullptr ? weights_->cut(part, pieces, cuts)
-                                 : floor_div(total() * part, pieces);
+      return weights_ != nullptr ? weights_->cut(part, dealer.pieces(), cuts)
+                                 : dealer.start_of(part, total());
     };
-    const Expr begin = cut(number);
-    const Expr end = cut(number + 1);
+    const Expr begin = cut(dealer.piece());
+    const Expr end = cut(dealer.piece() + 1);
     Block result;
     cuts.finish(run(begin, end, body).nodes.front(), result);
     return result;
@@ -237,6 +237,13 @@ double least_cycles(const Node& node, const Context& context, const Machine& mac
   return machine.threading_cycles * (shares ? cost_of_sharing : 1);
 }
 
+/// Nothing bounds the work of a `while` loop, and threads that start once in a call cost little.
+bool is_worth_the_risk(const Loop& loop, const Context& context) {
+  const auto may_repeat = [](const Fact& fact) { return fact.is_loop || !fact.exact; };
+  return any_node(loop.body, [](const Node& node) { return node.as<While>() != nullptr; }) &&
+         std::ranges::none_of(context.facts(), may_repeat);
+}
+
 bool is_parallel_nest(const Node& node) {
   return node.as<Loop>() != nullptr && node.as<Loop>()->schedule.placement == Placement::Parallel;
 }
@@ -297,7 +304,8 @@ private:
     const Loop& loop = *node.as<Loop>();
     const std::optional<RowLengths> lengths = RowLengths::find(loop, context, *names_);
     const Nest nest(node, lengths, *names_);
-    const double least = least_cycles(node, context, *machine_);
+    const double least =
+        is_worth_the_risk(loop, context) ? 0 : least_cycles(node, context, *machine_);
     Prologue measuring(*names_, node.location());
     Expr cycles = estimated_cycles(loop);
     if (lengths) {

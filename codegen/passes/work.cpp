@@ -40,6 +40,20 @@ bool has_loop(const Block& block) {
   return any_node(block, [](const Node& node) { return node.as<Loop>() != nullptr; });
 }
 
+const Expr& counter_in(const Expr& expr) {
+  return expr.op() == Op::Cast ? expr[0] : expr;
+}
+
+bool counts_up(const Block& body, const Expr& counter) {
+  bool does = false;
+  for_each_write(body, [&](const Write& write) {
+    const Expr next = write.wcr ? write.wcr->combine(write.target, write.value) : write.value;
+    does = does || (write.target == counter && next.op() == Op::Add && next[0] == counter &&
+                    next[1].as_integer() == 1);
+  });
+  return does;
+}
+
 /// Sums the cycles of a block. Each scope works on a copy, so what it learns stays in it.
 class Estimator {
 public:
@@ -83,7 +97,7 @@ public:
           continue;
         }
         const Expr once = here.of(*inner);
-        add(node.as<While>() != nullptr ? once * cycles(guessed_trips) : once);
+        add(node.as<While>() != nullptr ? once * here.trips_of(*node.as<While>()) : once);
       }
     }
     if (straight > 0 || !nested) {
@@ -93,6 +107,17 @@ public:
   }
 
 private:
+  /// One that counts up to a limit is as good as a `for`.
+  Expr trips_of(const While& loop) const {
+    const Expr& test = loop.condition;
+    if (!follows_data_ || test.op() != Op::Lt || !counts_up(loop.body, counter_in(test[0]))) {
+      return cycles(guessed_trips);
+    }
+    const Expr trips = resolved(cast(Type::Int64, test[1]) - cast(Type::Int64, test[0]));
+    return mentions_any(trips, unknown_) ? cycles(guessed_trips)
+                                         : cast(Type::Float64, maximum(trips, 0));
+  }
+
   void learn(const Node& node) {
     if (const auto name = declared_name(node); name && !follows_data_) {
       unknown_.push_back(*name);

@@ -69,6 +69,11 @@ constexpr std::string_view in_slices = R"(
         a, b = starts[i], starts[i + 1]
         y[i] = data[a:b] @ x[cols[a:b]])";
 
+constexpr std::string_view with_a_temporary = R"(
+    for i in range(H):
+        picked = x[cols[starts[i]:starts[i + 1]]]
+        y[i] = np.sum(data[starts[i]:starts[i + 1]] * picked))";
+
 /// What `make` computes from the row lengths of the kernel's only loop.
 Numbers measured(std::string_view loop, const std::vector<Argument>& given,
                  const std::function<std::vector<ir::Expr>(const codegen::RowLengths&,
@@ -101,6 +106,13 @@ constexpr std::string_view rows_by_number = R"(
         for k in range(starts[rows[i]], starts[rows[i] + 1]):
             y[i] += k)";
 
+constexpr std::string_view rows_in_whiles = R"(
+    for i in map[0:H]:
+        k = starts[i]
+        while k < starts[i + 1]:
+            y[i] += k
+            k += 1)";
+
 Numbers quarters(const Integers& starts) {
   return measured(rows_in_order, {{"starts", vector_of(starts)}},
                   [](const codegen::RowLengths& lengths, codegen::Prologue& prologue) {
@@ -121,7 +133,7 @@ TEST_CASE("a sparse product is right for rows of any length, in any form") {
           {{"int32", "float32", in_maps, 32},
            {"int16", "float32", in_slices, 64},
            {"uint32", "float64", in_loops, 32},
-           {"int64", "float64", in_slices, 16}}));
+           {"int64", "float64", with_a_temporary, 16}}));
   INFO(index << " " << real << rows);
   const ir::Program program = product(index, real, rows);
   const driver::Kernel kernel = compiled(program, "Auto()", eager_machine(vector_bytes));
@@ -192,7 +204,7 @@ TEST_CASE("the work of a few long rows is read from the data") {
         lengths.cycles(ir::constant(0, ir::Type::Float64), ir::boolean(true), prologue)};
   };
   const double worth_threads = ir::Machine{}.threading_cycles;
-  for (const std::string_view loop : {rows_in_order, rows_by_number}) {
+  for (const std::string_view loop : {rows_in_order, rows_by_number, rows_in_whiles}) {
     const Argument rows{"rows", {1, 1000, 0}}; // the loop may fault, but not its estimate
     CHECK(measured(loop, {{"starts", {0, 2, 4, 6}}, rows}, cycles)[0] < worth_threads / 100);
     CHECK(measured(loop, {{"starts", {0, 1e6, 2e6, 2e6}}, rows}, cycles)[0] > worth_threads);
