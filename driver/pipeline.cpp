@@ -7,8 +7,10 @@
 #include "transforms/fourier/deriving.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::driver {
 namespace {
@@ -38,14 +40,30 @@ ir::Program ready_to_lower(const ir::Program& program, const Options& options) {
   return transforms::fourier::derive_all(schedule(program, options).program, options.machine);
 }
 
+/// The note lists the open sides, so that a hit in the cache knows them too.
+runtime::Compiled compiled_for_cpu(const ir::Program& program, const Options& options) {
+  return runtime::compile_cached(cache_key(program, options), options.machine, [&] {
+    const transforms::Scheduled scheduled = schedule(program, options);
+    const ir::Program ready = transforms::fourier::derive_all(scheduled.program, options.machine);
+    return runtime::Generated{codegen::generate_hosted_cpp(ready, codegen_options(options)),
+                              fmt::to_string(fmt::join(scheduled.open_sides, "\n"))};
+  });
+}
+
+/// Steps that a user has written might be refused once sizes are fixed.
 Engine cpu_engine_for(const ir::Program& program, const Options& options) {
-  const auto generate_hosted = [&] {
-    return runtime::Generated{
-        codegen::generate_hosted_cpp(ready_to_lower(program, options), codegen_options(options))};
-  };
-  return native_engine(
-      runtime::compile_cached(cache_key(program, options), options.machine, generate_hosted)
-          .module);
+  const runtime::Compiled general = compiled_for_cpu(program, options);
+  if (general.note.empty() || options.schedule.size() != 1) {
+    return native_engine(general.module);
+  }
+  std::vector<std::string> sides;
+  for (const auto side : std::views::split(general.note, '\n')) {
+    sides.emplace_back(side.begin(), side.end());
+  }
+  return fixing_short_sides(native_engine(general.module), program, std::move(sides),
+                            [options](const ir::Program& fixed) {
+                              return native_engine(compiled_for_cpu(fixed, options).module);
+                            });
 }
 
 /// The device's code is the note of the host's, so that the cache holds both or neither.

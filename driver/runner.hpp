@@ -44,5 +44,9 @@ using EngineBuilder = std::function<Engine(const ir::Program&)>;
 /// Builds an engine for each set of values that calls give these sizes and scalar parameters, at
 /// the first such call, from the program with those values in place.
 Engine specialising_engine(ir::Program program, std::vector<ir::Expr> symbols, EngineBuilder build);
+/// For a program with batched products, whose sides these sizes give. A call with many elements, in
+/// which all those are short, gets an engine of its own, with each of its short sizes in place.
+Engine fixing_short_sides(Engine general, ir::Program program, std::vector<std::string> sides,
+                          EngineBuilder build);
 
 } // namespace weir::driver

@@ -1,5 +1,6 @@
 #include "driver/runner.hpp"
 #include "ir/specialise.hpp"
+#include "transforms/auto/nests/batch_shapes.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -7,54 +8,66 @@
 namespace weir::driver {
 namespace {
 
-using Values = std::vector<ir::Expr>;
+/// A call on fewer elements is over too soon to repay a compilation.
+constexpr double many_elements = 1 << 15;
 
 /// The engines that have been built so far, which all the runners share.
 class Specialisations {
 public:
-  Specialisations(ir::Program program, std::vector<ir::Expr> symbols, EngineBuilder build)
-      : program_(std::move(program)), symbols_(std::move(symbols)), build_(std::move(build)) {}
+  Specialisations(ir::Program program, EngineBuilder build)
+      : program_(std::move(program)), build_(std::move(build)) {}
 
-  const std::vector<ir::Expr>& symbols() const { return symbols_; }
-
-  const Engine& engine_for(const Values& values) {
+  const Engine& engine_for(const ir::Substitution& values) {
     const std::scoped_lock lock(building_);
     if (const auto found = engines_.find(values); found != engines_.end()) {
       return found->second;
     }
-    ir::Substitution fixed;
-    for (std::size_t i = 0; i < symbols_.size(); ++i) {
-      fixed.emplace(symbols_[i].name(), values[i]);
-    }
-    return engines_.emplace(values, build_(ir::specialise(program_, fixed))).first->second;
+    return engines_.emplace(values, build_(ir::specialise(program_, values))).first->second;
   }
 
 private:
   ir::Program program_;
-  std::vector<ir::Expr> symbols_;
   EngineBuilder build_;
   std::mutex building_;
-  std::map<Values, Engine> engines_;
+  std::map<ir::Substitution, Engine> engines_;
 };
+
+ir::Substitution named(const Signature& signature, Extents sizes) {
+  ir::Substitution values;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    values.emplace(signature.sizes[i], sizes[i]);
+  }
+  return values;
+}
+
+double elements_of_arguments(const Signature& signature, const ir::Substitution& sizes) {
+  double total = 0;
+  for (const Slot& slot : signature.arguments) {
+    double elements = 1;
+    for (const ir::Expr& extent : slot.shape) {
+      elements *= static_cast<double>(substitute(extent, sizes).as_integer().value_or(1));
+    }
+    total += elements;
+  }
+  return total;
+}
 
 /// Its sizes are fixed, but each call may bring other parameters.
 class SpecialisingRunner final : public Runner {
 public:
-  SpecialisingRunner(std::shared_ptr<Specialisations> known, const Signature& signature,
-                     Extents sizes)
+  SpecialisingRunner(std::shared_ptr<Specialisations> known, std::span<const ir::Expr> symbols,
+                     const Signature& signature, Extents sizes)
       : known_(std::move(known)), signature_(&signature), sizes_(sizes.begin(), sizes.end()) {
     const std::vector<Slot>& slots = signature.arguments;
-    for (const ir::Expr& symbol : known_->symbols()) {
-      const auto size = std::ranges::find(signature.sizes, symbol.name());
-      if (size != signature.sizes.end()) {
-        values_.emplace_back(sizes[size - signature.sizes.begin()]);
-        continue;
+    const ir::Substitution given = named(signature, sizes);
+    for (const ir::Expr& symbol : symbols) {
+      ir::Expr& value = values_[symbol.name()];
+      if (const auto size = given.find(symbol.name()); size != given.end()) {
+        value = size->second;
+      } else {
+        const auto slot = std::ranges::find(slots, symbol.name(), &Slot::name);
+        parameters_.push_back({&value, static_cast<std::size_t>(slot - slots.begin())});
       }
-      parameters_.push_back(
-          {values_.size(),
-           static_cast<std::size_t>(std::ranges::find(slots, symbol.name(), &Slot::name) -
-                                    slots.begin())});
-      values_.emplace_back();
     }
   }
 
@@ -71,7 +84,7 @@ public:
 
 private:
   struct Parameter {
-    std::size_t value;
+    ir::Expr* value; // in `values_`
     std::size_t argument;
   };
 
@@ -79,9 +92,9 @@ private:
   bool renew(std::span<const View> arguments) {
     for (const auto& [value, argument] : parameters_) {
       const ir::Scalar given = scalar_for(signature_->arguments[argument], arguments[argument]);
-      if (given != values_[value].value()) {
+      if (given != value->value()) {
         runner_.reset();
-        values_[value] = ir::constant(given);
+        *value = ir::constant(given);
       }
     }
     if (runner_) {
@@ -97,7 +110,7 @@ private:
   const Signature* signature_;
   Shape sizes_;
   std::vector<Parameter> parameters_;
-  Values values_;
+  ir::Substitution values_;
   std::unique_ptr<Runner> runner_;
 };
 
@@ -105,10 +118,26 @@ private:
 
 Engine specialising_engine(ir::Program program, std::vector<ir::Expr> symbols,
                            EngineBuilder build) {
-  return [known = std::make_shared<Specialisations>(std::move(program), std::move(symbols),
-                                                    std::move(build))](const Signature& signature,
-                                                                       Extents sizes) {
-    return std::make_unique<SpecialisingRunner>(known, signature, sizes);
+  return [known = std::make_shared<Specialisations>(std::move(program), std::move(build)),
+          symbols = std::move(symbols)](const Signature& signature, Extents sizes) {
+    return std::make_unique<SpecialisingRunner>(known, symbols, signature, sizes);
+  };
+}
+
+Engine fixing_short_sides(Engine general, ir::Program program, std::vector<std::string> sides,
+                          EngineBuilder build) {
+  return [general = std::move(general), sides = std::move(sides),
+          known = std::make_shared<Specialisations>(std::move(program), std::move(build))](
+             const Signature& signature, Extents sizes) {
+    ir::Substitution values = named(signature, sizes);
+    const bool is_large = elements_of_arguments(signature, values) >= many_elements;
+    std::erase_if(values, [](const auto& size) {
+      return size.second.as_integer() < 1 ||
+             size.second.as_integer() > transforms::longest_small_side;
+    });
+    const auto is_short = [&](const std::string& side) { return values.contains(side); };
+    const bool pays = is_large && std::ranges::all_of(sides, is_short);
+    return (pays ? known->engine_for(values) : general)(signature, sizes);
   };
 }
 

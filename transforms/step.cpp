@@ -131,6 +131,7 @@ Scheduled apply(const ir::Program& program, const Schedule& schedule, const ir::
     if (call.step == automatic && call.arguments.empty() && call.keywords.empty()) {
       Scheduled chosen = optimise(result.program, machine);
       result.program = std::move(chosen.program);
+      result.open_sides = std::move(chosen.open_sides);
       std::ranges::move(chosen.schedule, std::back_inserter(result.schedule));
     } else {
       result.program = apply(result.program, call);

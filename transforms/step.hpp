@@ -48,6 +48,9 @@ std::optional<ir::Program> try_apply(const ir::Program& program, const Call& cal
 struct Scheduled {
   ir::Program program;
   Schedule schedule{};
+  /// The sizes that give the sides of batched products. The optimiser would do better if it knew
+  /// them, provided that all are short.
+  std::vector<std::string> open_sides{};
 };
 
 /// Applies the steps in order. The result lists the optimiser's choices in place of `Auto()`.

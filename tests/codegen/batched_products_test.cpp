@@ -1,6 +1,8 @@
 // Batches of small products: the shapes that the optimiser gives them, and their results.
 #include "ir/traverse.hpp"
+#include "runtime/cache.hpp"
 #include "tests/codegen/compiled.hpp"
+#include "tests/runtime/sandbox.hpp"
 
 #include <fmt/format.h>
 
@@ -100,6 +102,19 @@ TEST_CASE("products of open sizes get a version for small ones", "[gpu]") {
     sizes.push_back({{"L", l}, {"N", n}, {"M", m}, {"K", k}});
   }
   check_compiled(program, "Auto()", sizes, machine);
+}
+
+TEST_CASE("a large batch with short open sides gets code of its own, once") {
+  const ScopedCache cache;
+  const ir::Program program = batch_of("float32", {"N", "M", "K"});
+  const auto entries_after = [&](std::int64_t count, std::int64_t depth) {
+    check_compiled(program, "Auto()", {{{"L", count}, {"N", 2}, {"M", 3}, {"K", depth}}});
+    return runtime::cache_usage().entries;
+  };
+  CHECK(entries_after(100, 4) == 1);
+  CHECK(entries_after(300, 25) == 1);
+  CHECK(entries_after(1500, 4) == 2);
+  CHECK(entries_after(1501, 4) == 2);
 }
 
 TEST_CASE("on a GPU each result of a small product gets a thread", "[gpu]") {

@@ -1,5 +1,10 @@
 #include "transforms/auto/planner.hpp"
 
+#include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
+
+#include <algorithm>
+
 namespace weir::transforms {
 
 bool Planner::attempt(const Call& call) {
@@ -19,6 +24,12 @@ bool Planner::attempt_all(const Schedule& calls) {
     result_.schedule.insert(result_.schedule.end(), calls.begin(), calls.end());
   }
   return true;
+}
+
+void Planner::note_open_side(const ir::Loop& side) {
+  std::ranges::copy_if(
+      program().sizes, std::back_inserter(result_.open_sides),
+      [&](const std::string& size) { return ir::mentions(ir::trip_count(side), size); });
 }
 
 } // namespace weir::transforms

@@ -18,6 +18,9 @@ public:
   /// Applies all of the steps or, if one is refused, none.
   bool attempt_all(const Schedule& calls);
 
+  /// Adds the sizes in a loop's length to `Scheduled::open_sides`.
+  void note_open_side(const ir::Loop& side);
+
   /// Calls `plan(planner, arguments...)`, and keeps its steps only if it returns true.
   template <class Plan, class... Arguments>
   bool try_out(const Plan& plan, const Arguments&... arguments) {

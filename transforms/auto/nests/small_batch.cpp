@@ -110,6 +110,7 @@ std::optional<std::string> specialize_small(Planner& planner, const Contraction&
   }
   for (const ir::Loop& side : open_sides(batch)) {
     call.keywords.emplace_back(side.index, most);
+    planner.note_open_side(side);
   }
   if (!planner.attempt(call)) {
     return std::nullopt;
