@@ -5,6 +5,7 @@
 #include "frontend/arrays/reshape.hpp"
 #include "frontend/arrays/store.hpp"
 #include "ir/misfit.hpp"
+#include "ir/rounding.hpp"
 #include "ir/simplify.hpp"
 
 #include <algorithm>
@@ -77,20 +78,6 @@ const Selection* selection_along(Builder& builder, const Sweep& sweep, std::size
   const auto found = std::ranges::find(builder.selections, sweep.shape.at(axis), &Selection::count);
   return found != builder.selections.end() && keeps_coordinates(builder, *found) ? &*found
                                                                                  : nullptr;
-}
-
-/// Whether two loops are sure to agree on its value. One may have a vector library's functions or a
-/// fused multiply-add where the other has not.
-bool is_reproducible(const Expr& expr) {
-  const Op op = expr.op();
-  const bool sums_a_product = (op == Op::Add || op == Op::Sub) && !ir::is_integer(expr.type()) &&
-                              !std::ranges::all_of(expr.operands(), [](const Expr& term) {
-                                return term.op() <= Op::Memlet;
-                              });
-  const bool is_complex_arithmetic =
-      op >= Op::Mul && op <= Op::Abs && ir::is_complex(expr[0].type());
-  return !sums_a_product && !is_complex_arithmetic && op != Op::Pow && op < Op::Sqrt &&
-         std::ranges::all_of(expr.operands(), is_reproducible);
 }
 
 Expr start_of(const Builder& builder, const std::string& starts, const Expr& block) {
@@ -251,7 +238,7 @@ void emit_selected(Builder& builder, const MaskedSweep& sweep, const std::string
 }
 
 Selection selection_of(Builder& builder, const Tensor& mask) {
-  if (!is_reproducible(mask.element)) {
+  if (!ir::is_reproducible(mask.element)) {
     return selection_of(builder, materialise(builder, mask, {"mask"}));
   }
   for (const Selection& known : builder.selections) {

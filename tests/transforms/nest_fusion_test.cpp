@@ -315,6 +315,19 @@ TEST_CASE("Inline says why it is refused") {
   });
 }
 
+TEST_CASE("a value that decides a branch is computed twice only if it cannot round differently") {
+  const ir::Program program = parse(R"(
+      def f(A: float64[N], B: float64[N], C: float64[N]):
+          e = np.exp(A)
+          h = A / 2
+          B[:] = e * h
+          for i in map[0:N]:
+              if e[i] > h[i]:
+                  C[i] = 1)");
+  CHECK_THROWS_WITH(scheduled(program, "Inline(e)"), says("e decides a branch"));
+  check_schedule(program, "Inline(h)");
+}
+
 TEST_CASE("Inline stops before expressions explode") {
   std::string source = "def f(A: float64[N], B: float64[N]):\n    t0 = A + 1\n";
   std::string schedule;

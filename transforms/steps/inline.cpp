@@ -1,6 +1,7 @@
 #include "transforms/steps/inline.hpp"
 
 #include "ir/analysis/footprint.hpp"
+#include "ir/rounding.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/motion/inverse.hpp"
@@ -166,6 +167,20 @@ std::optional<std::string> private_input(const Lifetime& lifetime,
   return std::nullopt;
 }
 
+/// A loop that counts what passes a test, and another that collects it, must see the same values.
+void require_consistent_tests(const Lifetime& lifetime, const std::vector<Store>& stores) {
+  const auto only_reads = [&](const ir::Cursor& use) {
+    return !writes(use.node(), lifetime.name());
+  };
+  const auto branches = [](const ir::Cursor& use) { return use.node().as<ir::If>() != nullptr; };
+  if (std::ranges::any_of(lifetime.uses, branches) &&
+      std::ranges::count_if(lifetime.uses, only_reads) > 1 &&
+      !std::ranges::all_of(stores, ir::is_reproducible, &Store::value)) {
+    refuse("{} decides a branch, and might round differently where else it is read",
+           lifetime.name());
+  }
+}
+
 using Inliner = ir::Program (*)(const Lifetime&, const std::vector<Store>&);
 
 /// Inlines the producers' own temporaries, and then calls `finish`.
@@ -177,6 +192,7 @@ ir::Program with_visible_inputs(const ir::Program& program, const std::string& n
     const std::vector<Store> stores = stores_of(lifetime);
     const std::optional<std::string> input = private_input(lifetime, stores);
     if (!input) {
+      require_consistent_tests(lifetime, stores);
       return finish(lifetime, stores);
     }
     prepared = apply(lifetime.run.first.program(), {"Inline", {*input}});
