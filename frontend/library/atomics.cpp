@@ -17,23 +17,71 @@ Tensor place_of(const Call& call) {
   return *place;
 }
 
-Expr operand(const Call& call, std::size_t position, Type type) {
-  const Tensor number = call.tensor(position);
+Tensor operand(const Call& call, std::size_t position, Type type) {
+  Tensor number = call.tensor(position);
   if (number.rank() > 0 || category(number) > category(type)) {
     call.builder.fail("an atomic operation on {} needs a number of that kind, but this is {}",
                       ir::name(type), describe(number));
   }
-  return adopt(call.builder, number, type);
+  return number;
+}
+
+/// The integer of the first type that is nearest to the least or the greatest of the second.
+Expr nearest_limit(Type own, Type other, bool is_greatest) {
+  const auto limit = [&](Type type) -> WideInteger {
+    const WideInteger span = WideInteger{1}
+                             << (8 * ir::bytes(type) - (ir::is_signed(type) ? 1 : 0));
+    return is_greatest ? span - 1 : ir::is_signed(type) ? -span : 0;
+  };
+  const WideInteger nearest =
+      is_greatest ? std::min(limit(own), limit(other)) : std::max(limit(own), limit(other));
+  return ir::constant(ir::Scalar::of_integer(static_cast<std::int64_t>(nearest), own));
+}
+
+bool may_not_fit(const Tensor& number, Type type) {
+  const bool follows_element = number.is_weak() && ir::is_float(type);
+  return !follows_element && ir::promote(number.type(), type) != type;
+}
+
+/// An integer that is too great for the element lowers nothing, and so must not wrap.
+Expr lower_bound(Builder& builder, const Tensor& number, Type type) {
+  if (!ir::is_integer(type) || !may_not_fit(number, type)) {
+    return adopt(builder, number, type);
+  }
+  builder.check(ir::le(nearest_limit(number.type(), type, false), number.element),
+                fmt::format("the minimum is out of range for {}", ir::name(type)));
+  return cast(type, minimum(number.element, nearest_limit(number.type(), type, true)));
+}
+
+/// Whether some element of the type equals the number.
+Expr is_representable(const Tensor& number, Type type) {
+  const Expr& value = number.element;
+  if (!may_not_fit(number, type)) {
+    return ir::boolean(true);
+  }
+  if (ir::is_float(type)) {
+    return ir::eq(cast(Type::Float64, cast(type, value)), cast(Type::Float64, value));
+  }
+  return both(ir::le(nearest_limit(number.type(), type, false), value),
+              ir::le(value, nearest_limit(number.type(), type, true)));
 }
 
 Outcome exchange(const Call& call, Operation operation) {
   Builder& builder = call.builder;
   const Tensor place = place_of(call);
-  const Tensor old = materialise(builder, Tensor{ir::constant(0, place.type())}, {"old"});
-  ir::Atomic atomic{
-      operation, old.element, {}, operand(call, call.arguments.size() - 1, place.type())};
+  const Type type = place.type();
+  const Tensor value = operand(call, call.arguments.size() - 1, type);
+  // As a variable of the user's, it is copied to a result rather than made one.
+  Tensor old = materialise(builder, Tensor{ir::constant(0, type)}, users("old"));
+  ir::Atomic atomic{operation,
+                    old.element,
+                    {},
+                    operation == Operation::Min ? lower_bound(builder, value, type)
+                                                : adopt(builder, value, type)};
   if (operation == Operation::CompareAndSwap) {
-    atomic.expected = operand(call, 1, place.type());
+    const Tensor expected = operand(call, 1, type);
+    atomic.expected = adopt(builder, expected, type);
+    atomic.value = select(is_representable(expected, type), atomic.value, *atomic.expected);
   }
   note_write(builder, place);
   for_each_alternative(builder, place.element, [&](const Expr& chosen) {

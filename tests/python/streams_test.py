@@ -48,3 +48,29 @@ def test_shortest_paths_agree_with_scipy():
     np.testing.assert_allclose(found, scipy.sparse.csgraph.dijkstra(graph, indices=3))
     with pytest.raises(weir.Error, match="runs only in a kernel"):
         distances.__wrapped__(graph.indptr, graph.indices, graph.data, 3)
+
+
+def test_atomic_operations_compare_before_they_narrow():
+    @weir.program
+    def lower(place, value):
+        return weir.atomic_min(place[0], value[0])
+
+    @weir.program
+    def swap(place, expected):
+        return weir.atomic_cas(place[0], expected[0], 1)
+
+    for kernel, element, operand, after in [
+        (lower, np.uint8(100), np.int32(300), 100),
+        (lower, np.uint8(100), np.int32(7), 7),
+        (lower, np.int32(5), np.uint64(2**63 + 2), 5),
+        (swap, np.int8(0), np.int64(256), 0),
+        (swap, np.int8(-3), np.int64(-3), 1),
+        (swap, np.uint32(2**32 - 1), np.int8(-1), 2**32 - 1),
+        (swap, np.float32(0.1), np.float64(0.1), np.float32(0.1)),
+        (swap, np.float32(0.5), np.float64(0.5), 1),
+    ]:
+        place = np.array([element])
+        assert kernel(place, np.array([operand])) == element
+        assert place[0] == after
+    with pytest.raises(weir.Error, match="out of range for uint8"):
+        lower(np.ones(1, np.uint8), np.array([-1], np.int32))
