@@ -16,7 +16,7 @@ void StatementPrinter::operator()(const Declare& statement) {
 }
 
 void StatementPrinter::operator()(const Assign& statement) {
-  line(fmt::format("{} = {};", text(statement.place), text(statement.value)));
+  line(fmt::format("{} = {};", place_text(statement.place, helpers_), text(statement.value)));
 }
 
 void StatementPrinter::operator()(const MaskedStore& store) {
@@ -71,7 +71,7 @@ std::string StatementPrinter::text(const Value& value) {
 }
 
 std::string StatementPrinter::address(const Value& place) {
-  return address_text(place, helpers_);
+  return "&" + place_text(place, helpers_);
 }
 
 std::string StatementPrinter::declaration(const Parameter& parameter, std::string_view qualifier) {

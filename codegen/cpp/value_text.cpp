@@ -91,6 +91,9 @@ public:
     case Kind::Variable:
       return {value.name};
     case Kind::Load:
+      if (value.type == loop::Type{ir::Type::Bool}) { // NumPy takes any byte but 0 for true
+        return {fmt::format("*(const u8*)&{} != 0", element(value)), Level::Comparison};
+      }
       return {value.type.lanes == 1
                   ? element(value)
                   : fmt::format("{}(&{})", helpers_->load(value.type), element(value))};
@@ -232,8 +235,8 @@ std::string value_text(const Value& value, Helpers& helpers) {
   return Printer(helpers).print(value).text;
 }
 
-std::string address_text(const Value& place, Helpers& helpers) {
-  return "&" + (place.kind == Kind::Load ? Printer(helpers).element(place) : place.name);
+std::string place_text(const Value& place, Helpers& helpers) {
+  return place.kind == Kind::Load ? Printer(helpers).element(place) : value_text(place, helpers);
 }
 
 } // namespace weir::codegen::cpp

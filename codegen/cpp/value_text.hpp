@@ -6,7 +6,7 @@
 namespace weir::codegen::cpp {
 
 std::string value_text(const loop::Value& value, Helpers& helpers);
-/// Of a Variable, or of the first element of a Load.
-std::string address_text(const loop::Value& place, Helpers& helpers);
+/// What can be assigned to: a Variable, or the first element of a Load.
+std::string place_text(const loop::Value& place, Helpers& helpers);
 
 } // namespace weir::codegen::cpp

@@ -14,9 +14,8 @@ public:
     /// Round the threads, one way and then back, which evens out a triangle.
     ToAndFro,
     /// Each thread works through a stretch of its own, and then helps with the others' from their
-    /// far
-    /// ends. So claims are cheap, and while the work is even, data stays in one cache from one nest
-    /// to the next.
+    /// far ends. So claims are cheap, and while the work is even, data stays in one cache from one
+    /// nest to the next.
     Stealing,
   };
 

@@ -90,7 +90,9 @@ Expr agree(Builder& builder, const Expr& a, const Expr& b,
            const std::function<std::string()>& message) {
   const auto difference = a == b ? 0 : ir::simplify(a - b).as_integer();
   if (!difference) {
-    builder.check(ir::eq(a, b), message());
+    const bool is_from_data = !Builder::is_known_to_caller(a) || !Builder::is_known_to_caller(b);
+    builder.check(ir::eq(a, b), message(),
+                  is_from_data ? std::optional(ir::Misfit{a, b}) : std::nullopt);
   } else if (*difference != 0) {
     builder.fail("{}", message());
   }

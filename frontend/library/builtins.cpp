@@ -1,6 +1,7 @@
 // Python's built-in functions, other than those that iterate.
 #include "frontend/arrays/arithmetic.hpp"
 #include "frontend/arrays/promotion.hpp"
+#include "frontend/arrays/streams.hpp"
 #include "frontend/library/library.hpp"
 
 #include <algorithm>
@@ -104,6 +105,9 @@ Outcome length(const Call& call) {
   }
   if (const auto* tensor = value.as<Tensor>(); tensor != nullptr && tensor->rank() > 0) {
     return weak(tensor->shape.front());
+  }
+  if (value.as<Tensor>() != nullptr && is_stream(call.builder, *value.as<Tensor>())) {
+    call.builder.fail("a stream has no length; `drain` returns the number of its values");
   }
   if (value.as<Range>() == nullptr && value.as<Sequence>() == nullptr) {
     call.builder.fail("{} has no length", describe(value));

@@ -119,7 +119,8 @@ private:
         fmt::format("index {} is out of range for {}, whose size is {}",
                     to_string(as_written(index, check[1])), check.name(), to_string(check[1]));
     const std::size_t position = program_.requirements.size();
-    if (!hoist(context, {in_range(index, check[1]), message, check.location()}, false)) {
+    // A size of 1 may be that of a call, such as an empty sparse matrix, that never gets here.
+    if (!hoist(context, {in_range(index, check[1]), message, check.location()}, check[1] == 1)) {
       return check;
     }
     if (program_.requirements.size() > position) {

@@ -76,7 +76,7 @@ TEST_CASE("a stream keeps its capacity, which is at most twice its values") {
   const auto launches_for = [&](std::int64_t count) {
     const std::array<void*, 1> arguments{&count};
     meter.launches = 0;
-    const int fault = host.function<int(void*, const void*, void*)>("weir_run")(
+    const int fault = host.function<int(void*, void* const*, void*)>("weir_run")(
         state, arguments.data(), detail.data());
     return fault == 0 ? std::to_string(meter.launches)
                       : host.function<const char*(int)>("weir_error")(fault);
@@ -263,7 +263,8 @@ TEST_CASE("a thread takes a short row alone, and a block a long one", "[gpu]") {
   constexpr std::int64_t rows = 16'385;
   ComplexNumbers starts{0};
   for (std::int64_t row = 0; row < rows; ++row) {
-    starts.push_back(starts.back() + (row % 1000 < 3 ? 9.0 + row / 100 : row % 3));
+    const std::int64_t length = row % 1000 < 3 ? 9 + row / 100 : row % 3;
+    starts.push_back(starts.back() + static_cast<double>(length));
   }
   const auto entries = static_cast<std::int64_t>(starts.back().real());
   const std::vector<Argument> given{{"starts", array(ir::Type::Int32, {rows + 1}, starts)},

@@ -33,8 +33,10 @@ Integers starts_of(const Integers& lengths) {
 
 void check_call(const driver::Kernel& kernel, const ir::Program& program,
                 const std::vector<Argument>& given) {
-  CHECK(difference(call(kernel, program, given).environment, run(program, given).environment, 0) ==
-        "");
+  const std::string fault =
+      difference(call(kernel, program, given).environment, run(program, given).environment, 0);
+  INFO(fault);
+  CHECK(fault.empty());
 }
 
 constexpr std::int64_t width = 23;
@@ -232,9 +234,9 @@ TEST_CASE("sums of floats over ragged rows are the same in every run") {
                                     {"W", 40}};
   const driver::Kernel kernel = compiled(program, "");
   const ir::Environment first = call(kernel, program, given).environment;
-  CHECK(difference(first, run(program, given).environment) == "");
+  CHECK(difference(first, run(program, given).environment).empty());
   for (int repeat = 0; repeat < 20; ++repeat) {
-    CHECK(difference(call(kernel, program, given).environment, first, 0) == "");
+    CHECK(difference(call(kernel, program, given).environment, first, 0).empty());
   }
 }
 

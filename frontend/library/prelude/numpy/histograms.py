@@ -53,6 +53,7 @@ def _table(edges: Array, is_even: bool, size: int) -> Array:
     inner edges lie before each cell."""
     assert np.all(edges[:-1] <= edges[1:]), "the edges of the bins must increase"
     if is_even:
+        assert np.all(edges[:-1] < edges[1:]), "there are too many bins for the range of the data"
         ends = edges[1:].copy()
         ends[-1] = np.inf
         return ends
@@ -129,12 +130,12 @@ def histogram2d(
     rows = _edges_of(x.astype(dtype), x_bins, None if range is None else range[0])
     columns = _edges_of(y.astype(dtype), y_bins, None if range is None else range[1])
     counts = np.zeros((len(rows) - 1, len(columns) - 1))
-    even_rows, even_columns = np.ndim(x_bins) == 0, np.ndim(y_bins) == 0
-    row_table, column_table = _table(rows, even_rows, len(x)), _table(columns, even_columns, len(y))
+    # Even bins may be too narrow for their edges to differ, which NumPy allows here.
+    row_table, column_table = _table(rows, False, len(x)), _table(columns, False, len(y))
     for i in map[0 : len(x)]:
         if _is_within(rows, x[i]) & _is_within(columns, y[i]):
-            row = _bin(x[i], rows, even_rows, row_table)
-            column = _bin(y[i], columns, even_columns, column_table)
+            row = _bin(x[i], rows, False, row_table)
+            column = _bin(y[i], columns, False, column_table)
             counts[row, column] += 1 if weights is None else weights[i]
     if density:
         return counts / np.outer(np.diff(rows), np.diff(columns)) / counts.sum(), rows, columns
