@@ -102,8 +102,14 @@ public:
   }
 
   void operator()(const Flush& flush) {
-    line(fmt::format("if (!append(workspace, {}, {}, {})) return;", flush.stream, flush.outbox,
-                     text(flush.count)));
+    const std::string arguments =
+        fmt::format("workspace, {}, {}, {}", flush.stream, flush.outbox, text(flush.count));
+    if (!flush.turn.empty()) {
+      line(fmt::format("append_in_turn({}, {}, {});", arguments, text(flush.turn[0]),
+                       text(flush.turn[1])));
+      return;
+    }
+    line(fmt::format("if (!append({})) return;", arguments));
     line(text(flush.count) + " = 0;");
   }
 

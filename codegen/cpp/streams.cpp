@@ -11,12 +11,12 @@ constexpr int register_bytes = 32;
 
 constexpr std::string_view streams = R"(
 // One array that grows. A thread books its place under the lock, and copies its values outside it.
-template <class T> struct alignas(64) Stream { Slot *filling, *taken; int fault, writers; bool is_locked; i64 count; };
+template <class T> struct alignas(64) Stream { Slot *filling, *taken; int fault, writers; bool is_locked; i64 count, turn; };
 
 template <class T>
 static inline Stream<T> open_stream(Workspace& workspace, i64 thread, int first, int second, int fault) {
   Slot* const slots = workspace.slots + thread * slots_per_thread;
-  return {slots + first, slots + second, fault, 0, false, 0};
+  return {slots + first, slots + second, fault, 0, false, 0, 0};
 }
 
 // A large block moves by remapping its pages, so growing needs no second copy.
@@ -52,6 +52,20 @@ __attribute__((noinline)) static bool append(Workspace& workspace, Stream<T>& st
   __builtin_memcpy(place, values, count * sizeof(T));
   __atomic_fetch_sub(&stream.writers, 1, __ATOMIC_RELEASE);
   return true;
+}
+
+extern "C" int sched_yield() noexcept;
+
+// The threads of a team append their last values in order. Each then finds its own in its share
+// of the next loop, and the data that they lead to in its cache.
+template <class T>
+static void append_in_turn(Workspace& workspace, Stream<T>& stream, const T* values, i64 count, i64 thread, i64 threads) {
+  for (u32 spins = 1; __atomic_load_n(&stream.turn, __ATOMIC_ACQUIRE) != thread; ++spins) {
+    if (__atomic_load_n(&workspace.fault, __ATOMIC_RELAXED)) return;
+    if (spins % 4096 == 0) sched_yield();
+  }
+  append(workspace, stream, values, count);
+  __atomic_store_n(&stream.turn, (thread + 1) % threads, __ATOMIC_RELEASE);
 }
 
 template <class T> static inline const T* take(Stream<T>& stream) {

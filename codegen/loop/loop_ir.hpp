@@ -190,6 +190,8 @@ struct Flush {
   std::string stream;
   std::string outbox;
   Value count;
+  /// At the end of a spawned function: its thread and their number. It waits for those before it.
+  std::vector<Value> turn{};
 };
 
 /// Empties a stream, and declares the array of what it held and the number of those values.

@@ -410,7 +410,7 @@ void Translator::spawn(const ir::Loop& loop, Body& out) {
   const std::vector<std::string> streams = open_outboxes(loop.body, function.body);
   translate(loop.body, function.body);
   for (const std::string& stream : streams) {
-    function.body.push_back(flush(stream));
+    function.body.push_back(flush(stream, {frame_.thread, values().index(loop.end)}));
   }
   if (may_stream_) {
     function.body.push_back({Fence{}});

@@ -48,7 +48,7 @@ private:
   void open_outbox(const std::string& stream, Body& out);
   /// For the streams that a spawned function pushes to, and does not declare.
   std::vector<std::string> open_outboxes(const ir::Block& body, Body& out);
-  Statement flush(const std::string& stream);
+  Statement flush(const std::string& stream, std::vector<Value> turn = {});
   void translate(const ir::Push& push, Body& out);
   void translate(const ir::Consume& consume, Body& out);
 

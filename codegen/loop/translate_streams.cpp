@@ -81,10 +81,10 @@ std::vector<std::string> Translator::open_outboxes(const ir::Block& body, Body& 
   return {streams.begin(), streams.end()};
 }
 
-Statement Translator::flush(const std::string& stream) {
+Statement Translator::flush(const std::string& stream, std::vector<Value> turn) {
   frame_.can_fail = true;
   const Outbox& outbox = frame_.outboxes.at(stream);
-  return {Flush{scope_.use(stream).variable.name, outbox.array, outbox.count}};
+  return {Flush{scope_.use(stream).variable.name, outbox.array, outbox.count, std::move(turn)}};
 }
 
 void Translator::translate(const ir::Push& push, Body& out) {
