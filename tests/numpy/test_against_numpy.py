@@ -151,6 +151,8 @@ class AgainstNumPy(ComparisonTest):
             "np.histogram(x, 60, (0.1, 0.7))[0]",
             "np.histogram(x.astype(np.float32).reshape(30, 100), 60, (0.1, 0.7))[0]",
             "np.histogram(u, 7, weights=w)[0]",
+            "np.histogram(u.reshape(30, 100), 7)[0]",
+            "np.histogram(u, [-1, 2.5, 3, 150], density=True)[0]",
             "np.histogram(x, [0, 0.01, 0.011, 0.02, 0.02, 0.5, 1, 1], weights=u)[0]",
             "np.histogram(x, [-np.inf, 0, 0.5, np.inf])[0]",
             "np.histogram(x, [0.5, 0.5])[0]",

@@ -82,6 +82,31 @@ def _is_within(edges: Array, x: float) -> bool:
     return (edges[0] <= x) & (x <= edges[-1]) & (len(edges) > 1)
 
 
+def _tally(levels: Array) -> Array:
+    counts = np.zeros(256, int)
+
+    def add(line: Array) -> None:
+        for i in map[0 : len(line)]:
+            counts[line[i]] += 1
+
+    _for_each_line(add, -1, np.atleast_1d(levels))
+    return counts
+
+
+def _counts(a: Array, edges: Array, is_even: bool, weights: Array | None) -> Array:
+    counts = np.zeros(len(edges) - 1, int if weights is None else _widened(weights))
+    table = _table(edges, is_even, a.size)
+
+    def add(line: Array, own: Array) -> None:
+        for i in map[0 : len(line)]:
+            if _is_within(edges, line[i]):
+                found = _bin(line[i], edges, is_even, table)
+                counts[found] += 1 if weights is None else own[i]
+
+    _for_each_line(add, -1, np.atleast_1d(a), np.atleast_1d(a if weights is None else weights))
+    return counts
+
+
 def histogram(
     a: Array,
     bins: Array = 10,
@@ -92,16 +117,11 @@ def histogram(
     assert weights is None or weights.shape == a.shape, "the weights must have the array's shape"
     dtype = np.result_type(_inexact(a), *(() if range is None else range))
     edges = _even_edges(a, bins, range).astype(dtype) if bins.ndim == 0 else bins
-    counts = np.zeros(len(edges) - 1, int if weights is None else _widened(weights))
-    table = _table(edges, bins.ndim == 0, a.size)
-
-    def add(line: Array, own: Array) -> None:
-        for i in map[0 : len(line)]:
-            if _is_within(edges, line[i]):
-                found = _bin(line[i], edges, bins.ndim == 0, table)
-                counts[found] += 1 if weights is None else own[i]
-
-    _for_each_line(add, -1, np.atleast_1d(a), np.atleast_1d(a if weights is None else weights))
+    if a.dtype == np.uint8 and weights is None:  # it is quicker to bin the 256 levels
+        levels = np.arange(256).astype(np.uint8)
+        counts = _counts(levels, edges, bins.ndim == 0, _tally(a))
+    else:
+        counts = _counts(a, edges, bins.ndim == 0, weights)
     if density:
         return counts / np.diff(edges).astype(float) / counts.sum(), edges
     return (counts if weights is None else counts.astype(weights.dtype, copy=False)), edges
