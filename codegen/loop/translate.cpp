@@ -1,5 +1,6 @@
 #include "codegen/loop/translate.hpp"
 
+#include "codegen/loop/pairs.hpp"
 #include "codegen/loop/records.hpp"
 #include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
@@ -345,7 +346,10 @@ void Translator::translate(const ir::Loop& loop, Body& out) {
     return;
   }
   if (loop.schedule.width > 1) {
-    vectorise(loop, out);
+    // A streaming store has been promised an alignment for its present width only.
+    const auto wide =
+        may_stream_ ? std::nullopt : with_pairs_in_lanes(loop, machine_->vector_bytes);
+    vectorise(wide ? *wide : loop, out);
     return;
   }
   const Expr trips = trip_count(loop);

@@ -128,6 +128,17 @@ void flatten_complex(const Write& write, ComplexSplitter& splitter, std::vector<
   }
 }
 
+/// In the sums of a vector loop, a uniform complex factor comes first, as `pairs.hpp` needs it.
+Block with_uniform_factors_first(const Loop& loop) {
+  return rewrite_writes(loop.body, [&](Write& write) {
+    const Expr& term = write.value;
+    if (write.wcr && term.op() == Op::Mul && is_complex(term.type()) &&
+        mentions(term[0], loop.index) && !mentions(term[1], loop.index)) {
+      write.value = term[1] * term[0];
+    }
+  });
+}
+
 Expr joined_parts(const Expr& value, ComplexSplitter& splitter) {
   if (!is_complex(value.type())) {
     return splitter.real(value);
@@ -200,7 +211,12 @@ Block Flattener::flatten(const Block& block) {
       flat = map_blocks(node, [&](const Block& inner, std::size_t) { return flatten(inner); });
     } else {
       flat = map_expressions(node, [&](const Expr& expr) { return splitter.real(expr); });
-      flat = map_blocks(flat, [&](const Block& inner, std::size_t) { return flatten(inner); });
+      const auto* loop = node.as<Loop>();
+      flat = map_blocks(flat, [&](const Block& inner, std::size_t) {
+        return flatten(loop != nullptr && loop->schedule.width > 1
+                           ? with_uniform_factors_first(*loop)
+                           : inner);
+      });
     }
     prologue.finish(flat, result);
   }

@@ -75,6 +75,35 @@ TEST_CASE("batches of fixed products are right") {
                  eager_machine(vector_bytes));
 }
 
+TEST_CASE("complex rows that fill vectors better in pairs stay interleaved") {
+  const auto [type, m, body, vector_bytes] =
+      GENERATE(table<const char*, const char*, const char*, int>({
+          {"complex128", "12", "C[:] = A @ B", 64},
+          {"complex128", "6", "C += A @ np.conj(B)", 32},
+          {"complex64", "12", "C[:] = np.einsum('bkj,bik->bij', B, A)", 32},
+      }));
+  const ir::Program program = batch_of(type, {"6", m, "5"}, body);
+  const std::string source = source_of(program, "Auto()", eager_machine(vector_bytes));
+  CHECK_THAT(source, says(", 1, 0, 3, 2") && !says(", 0, 2, 4, 6"));
+  check_compiled(program, "Auto()", awkward_batches, eager_machine(vector_bytes));
+}
+
+TEST_CASE("narrow vectors of pairs are right, whether or not their parts can share one") {
+  const ir::Program program = parse(R"(
+    def f(X: complex64[N], Y: complex64[5, N], P: float32[N, 2], Q: float32[N, 2], a: complex64):
+        for i in map[0:N]: Y[0, i] += X[i] * a
+        for j in map[0:N]: Y[1, j] = a * np.conj(X[j])
+        for k in map[0:N]: Y[2, k] -= X[k] * X[k]
+        for l in map[0:N]: Y[3, l] = a * Y[3, l]
+        for m in map[0:N]: Y[4, m] = a * X[N - 1 - m]
+        for n in map[0:N]: Q[n, 0], Q[n, 1] = P[n, 1] + a.real * Q[n, 0], P[n, 0] - a.real * Q[n, 1])");
+  std::string schedule;
+  for (const char loop : std::string_view("ijklmn")) {
+    schedule += fmt::format("Vectorize({}, width=4)\n", loop);
+  }
+  check_compiled(program, schedule, {{{"N", 3}}, {{"N", 37}}});
+}
+
 TEST_CASE("a shared operand and a batch of two axes are right") {
   const ir::Program shared = parse(R"(
     def f(A: complex128[L, 3, 4], B: complex128[4, 8], C: complex128[L, 3, 8]):

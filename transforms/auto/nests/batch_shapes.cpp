@@ -16,19 +16,26 @@ constexpr double tile_cycles = 2;
 constexpr std::int64_t typical_side = 4;
 /// A sum of this many steps is too long to overlap with that of the next tile.
 constexpr double long_sum = 24;
+/// A step of a complex sum takes two multiply-adds, one after the other.
+constexpr double two_latencies = 8.5;
+
+using Form = BatchShape::Form;
 
 class Estimate {
 public:
-  Estimate(const Contraction& batch, const ir::Machine& machine)
-      : batch_(&batch), machine_(&machine), lanes_(lanes(batch, machine)),
+  Estimate(const Contraction& batch, const ir::Machine& machine, Form form)
+      : batch_(&batch), machine_(&machine), form_(form),
+        lanes_(lanes(batch, machine) / (form == Form::Pairs ? 2 : 1)),
         is_open_(!open_sides(batch).empty()), rows_(known_trips(batch.row).value_or(typical_side)),
         columns_(known_trips(batch.column).value_or(typical_side)),
         depth_(known_trips(batch.depth).value_or(typical_side)) {}
 
   /// The shape with the best register tile, and its cycles for each product.
-  std::pair<BatchShape, double> best(bool is_across) const {
-    BatchShape shape{.is_across = is_across, .lanes = lanes_};
-    shape.packs_right = !is_across && cycles_to_move(batch_->right.front(), batch_->column) > 1;
+  std::pair<BatchShape, double> best() const {
+    BatchShape shape{.form = form_, .lanes = lanes_};
+    const bool is_across = shape.is_across();
+    shape.packs_right =
+        form_ == Form::Rows && cycles_to_move(batch_->right.front(), batch_->column) > 1;
     std::pair best(shape, HUGE_VAL);
     const std::int64_t unit = is_across ? 1 : lanes_;
     const std::int64_t fewest = is_open_ ? open_record / reals(batch_->results) : unit;
@@ -55,11 +62,28 @@ private:
     return columns / lanes_ + std::popcount(static_cast<std::uint64_t>(columns % lanes_));
   }
 
-  double tile(std::int64_t rows, std::int64_t columns, bool is_across) const {
+  /// Each vector of the right operand is needed twice: as it is, and times i, which takes a shuffle
+  /// and a product. A last odd column has two scalars for a vector.
+  double tile_of_pairs(std::int64_t rows, std::int64_t columns) const {
+    const std::int64_t vectors = vectors_in(columns) + columns % 2;
+    if ((rows + 2) * vectors + 2 > machine_->vector_registers) {
+      return HUGE_VAL;
+    }
+    const auto steps = static_cast<double>(depth_);
+    const auto issue = static_cast<double>((rows + 1) * vectors);
+    const double loads = static_cast<double>(2 * rows + vectors) / 2;
+    const double waiting = std::max({issue, loads, two_latencies}) + loads / 8;
+    return steps * std::lerp(issue, waiting, steps / long_sum) + tile_cycles;
+  }
+
+  double tile(std::int64_t rows, std::int64_t columns) const {
     if (rows == 0 || columns == 0) {
       return 0;
     }
-    const std::int64_t vectors = is_across ? columns : vectors_in(columns);
+    if (form_ == Form::Pairs) {
+      return tile_of_pairs(rows, columns);
+    }
+    const std::int64_t vectors = form_ == Form::Across ? columns : vectors_in(columns);
     if (!fits_registers(*batch_, *machine_, rows, vectors)) {
       return HUGE_VAL;
     }
@@ -72,8 +96,8 @@ private:
   double arithmetic(const BatchShape& shape) const {
     const auto strip = [&](std::int64_t rows) {
       const std::int64_t whole = columns_ / shape.columns;
-      return static_cast<double>(whole) * tile(rows, shape.columns, shape.is_across) +
-             tile(rows, columns_ % shape.columns, shape.is_across);
+      return static_cast<double>(whole) * tile(rows, shape.columns) +
+             tile(rows, columns_ % shape.columns);
     };
     const std::int64_t whole = rows_ / shape.rows;
     return static_cast<double>(whole) * strip(shape.rows) + strip(rows_ % shape.rows);
@@ -85,7 +109,7 @@ private:
     if (!operand.is_contiguous_in(along.index)) {
       return parts * static_cast<double>(lanes_);
     }
-    if (parts == 1 || operand.has_two_planes) {
+    if (parts == 1 || operand.has_two_planes || form_ == Form::Pairs) {
       return 1;
     }
     // Only rows of whole vectors can keep the order of lanes that needs the fewest shuffles.
@@ -102,12 +126,14 @@ private:
            (packs_each ? static_cast<double>(depth_) * row(right) : 0);
   }
 
-  /// Each vector goes through a stage of shuffles for each doubling of the lanes.
+  /// Each vector goes through a stage of shuffles for each doubling of the lanes. Those of 64 bytes
+  /// have only one port, which they take from the multiply-adds.
   double transpositions() const {
+    const double stages = std::log2(lanes_) * (machine_->vector_bytes == 64 ? 2 : 1);
     const std::string& loop = lane_loop(*batch_).index;
     const auto of = [&](const std::vector<Operand>& operands, std::int64_t elements) {
       const Operand& operand = operands.front();
-      const double each = operand.is_contiguous_in(loop) ? 1 : std::log2(lanes_);
+      const double each = operand.is_contiguous_in(loop) ? 1 : stages;
       return operand.varies_with(loop) ? static_cast<double>(elements * reals(operands)) * each : 0;
     };
     return of(batch_->left, rows_ * depth_) + of(batch_->right, depth_ * columns_) +
@@ -116,12 +142,23 @@ private:
 
   const Contraction* batch_;
   const ir::Machine* machine_;
+  Form form_;
   std::int64_t lanes_;
   bool is_open_;
   std::int64_t rows_;
   std::int64_t columns_;
   std::int64_t depth_;
 };
+
+bool has_rows_of_pairs(const Contraction& batch, const ir::Machine& machine) {
+  const ir::Type type = batch.results.front().memlet.type();
+  const auto is_a_row = [&](const Operand& operand) {
+    return operand.memlet.type() == type && !operand.has_two_planes &&
+           operand.is_contiguous_in(batch.column.index);
+  };
+  return ir::is_complex(type) && lanes(batch, machine) > 2 && is_a_row(batch.results.front()) &&
+         is_a_row(batch.right.front()) && batch.left.front().memlet.type() == type;
+}
 
 } // namespace
 
@@ -140,12 +177,17 @@ const ir::Loop& lane_loop(const Contraction& batch) {
 }
 
 BatchShape choose_shape(const Contraction& batch, const ir::Machine& machine) {
-  const Estimate estimate(batch, machine);
-  const auto [across, across_cycles] = estimate.best(true);
-  const auto [along, along_cycles] = estimate.best(false);
-  const bool fills_lanes = length(lane_loop(batch)) >= across.lanes;
-  return !open_sides(batch).empty() || (fills_lanes && across_cycles < along_cycles) ? across
-                                                                                     : along;
+  if (!open_sides(batch).empty()) {
+    return Estimate(batch, machine, Form::Across).best().first;
+  }
+  std::vector offers{Estimate(batch, machine, Form::Rows).best()};
+  if (has_rows_of_pairs(batch, machine)) {
+    offers.push_back(Estimate(batch, machine, Form::Pairs).best());
+  }
+  if (length(lane_loop(batch)) >= lanes(batch, machine)) {
+    offers.push_back(Estimate(batch, machine, Form::Across).best());
+  }
+  return std::ranges::min(offers, {}, &std::pair<BatchShape, double>::second).first;
 }
 
 } // namespace weir::transforms

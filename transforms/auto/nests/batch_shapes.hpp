@@ -7,9 +7,18 @@
 namespace weir::transforms {
 
 struct BatchShape {
-  /// Each lane takes a product of its own, from transposed copies of the operands. Otherwise the
-  /// lanes run along a row of one product.
-  bool is_across = false;
+  enum class Form : std::uint8_t {
+    /// The lanes run along a row of one product, with a vector for each part of a complex number.
+    Rows,
+    /// The same, but with half as many complex numbers, which stay interleaved in one vector.
+    Pairs,
+    /// Each lane takes a product of its own, from transposed copies of the operands.
+    Across,
+  };
+
+  bool is_across() const { return form == Form::Across; }
+
+  Form form = Form::Rows;
   std::int64_t lanes = 1;
   /// The register tile, in elements of one product.
   std::int64_t rows = 1;

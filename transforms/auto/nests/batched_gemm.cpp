@@ -28,7 +28,7 @@ public:
         j_(batch.column.index), k_(batch.depth.index), batches_(indices(batch.batches)) {}
 
   bool schedule() {
-    if (!(shape_.is_across ? across_the_batch() : along_rows())) {
+    if (!(shape_.is_across() ? across_the_batch() : along_rows())) {
       return false;
     }
     planner_->attempt({"FoldFill", {nest_->results.front().memlet.name()}});
@@ -118,14 +118,14 @@ private:
       return false;
     }
     const std::optional<Staged> staged = buffer({results, tiles.back(), own, "register"});
-    if (!staged || !planner_->attempt({"Vectorize", {own.back()}})) {
+    if (!staged || !vectorise(own.back())) {
       return false;
     }
     for (const Names& copy : staged->copies) {
-      if (shape_.is_across && !shape_.buffers_results) {
+      if (shape_.is_across() && !shape_.buffers_results) {
         copy_in_records(copy, open_sides(*nest_).empty());
       } else {
-        planner_->attempt({"Vectorize", {copy.back()}});
+        vectorise(copy.back());
       }
     }
     for (const std::string& loop : std::span(own).first(own.size() - 1)) {
@@ -139,10 +139,18 @@ private:
     return true;
   }
 
-  /// LocalStorage, with the parts of complex numbers in vectors of their own.
+  bool keeps_pairs() const { return shape_.form == BatchShape::Form::Pairs; }
+
+  bool vectorise(const std::string& loop) {
+    return planner_->attempt(keeps_pairs() ? Call{"Vectorize", {loop}, {{"width", shape_.lanes}}}
+                                           : Call{"Vectorize", {loop}});
+  }
+
+  /// LocalStorage, with complex numbers laid out as their vectors are.
   std::optional<Staged> buffer(const Stage& wanted) {
     const std::optional<Staged> staged = stage(*planner_, wanted);
-    if (staged && ir::is_complex(require_container(planner_->program(), staged->buffer).type)) {
+    if (staged && !keeps_pairs() &&
+        ir::is_complex(require_container(planner_->program(), staged->buffer).type)) {
       planner_->attempt({"ComplexLayout", {staged->buffer, "blocked"}});
     }
     return staged;
