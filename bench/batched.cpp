@@ -165,6 +165,11 @@ void compare(const Case& tested) {
   seconds.front() = std::min(seconds.front(), seconds.back());
 
   const std::size_t best = std::min_element(seconds.data(), &seconds[peers]) - seconds.data();
+  double without_jit = HUGE_VAL;
+  for (std::size_t peer = 0; peer < peers; ++peer) {
+    without_jit =
+        all[peer].name.ends_with("JIT") ? without_jit : std::min(without_jit, seconds[peer]);
+  }
   const double ours = seconds[peers];
   const double gflop =
       (batch.is_complex() ? 8e-9 : 2e-9) * batch.count * batch.c_stride() * batch.k;
@@ -174,7 +179,7 @@ void compare(const Case& tested) {
   const double at_bandwidth = is_square ? seconds[peers + 1] : 0;
   const double limit = std::max(at_peak, at_bandwidth);
   fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} ({}) | {} | {:.0f}% of {} | {:.2f} |\n",
-             name_of(tested), gflop / ours, gflop / seconds.front(), gflop / seconds[best],
+             name_of(tested), gflop / ours, gflop / without_jit, gflop / seconds[best],
              all[best].name, verdict(seconds[best] / ours, tested.target), 100 * limit / ours,
              at_peak > at_bandwidth ? "peak" : "bandwidth", seconds[best] / limit);
   std::fflush(stdout);
@@ -191,15 +196,14 @@ std::vector<Case> cases() {
       all.push_back({{'z', 12, 12, 12, form}, level, true, 2});
     }
   }
-  for (const bool is_fixed : {true, false}) {
-    for (const char type : {'z', 'c', 'd', 's'}) {
-      for (const int size : {2, 3, 4, 5, 7, 8, 12, 16}) {
-        if (type != 'z' || size != 12 || !is_fixed) {
-          all.push_back({{type, size, size, size}, levels[1], is_fixed});
-        }
+  all.push_back({{'z', 12, 12, 12}, levels[1], false, 2});
+  for (const char type : {'z', 'c', 'd', 's'}) {
+    for (const int size : {2, 3, 4, 5, 7, 8, 12, 16}) {
+      if (type != 'z' || size != 12) {
+        all.push_back({{type, size, size, size}, levels[1]});
       }
-      all.push_back({{type, 6, 3, 10}, levels[1], is_fixed});
     }
+    all.push_back({{type, 6, 3, 10}, levels[1]});
   }
   return all;
 }
@@ -207,7 +211,7 @@ std::vector<Case> cases() {
 } // namespace
 
 void batched(const std::string& filter) {
-  fmt::print("| Batched products, {} threads (GFLOP/s) | Weir | OpenBLAS, looped | Best peer "
+  fmt::print("| Batched products, {} threads (GFLOP/s) | Weir | Batched or looped | Best peer "
              "| Ratio | Weir's share | Ratio at that limit |\n|---|---|---|---|---|---|---|\n",
              threads);
   for (Case tested : cases()) {
