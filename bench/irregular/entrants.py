@@ -47,6 +47,7 @@ def dace_query(values: Array, threshold: np.float32, out: Array) -> Call:
     from kernels.dace_query import query
 
     compiled = query.to_sdfg().compile()
+    values = values.copy()  # DaCe refuses a view, which is what `np.load` gives
 
     def run() -> int:
         size = np.zeros(1, np.uint32)
