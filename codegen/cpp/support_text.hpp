@@ -138,14 +138,13 @@ static inline void prefer_huge_pages(const Slot& slot) {
 
 __attribute__((noinline)) static bool grow(Workspace& workspace, Slot& slot, f64 bytes, int fault) {
   __builtin_free(slot.memory);
-  slot.memory = bytes < 0x1p53 ? __builtin_malloc((u64)bytes + 64) : nullptr;
+  // The padding of a tile buffer is computed on, and junk there could be slow subnormal numbers.
+  slot.memory = bytes < 0x1p53 ? __builtin_calloc((u64)bytes + 64, 1) : nullptr;
   slot.bytes = slot.memory ? bytes : -1;
   if (!slot.memory) {
     if (fail(workspace, fault)) workspace.wanted_bytes = bytes;
     return false;
   }
-  // The padding of a tile buffer is computed on, and junk there could be slow subnormal numbers.
-  if (bytes <= 0x1p20) __builtin_memset(slot.memory, 0, (u64)bytes + 64);
   prefer_huge_pages(slot);
   return true;
 }
