@@ -172,12 +172,12 @@ std::string Helpers::define(std::string_view stem, Type type, std::string_view p
   const std::string name = fmt::format("{}_{}", stem, own == "bool" ? "b8" : own);
   if (defined_.insert(name).second) {
     const std::string unsigned_name = this->type(unsigned_like(type));
-    text_ +=
-        fmt::format(fmt::runtime(pattern), fmt::arg("name", name), fmt::arg("T", own),
-                    fmt::arg("E", element_name(type.element)), fmt::arg("U", unsigned_name),
-                    fmt::arg("n", type.lanes), fmt::arg("bits", 8 * ir::bytes(type.element)),
-                    fmt::arg("f", c_suffix(type.element)), fmt::arg("inline", dialect_->specifiers),
-                    fmt::arg("lib", dialect_->library_prefix));
+    text_ += fmt::format(
+        fmt::runtime(pattern), fmt::arg("name", name), fmt::arg("T", own),
+        fmt::arg("E", element_name(type.element)), fmt::arg("U", unsigned_name),
+        fmt::arg("n", type.lanes), fmt::arg("bits", 8 * ir::bytes(type.element)),
+        fmt::arg("f", c_suffix(type.element)), fmt::arg("inline", dialect_->specifiers),
+        fmt::arg("lib", dialect_->library_prefix), fmt::arg("S", own == "bool" ? "u8" : own));
   }
   return name;
 }
@@ -310,8 +310,8 @@ std::string Helpers::first_where(Type type) {
 
 std::string Helpers::atomic_load(ir::Type type) {
   return define("atomic_load", {type}, R"(static inline {T} {name}(const {T}* place) {{
-  {T} value;
-  __atomic_load(place, &value, __ATOMIC_RELAXED);
+  {S} value;
+  __atomic_load((const {S}*)place, &value, __ATOMIC_RELAXED);
   return value;
 }}
 )");
@@ -321,11 +321,11 @@ std::string Helpers::atomic_load(ir::Type type) {
 std::string Helpers::atomic_update(ir::Type type) {
   return define("atomically", {type},
                 R"(template <class Update> static inline {T} {name}({T}* place, Update update) {{
-  {T} old, next;
-  __atomic_load(place, &old, __ATOMIC_RELAXED);
+  {S} old, next;
+  __atomic_load(({S}*)place, &old, __ATOMIC_RELAXED);
   do next = update(old);
   while (__builtin_memcmp(&next, &old, sizeof old) != 0 &&
-         !__atomic_compare_exchange(place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+         !__atomic_compare_exchange(({S}*)place, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
   return old;
 }}
 )");

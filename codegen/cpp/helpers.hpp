@@ -49,8 +49,9 @@ public:
   std::string atomic_update(ir::Type type);
 
   /// In `pattern`, {name} is `stem` with the type's name, {T} the type, {E} that of its elements,
-  /// {U} the unsigned type to compute in, {n} the number of lanes, {inline} the dialect's
-  /// specifiers, and {lib}sin{f} the C library's sine for the type.
+  /// {S} the type to read it from memory as, since a user's true may be any byte but 0, {U} the
+  /// unsigned type to compute in, {n} the number of lanes, {inline} the dialect's specifiers, and
+  /// {lib}sin{f} the C library's sine for the type.
   std::string define(std::string_view stem, loop::Type type, std::string_view pattern);
   /// Adds a definition as it is, unless the name has one.
   void include(const std::string& name, std::string_view definition);

@@ -28,7 +28,7 @@ constexpr std::string_view update_within_word =
     R"(template <class Update> {inline} {T} {name}({T}* place, Update update) {{
   u32* const word = (u32*)((char*)place - (u64)place % 4);
   const u32 shift = (u64)place % 4 * 8, mask = ((1u << {bits}) - 1) << shift;
-  u32 seen = (*(volatile u32*)word & ~mask) | ((u32)*(volatile {T}*)place << shift & mask);
+  u32 seen = (*(volatile u32*)word & ~mask) | ((u32)*(volatile {S}*)place << shift & mask);
   for (;;) {{
     const {T} old = ({T})((seen & mask) >> shift);
     const u32 expected = seen, next = (seen & ~mask) | ((u32)update(old) << shift & mask);
@@ -217,7 +217,7 @@ std::optional<std::string> native_compare_and_swap(Helpers& helpers, Type type) 
 
 std::string atomic_load(Helpers& helpers, Type type) {
   return helpers.define("atomic_load", {type},
-                        "{inline} {T} {name}({T}* place) {{ return *(volatile {T}*)place; }}\n");
+                        "{inline} {T} {name}({T}* place) {{ return *(volatile {S}*)place; }}\n");
 }
 
 std::string push(Helpers& helpers, const Spellings& spellings, Type type, bool is_pair) {

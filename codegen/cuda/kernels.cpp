@@ -115,9 +115,14 @@ public:
   }
 
   void operator()(const WideMove& move) {
-    line(fmt::format("{}({}, {}, {});",
+    // A copy of a bool keeps only its last bit.
+    const bool as_bytes = move.loads && move.first.type.element == ir::Type::Bool;
+    const std::string arrays = as_bytes ? fmt::format("(u8(&)[sizeof {0}]){0}, (const u8*){1}",
+                                                      move.array, move.first.name)
+                                        : fmt::format("{}, {}", move.array, move.first.name);
+    line(fmt::format("{}({}, {});",
                      wide_move(helpers(), move.loads, shared_arrays_.contains(move.first.name)),
-                     move.array, move.first.name, text(move.first.operands[0])));
+                     arrays, text(move.first.operands[0])));
   }
 
   void operator()(const WarpProduct& product) {

@@ -25,8 +25,19 @@ def test_a_selection_is_counted_and_collected_by_one_mask():
         late(k, 0.1, 0.0, 0.0, out[:5])
 
 
-def test_any_byte_but_zero_is_true():
-    @weir.program
+@pytest.mark.parametrize("target", ["cpu", "cuda-sim"])
+def test_any_byte_but_zero_is_true(target):
+    @weir.program(target=target)
+    def clear(mask, old):
+        for i in weir.map[0 : len(mask)]:
+            old[i] = weir.atomic_cas(mask[i // 2], True, False)
+
+    mask, old = np.tile(np.array([2, 0, 128], np.uint8), 3000).view(bool), np.zeros(9000, int)
+    clear(mask, old)
+    assert old.sum() == 3000
+    assert not mask[:4500].any()
+
+    @weir.program(target=target)
     def masked(mask, a):
         kept = a[mask]
         return len(kept), kept.sum(), mask.sum(), mask == (a > 0), mask[0] + 1

@@ -16,7 +16,8 @@ TARGET, EXTENSION, ARCH, OPTIONS = {
 # What the examples lack: checks, locks, narrow atomics, control flow on the host, scalar results,
 # and streams of every kind.
 ASSORTED = """
-    def f(A: weir.strided(float32[N]), P: int32[N], H: int8[M], Z: complex128[M], z: complex64):
+    def f(A: weir.strided(float32[N]), P: int32[N], H: int8[M], Z: complex128[M], z: complex64,
+          K: bool[N]):
         for i in map[0:N]:
             H[P[i]] += 1
             Z[P[i]] *= np.sqrt(z * A[i])
@@ -29,7 +30,7 @@ ASSORTED = """
                 numbers.push(w / 2)
             flags.push(weir.atomic_cas(H[0], 0, 1) == weir.atomic_cas(A[1], A[2], 1))
         flags.drain(H)
-        return np.sum(Z), np.any(H)
+        return np.sum(Z), np.any(H), ~K
     """
 
 PARTITION = """
