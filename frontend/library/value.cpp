@@ -218,7 +218,11 @@ Tensor as_integer(const Builder& builder, const Value& value, std::string_view w
 }
 
 Expr as_bound(Builder& builder, const Value& value, std::string_view what) {
-  return builder.pin(adopt(builder, as_integer(builder, value, what), Type::Int64));
+  Tensor bound = as_integer(builder, value, what);
+  if (bound.type() == Type::UInt64 && !bound.is_weak()) { // a large one must not turn negative
+    bound.element = ir::minimum(bound.element, ir::cast(Type::UInt64, INT64_MAX));
+  }
+  return builder.pin(adopt(builder, bound, Type::Int64));
 }
 
 std::int64_t as_constant(const Builder& builder, const Value& value, std::string_view what) {

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import weir
-from checks import check
+from checks import check, numbers
 
 
 def test_a_selection_is_counted_and_collected_by_one_mask():
@@ -59,6 +59,12 @@ def test_a_sparse_matrix_may_have_no_rows():
     check(row_sums, np.zeros(1, int), np.zeros(0), np.zeros(0))
     with pytest.raises(weir.Error, match="out of range for axis 0 of starts"):
         row_sums(np.zeros(1, int), np.zeros(0), np.zeros(2))
+
+
+def test_an_unsigned_offset_never_counts_from_the_end():
+    total = weir.program(lambda ends, values: values[ends[0] : ends[1]].sum())
+    for ends in [1, 2**64 - 1], [2**63, 3], [1, 3]:
+        check(total, np.array(ends, np.uint64), numbers(4))
 
 
 def test_bins_may_be_narrower_than_the_spacing_of_their_numbers():
