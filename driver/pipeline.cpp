@@ -36,17 +36,18 @@ codegen::Options codegen_options(const Options& options, const std::string& name
 }
 
 /// Scheduled, and with fast transforms in place of the Dft nodes that the schedule has left.
-ir::Program ready_to_lower(const ir::Program& program, const Options& options) {
-  return transforms::fourier::derive_all(schedule(program, options).program, options.machine);
+transforms::Scheduled ready_to_lower(const ir::Program& program, const Options& options) {
+  transforms::Scheduled ready = schedule(program, options);
+  ready.program = transforms::fourier::derive_all(ready.program, options.machine);
+  return ready;
 }
 
 /// The note lists the open sides, so that a hit in the cache knows them too.
 runtime::Compiled compiled_for_cpu(const ir::Program& program, const Options& options) {
   return runtime::compile_cached(cache_key(program, options), options.machine, [&] {
-    const transforms::Scheduled scheduled = schedule(program, options);
-    const ir::Program ready = transforms::fourier::derive_all(scheduled.program, options.machine);
-    return runtime::Generated{codegen::generate_hosted_cpp(ready, codegen_options(options)),
-                              fmt::to_string(fmt::join(scheduled.open_sides, "\n"))};
+    const transforms::Scheduled ready = ready_to_lower(program, options);
+    return runtime::Generated{codegen::generate_hosted_cpp(ready.program, codegen_options(options)),
+                              fmt::to_string(fmt::join(ready.open_sides, "\n"))};
   });
 }
 
@@ -70,8 +71,8 @@ Engine cpu_engine_for(const ir::Program& program, const Options& options) {
 Engine gpu_engine_for(const ir::Program& program, const Options& options,
                       const std::shared_ptr<Device>& device) {
   const auto generate_hosted = [&] {
-    const codegen::HostedGpuCode code =
-        codegen::generate_hosted_gpu(ready_to_lower(program, options), codegen_options(options));
+    const codegen::HostedGpuCode code = codegen::generate_hosted_gpu(
+        ready_to_lower(program, options).program, codegen_options(options));
     return runtime::Generated{code.host, device->compile(code.device)};
   };
   const std::string key =
@@ -114,7 +115,7 @@ transforms::Scheduled schedule(const ir::Program& program, const Options& option
 codegen::Code generate(const ir::Program& program, const Options& options,
                        const std::string& name) {
   const auto generator = options.machine.gpu ? codegen::generate_gpu : codegen::generate_cpp;
-  return generator(ready_to_lower(program, options), codegen_options(options, name));
+  return generator(ready_to_lower(program, options).program, codegen_options(options, name));
 }
 
 Kernel compile(const ir::Program& program, const Options& options) {

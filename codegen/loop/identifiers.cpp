@@ -25,10 +25,10 @@ constexpr std::string_view keywords =
 /// What generated code declares for itself, apart from types and the helpers named after them.
 constexpr std::string_view own_names =
     " Address Inlet Kernel Lock Misfit Slot Status Stream Workspace append append_in_turn"
-    " available_threads sched_yield"
-    " close_outbox fail fetch grow has_failed held inlet is_here launch load_shared load_wide"
-    " lock_count locked madvise open_outbox open_stream parallel prepare release reserve"
-    " slots_per_thread status store_shared store_wide take tally workspace ";
+    " available_threads close_outbox fail fetch grow has_failed held inlet is_here launch"
+    " load_shared load_wide lock_count locked madvise open_outbox open_stream parallel prepare"
+    " release reserve sched_yield slots_per_thread status store_shared store_wide take tally"
+    " workspace ";
 
 /// The variables of CUDA and HIP, and the macros that their headers bring in lower case.
 constexpr std::string_view gpu_variables =

@@ -1,7 +1,6 @@
 #include "codegen/loop/pairs.hpp"
 
 #include "codegen/passes/support.hpp"
-#include "codegen/passes/varying.hpp"
 
 #include <algorithm>
 
@@ -85,11 +84,8 @@ public:
     return even.with_operands(std::move(operands));
   }
 
-  /// Whether they are the two parts of each lane's own pair, in this order.
-  bool is_pair(const Expr& first, const Expr& second) const {
-    return is_element(first) && is_element(second) && first.name() == second.name() &&
-           first[0].is_pure() && varying_.stride(first[0]) == 2 &&
-           simplify(second[0] - first[0]) == 1;
+  bool is_fixed_pair(const Expr& first, const Expr& second) const {
+    return is_pair(first, second, varying_) && first[0].is_pure();
   }
 
 private:
@@ -102,10 +98,10 @@ private:
   }
 
   std::optional<Expr> element(const Expr& even, const Expr& odd) const {
-    if (is_pair(even, odd)) {
+    if (is_fixed_pair(even, odd)) {
       return even.with_operands({simplify(even[0] - lane_)});
     }
-    if (is_pair(odd, even)) {
+    if (is_fixed_pair(odd, even)) {
       return odd.with_operands({simplify(odd[0] - lane_ + alternation())});
     }
     return std::nullopt;
@@ -128,6 +124,11 @@ private:
 
 } // namespace
 
+bool is_pair(const Expr& first, const Expr& second, const Varying& varying) {
+  return is_element(first) && is_element(second) && first.name() == second.name() &&
+         varying.stride(first[0]) == 2 && simplify(second[0] - first[0]) == 1;
+}
+
 std::optional<Loop> with_pairs_in_lanes(const Loop& loop, int vector_bytes) {
   const int width = 2 * loop.schedule.width;
   const std::vector<Write> writes = last_writes(loop.body);
@@ -138,7 +139,7 @@ std::optional<Loop> with_pairs_in_lanes(const Loop& loop, int vector_bytes) {
   const Merger merger(loop);
   const std::optional<Expr> target = merger.merged(writes[0].target, writes[1].target);
   const std::optional<Expr> value = merger.merged(writes[0].value, writes[1].value);
-  if (!merger.is_pair(writes[0].target, writes[1].target) || !target || !value) {
+  if (!merger.is_fixed_pair(writes[0].target, writes[1].target) || !target || !value) {
     return std::nullopt;
   }
   Loop wide = counted_loop(

@@ -1,9 +1,12 @@
 // Leaves interleaved complex numbers as they lie, in vectors that hold both parts of each.
 #pragma once
 
-#include "ir/graph.hpp"
+#include "codegen/passes/varying.hpp"
 
 namespace weir::codegen::loop {
+
+/// Whether two flattened memlets are the parts of each lane's own pair, in this order.
+bool is_pair(const ir::Expr& first, const ir::Expr& second, const Varying& varying);
 
 /// A flattened vector loop over pairs, as one with twice the lanes, if those fit in a vector and
 /// the two parts differ by no more than a product with a uniform complex factor needs:

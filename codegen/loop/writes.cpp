@@ -1,5 +1,6 @@
 #include "codegen/loop/writes.hpp"
 
+#include "codegen/loop/pairs.hpp"
 #include "codegen/loop/rows.hpp"
 #include "codegen/passes/prefetch.hpp"
 #include "codegen/passes/split_complex.hpp"
@@ -77,7 +78,7 @@ private:
 
   std::vector<ir::Write> without_shuffles(std::vector<ir::Write> writes) const {
     for (std::size_t i = 0; !lanes_->active && i + 1 < writes.size(); ++i) {
-      if (is_pair(writes[i].target, writes[i + 1].target)) {
+      if (is_pair(writes[i].target, writes[i + 1].target, lanes_->varying)) {
         keep_paired(writes[i], writes[i + 1]);
       }
     }
@@ -135,11 +136,6 @@ private:
   }
 
   Value keep(Value value) { return values_.copied(std::move(value), *out_); }
-
-  bool is_pair(const Expr& first, const Expr& second) const {
-    return values_.varies(first) && first.name() == second.name() && is_element(first) &&
-           values_.stride(first) == 2 && simplify(second[0] - first[0]) == 1;
-  }
 
   /// A symbol for a variable that holds the value.
   Expr name_for(Value value) {

@@ -7,12 +7,7 @@ namespace weir::frontend {
 namespace {
 
 bool holds(Type type, WideInteger value) {
-  if (!ir::is_integer(type)) {
-    return true;
-  }
-  const WideInteger span = WideInteger{1} << (8 * ir::bytes(type));
-  const WideInteger lowest = ir::is_signed(type) ? -span / 2 : 0;
-  return value >= lowest && value < lowest + span;
+  return !ir::is_integer(type) || (value >= lowest(type) && value <= highest(type));
 }
 
 bool fits(const Tensor& tensor, Type type) {
@@ -25,6 +20,14 @@ Type default_type(Category kind) {
 }
 
 } // namespace
+
+WideInteger highest(Type integer) {
+  return (WideInteger{1} << (8 * ir::bytes(integer) - (ir::is_signed(integer) ? 1 : 0))) - 1;
+}
+
+WideInteger lowest(Type integer) {
+  return ir::is_signed(integer) ? -highest(integer) - 1 : 0;
+}
 
 Category category(Type type) {
   if (ir::is_complex(type)) {

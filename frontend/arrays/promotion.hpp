@@ -16,6 +16,9 @@ Type common_type(const std::vector<Tensor>& operands);
 /// The same, but wider if it would not hold an integer constant among the operands.
 Type holding_type(const std::vector<Tensor>& operands);
 
+WideInteger lowest(Type integer);
+WideInteger highest(Type integer);
+
 /// The value of a weak integer constant.
 std::optional<WideInteger> exact_integer(const Tensor& tensor);
 Tensor python_integer(WideInteger value);

@@ -3,6 +3,8 @@
 #include "frontend/arrays/store.hpp"
 #include "frontend/library/library.hpp"
 
+#include <algorithm>
+
 namespace weir::frontend {
 namespace {
 
@@ -26,16 +28,11 @@ Tensor operand(const Call& call, std::size_t position, Type type) {
   return number;
 }
 
-/// The integer of the first type that is nearest to the least or the greatest of the second.
-Expr nearest_limit(Type own, Type other, bool is_greatest) {
-  const auto limit = [&](Type type) -> WideInteger {
-    const WideInteger span = WideInteger{1}
-                             << (8 * ir::bytes(type) - (ir::is_signed(type) ? 1 : 0));
-    return is_greatest ? span - 1 : ir::is_signed(type) ? -span : 0;
-  };
-  const WideInteger nearest =
-      is_greatest ? std::min(limit(own), limit(other)) : std::max(limit(own), limit(other));
-  return ir::constant(ir::Scalar::of_integer(static_cast<std::int64_t>(nearest), own));
+/// The integer of the number's type that is nearest to the limit.
+Expr nearest(const Tensor& number, WideInteger limit) {
+  const Type type = number.type();
+  const WideInteger value = std::clamp(limit, lowest(type), highest(type));
+  return ir::constant(ir::Scalar::of_integer(static_cast<std::int64_t>(value), type));
 }
 
 bool may_not_fit(const Tensor& number, Type type) {
@@ -48,9 +45,9 @@ Expr lower_bound(Builder& builder, const Tensor& number, Type type) {
   if (!ir::is_integer(type) || !may_not_fit(number, type)) {
     return adopt(builder, number, type);
   }
-  builder.check(ir::le(nearest_limit(number.type(), type, false), number.element),
+  builder.check(ir::le(nearest(number, lowest(type)), number.element),
                 fmt::format("the minimum is out of range for {}", ir::name(type)));
-  return cast(type, minimum(number.element, nearest_limit(number.type(), type, true)));
+  return cast(type, minimum(number.element, nearest(number, highest(type))));
 }
 
 /// Whether some element of the type equals the number.
@@ -62,8 +59,8 @@ Expr is_representable(const Tensor& number, Type type) {
   if (ir::is_float(type)) {
     return ir::eq(cast(Type::Float64, cast(type, value)), cast(Type::Float64, value));
   }
-  return both(ir::le(nearest_limit(number.type(), type, false), value),
-              ir::le(value, nearest_limit(number.type(), type, true)));
+  return both(ir::le(nearest(number, lowest(type)), value),
+              ir::le(value, nearest(number, highest(type))));
 }
 
 Outcome exchange(const Call& call, Operation operation) {
