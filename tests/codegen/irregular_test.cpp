@@ -135,6 +135,7 @@ TEST_CASE("a sparse product is right for rows of any length, in any form") {
           {{"int32", "float32", in_maps, 32},
            {"int16", "float32", in_slices, 64},
            {"uint32", "float64", in_loops, 32},
+           {"int64", "float64", in_slices, 16},
            {"int64", "float64", with_a_temporary, 16}}));
   INFO(index << " " << real << rows);
   const ir::Program program = product(index, real, rows);
