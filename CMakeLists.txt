@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Weir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WEIR_JIT "Compile kernels in process, if LLVM 19 and Clang 19 are found" ON)
+option(WEIR_MPI "Build distributed transforms, if MPI is found" ON)
 option(WEIR_PRECOMPILE_HEADERS "Precompile the standard headers, for a faster first build" OFF)
 option(BUILD_TESTING "Build the tests, if Catch2 is found" ${PROJECT_IS_TOP_LEVEL})
 
@@ -21,6 +22,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
+if(WEIR_MPI)
+  find_package(MPI 3 QUIET COMPONENTS C)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Folder.cmake)

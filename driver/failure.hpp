@@ -14,4 +14,7 @@ struct Failure {
 /// Describes the exception that is being handled.
 Failure current_failure();
 
+/// Throws what `current_failure` describes in just these words.
+[[noreturn]] void raise(const Failure& failure);
+
 } // namespace weir::driver

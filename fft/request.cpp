@@ -71,7 +71,7 @@ bool is_trigonometric(Kind kind) {
 }
 
 void check_type(const Request& request) {
-  const std::string_view kind = text_of(kinds, request.kind);
+  const std::string_view kind = word_for(request.kind);
   const std::string_view type = ir::name(request.type);
   if (is_trigonometric(request.kind)) {
     if (!ir::is_float(ir::real_type(request.type))) {
@@ -91,7 +91,7 @@ void check_choices(const Request& request) {
     refuse("the inverse of r2c is a kind of its own: ask for c2r");
   }
   if (request.kind != Kind::RealBackward && request.real_length) {
-    refuse("only c2r takes a real length, and the kind is {}", text_of(kinds, request.kind));
+    refuse("only c2r takes a real length, and the kind is {}", word_for(request.kind));
   }
   if (std::ranges::any_of(request.shape, [](std::int64_t length) { return length < 0; })) {
     refuse("the shape ({}) has a negative length", fmt::join(request.shape, ", "));
@@ -213,7 +213,7 @@ Operand operand_of(const Request& request, const Storage& storage, ir::Type type
                    std::string_view which) {
   if (storage.layout != Layout::Interleaved) {
     if (!ir::is_complex(type) || is_trigonometric(request.kind)) {
-      refuse("the {} of {} cannot be {}", which, text_of(kinds, request.kind),
+      refuse("the {} of {} cannot be {}", which, word_for(request.kind),
              text_of(layouts, storage.layout));
     }
     type = ir::real_type(type);
@@ -307,6 +307,14 @@ Effort effort_named(std::string_view word) {
 
 Layout layout_named(std::string_view word) {
   return choose(layouts, "layout", word);
+}
+
+std::string_view word_for(Kind kind) {
+  return text_of(kinds, kind);
+}
+
+std::string_view name(Norm norm) {
+  return text_of(norms, norm);
 }
 
 std::string_view name(Effort effort) {

@@ -72,6 +72,8 @@ Norm norm_named(std::string_view word);
 Effort effort_named(std::string_view word);
 Layout layout_named(std::string_view word);
 
+std::string_view word_for(Kind kind);
+std::string_view name(Norm norm);
 std::string_view name(Effort effort);
 
 } // namespace weir::fft

@@ -14,6 +14,4 @@ target_compile_definitions(weir_runtime PRIVATE WEIR_LIB_FROM_BIN="${lib_from_bi
 
 add_custom_target(weir_plugins)
 add_dependencies(weir_runtime weir_plugins)
-if(WEIR_JIT)
-  add_subdirectory(plugins)
-endif()
+add_subdirectory(plugins)

@@ -179,6 +179,20 @@ fs::path plugin_path(const char* file) {
   return {};
 }
 
+void* plugin_symbol(const char* file, const char* symbol) {
+  const fs::path path = plugin_path(file);
+  if (path.empty()) {
+    throw ir::InputError(
+        fmt::format("weir/{} was not found near '{}'", file, own_binary().string()));
+  }
+  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* address = library != nullptr ? ::dlsym(library, symbol) : nullptr;
+  if (address == nullptr) {
+    throw ir::InputError(loader_error());
+  }
+  return address;
+}
+
 const std::string& build_identity() {
   static const std::string identity = find_build_identity();
   return identity;

@@ -14,6 +14,8 @@ const std::filesystem::path& own_binary();
 
 /// Where a file of the folder lib/weir is, or empty.
 std::filesystem::path plugin_path(const char* file);
+/// Loads such a file for good. Throws InputError, naming the cause, if it or the symbol is missing.
+void* plugin_symbol(const char* file, const char* symbol);
 
 /// Changes whenever the code of `own_binary()` does.
 const std::string& build_identity();

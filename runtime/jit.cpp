@@ -6,15 +6,11 @@
 
 #include <fmt/format.h>
 
-#include <dlfcn.h>
-
 #include <exception>
 #include <string_view>
 
 namespace weir::runtime::jit {
 namespace {
-
-namespace fs = std::filesystem;
 
 #ifdef WEIR_LLVM_VERSION
 constexpr std::string_view llvm_version = WEIR_LLVM_VERSION;
@@ -25,26 +21,16 @@ constexpr std::string_view llvm_version;
 constexpr const char* clang_file = "libweir_clang.so";
 constexpr const char* orc_file = "libweir_orc.so";
 
-std::string not_found(const char* file) {
-  return fmt::format("weir/{} was not found near '{}'", file, own_binary().string());
-}
-
 template <typename Function>
 struct Plugin {
   Function* entry = nullptr;
   std::optional<std::string> failure;
 
   Plugin(const char* file, const char* symbol) {
-    const fs::path path = plugin_path(file);
-    if (path.empty()) {
-      failure = not_found(file);
-      return;
-    }
-    if (void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-      entry = reinterpret_cast<Function*>(::dlsym(library, symbol));
-    }
-    if (entry == nullptr) {
-      failure = loader_error();
+    try {
+      entry = reinterpret_cast<Function*>(plugin_symbol(file, symbol));
+    } catch (const ir::InputError& error) {
+      failure = error.message();
     }
   }
 };

@@ -3,6 +3,7 @@
 #include "ir/diagnostic.hpp"
 #include "runtime/host.hpp"
 #include "runtime/jit.hpp"
+#include "runtime/network.hpp"
 #include "runtime/system_compiler.hpp"
 
 #include <fmt/format.h>
@@ -29,6 +30,7 @@ Toolchain describe_toolchain() {
       look_for([] { return fmt::to_string(fmt::join(system_compiler::command(), " ")); });
   tools.openmp = look_for(
       [] { return openmp().library.empty() ? "the program's own" : openmp().library.string(); });
+  tools.mpi = look_for(describe_mpi);
   tools.threads = tools.openmp.found ? thread_count() : 1;
   return tools;
 }

@@ -15,10 +15,11 @@ struct Toolchain {
   Tool jit;
   Tool system_compiler;
   Tool openmp;
+  Tool mpi;
   int threads = 1;
 };
 
-/// Loads the JIT and the OpenMP runtime, to be sure of them.
+/// Loads the JIT, the OpenMP runtime and MPI, to be sure of them.
 Toolchain describe_toolchain();
 
 /// The threads that a kernel called from this thread would use.

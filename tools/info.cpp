@@ -65,6 +65,7 @@ std::string info_command(const Request& request) {
   text += "Tools\n" + row("JIT", describe(tools.jit));
   text += row("system compiler", describe(tools.system_compiler));
   text += row("OpenMP", describe(tools.openmp));
+  text += row("MPI", describe(tools.mpi));
   text += row("NVRTC", describe(runtime::gpu::describe_compiler(Platform::Cuda)));
   text += row("hiprtc", describe(runtime::gpu::describe_compiler(Platform::Hip)));
   text += row("nvcc", describe(runtime::describe_gpu_compiler(Platform::Cuda)));

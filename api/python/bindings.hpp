@@ -9,5 +9,6 @@ void define_compiler(nb::module_& module);
 void define_dispatcher(nb::module_& module);
 void define_device_array(nb::module_& module);
 void define_fft(nb::module_& module);
+void define_mpi(nb::module_& module);
 
 } // namespace weir::python

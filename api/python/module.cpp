@@ -14,4 +14,5 @@ NB_MODULE(_core, module) {
   define_dispatcher(module);
   define_device_array(module);
   define_fft(module);
+  define_mpi(module);
 }

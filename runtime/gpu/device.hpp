@@ -64,6 +64,20 @@ public:
   virtual void wait() = 0;
 };
 
+/// Host memory that a device reaches with no copy on the way. Its copies wait for the default
+/// stream's work and for themselves.
+class Pinned {
+public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  virtual ~Pinned() = default;
+
+  virtual std::byte* data() = 0;
+  virtual void copy_in(void* to, std::uint64_t offset, std::uint64_t bytes) = 0;
+  virtual void copy_out(std::uint64_t offset, const void* from, std::uint64_t bytes) = 0;
+};
+
 class Device {
 public:
   Device() = default;
@@ -88,6 +102,7 @@ public:
   virtual void release(void* memory) noexcept = 0;
   /// Whether the address is in this device's memory, whoever allocated it.
   virtual bool holds(const void* address) = 0;
+  virtual std::unique_ptr<Pinned> allocate_pinned(std::uint64_t bytes) = 0;
 
   /// The host's memory may be changed as soon as this returns.
   virtual void copy_in(void* to, const void* from, std::uint64_t bytes, Stream stream) = 0;

@@ -73,6 +73,30 @@ private:
   Driver::Handle event_;
 };
 
+class RealPinned final : public Pinned {
+public:
+  RealPinned(std::shared_ptr<const Driver> driver, std::uint64_t bytes)
+      : driver_(std::move(driver)), memory_(driver_->make(&DriverEntries::allocate_pinned,
+                                                          &DriverEntries::free_pinned, bytes, 0U)) {
+  }
+
+  std::byte* data() override { return static_cast<std::byte*>(memory_.get()); }
+
+  void copy_in(void* to, std::uint64_t offset, std::uint64_t bytes) override {
+    driver_->call(&DriverEntries::copy_in, to, data() + offset, bytes, nullptr);
+    driver_->call(&DriverEntries::wait_for_stream, nullptr);
+  }
+
+  void copy_out(std::uint64_t offset, const void* from, std::uint64_t bytes) override {
+    driver_->call(&DriverEntries::copy_out, data() + offset, from, bytes, nullptr);
+    driver_->call(&DriverEntries::wait_for_stream, nullptr);
+  }
+
+private:
+  std::shared_ptr<const Driver> driver_;
+  Driver::Handle memory_;
+};
+
 class RealDevice final : public Device {
 public:
   explicit RealDevice(const Library& library) : session_(std::make_shared<Session>(library)) {}
@@ -95,6 +119,10 @@ public:
   void* allocate(std::uint64_t bytes) override { return session_->pool.allocate(bytes); }
   void release(void* memory) noexcept override { session_->pool.release(memory); }
   bool holds(const void* address) override { return address != nullptr && driver().holds(address); }
+
+  std::unique_ptr<Pinned> allocate_pinned(std::uint64_t bytes) override {
+    return std::make_unique<RealPinned>(shared_driver(), bytes);
+  }
 
   void copy_in(void* to, const void* from, std::uint64_t bytes, Stream stream) override {
     session_->staging.copy_in(to, from, bytes, stream);
@@ -122,10 +150,12 @@ public:
   void wait_for_all() override { driver().call(&DriverEntries::wait_for_all); }
 
   std::unique_ptr<Event> make_event() override {
-    return std::make_unique<RealEvent>(std::shared_ptr<const Driver>(session_, &driver()));
+    return std::make_unique<RealEvent>(shared_driver());
   }
 
 private:
+  std::shared_ptr<const Driver> shared_driver() const { return {session_, &driver()}; }
+
   std::shared_ptr<Session> session_;
 };
 

@@ -5,7 +5,7 @@ def scale(a, x):
     return a * x
 """
 
-from weir import fft
+from weir import fft, mpi
 from weir._core import DeviceArray, Error, to_device
 from weir._core import version as __version__
 from weir._language import (
@@ -60,6 +60,7 @@ __all__ = [
     "int64",
     "load",
     "map",
+    "mpi",
     "parse",
     "planar",
     "program",

@@ -42,6 +42,26 @@ public:
   void wait() override {}
 };
 
+/// The simulated devices last as long as the process.
+class PlainMemory : public Pinned {
+public:
+  PlainMemory(Device& device, std::uint64_t bytes) : device_(&device), pages_(bytes) {}
+
+  std::byte* data() override { return pages_.range().data(); }
+
+  void copy_in(void* to, std::uint64_t offset, std::uint64_t bytes) override {
+    device_->copy_in(to, data() + offset, bytes, nullptr);
+  }
+
+  void copy_out(std::uint64_t offset, const void* from, std::uint64_t bytes) override {
+    device_->copy_out(data() + offset, from, bytes, nullptr);
+  }
+
+private:
+  Device* device_;
+  Mapping pages_;
+};
+
 class SimulatedDevice : public Device {
 public:
   SimulatedDevice(ir::Gpu gpu, std::shared_ptr<Hardware> hardware)
@@ -73,6 +93,10 @@ public:
   bool holds(const void* address) override {
     const std::scoped_lock lock(hardware_->mutex);
     return hardware_->memory.owner(reinterpret_cast<std::uintptr_t>(address)) != nullptr;
+  }
+
+  std::unique_ptr<Pinned> allocate_pinned(std::uint64_t bytes) override {
+    return std::make_unique<PlainMemory>(*this, bytes);
   }
 
   void copy_in(void* to, const void* from, std::uint64_t bytes, Stream /*stream*/) override {
