@@ -18,7 +18,16 @@ set_target_properties(weir PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-install(TARGETS weir EXPORT WeirTargets)
+# A compiled Fortran module suits only one compiler, so its users compile it.
+add_library(weir_mpi_fortran INTERFACE)
+add_library(Weir::mpi_fortran ALIAS weir_mpi_fortran)
+target_link_libraries(weir_mpi_fortran INTERFACE weir)
+target_sources(weir_mpi_fortran INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/weir/weir_mpi.f90>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/weir/weir_mpi.f90>)
+set_target_properties(weir_mpi_fortran PROPERTIES EXPORT_NAME mpi_fortran)
+
+install(TARGETS weir weir_mpi_fortran EXPORT WeirTargets)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 add_subdirectory(fftw)

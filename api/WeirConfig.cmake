@@ -1,5 +1,5 @@
-# find_package(Weir) gives the libraries Weir::weir and Weir::fftw3, the command Weir::command, and
-# this function.
+# find_package(Weir) gives the libraries Weir::weir, Weir::fftw3 and Weir::mpi_fortran, the command
+# Weir::command, and this function.
 #
 #   weir_add_kernel(<target> <file> [ENTRY <function>] [NAME <exported name>]
 #                   [SCHEDULE auto|none|<path>] [SIZES N=64...] [ARCH <arch>] [UNCHECKED])

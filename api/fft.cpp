@@ -14,17 +14,13 @@ struct weir_fft_plan {
 namespace weir::api {
 namespace {
 
-std::string_view word_or(const char* word, std::string_view otherwise) {
-  return word == nullptr ? otherwise : word;
-}
-
 std::vector<std::int64_t> list_of(const std::int64_t* values, std::size_t count,
                                   std::string_view name) {
   return {count == 0 ? values : required(values, name), values + count};
 }
 
 fft::Storage storage_of(const weir_fft_storage& given) {
-  return {fft::layout_named(word_or(given.layout, "interleaved")),
+  return {fft::layout_named(text_or(given.layout, "interleaved")),
           list_of(given.strides, given.stride_count, "the list of strides")};
 }
 
@@ -34,9 +30,9 @@ fft::Request request_of(const driver::View& input, const weir_fft_options& given
           .type = input.type,
           .axes = has_axes ? list_of(given.axes, given.axis_count, "the list of axes")
                            : std::vector<std::int64_t>{-1},
-          .kind = fft::kind_named(word_or(given.kind, "c2c")),
+          .kind = fft::kind_named(text_or(given.kind, "c2c")),
           .inverse = given.inverse != 0,
-          .norm = fft::norm_named(word_or(given.norm, "backward")),
+          .norm = fft::norm_named(text_or(given.norm, "backward")),
           .real_length =
               given.real_length == nullptr ? std::nullopt : std::optional(*given.real_length),
           .input = storage_of(given.input),
@@ -48,10 +44,10 @@ fft::Options options_of(const weir_fft_options& given) {
   if (given.threads < 0) {
     fft::refuse("the number of threads, {}, is negative", given.threads);
   }
-  const driver::Target target = driver::target_named(word_or(given.target, "cpu"));
-  return {.effort = fft::effort_named(word_or(given.effort, "estimate")),
+  const driver::Target target = driver::target_named(text_or(given.target, "cpu"));
+  return {.effort = fft::effort_named(text_or(given.effort, "estimate")),
           .target = target,
-          .machine = driver::machine_for(target, word_or(given.arch, "native")),
+          .machine = driver::machine_for(target, text_or(given.arch, "native")),
           .threads = given.threads};
 }
 
@@ -94,14 +90,10 @@ weir_status* weir_fft_plan_call(const weir_fft_plan* plan, const weir_view* view
 
 weir_status* weir_fft_plan_call_on(const weir_fft_plan* plan, void* stream, const weir_view* views,
                                    size_t count) {
-  try {
+  return api::attempt([&] {
     const auto& [call, planned] = *required(plan, "the plan");
-    planned.plan.run(
-        call.arrays_of({count == 0 ? views : required(views, "the list of views"), count}, stream));
-    return nullptr;
-  } catch (...) {
-    return api::current_status();
-  }
+    planned.plan.run(call.arrays_of(api::span_of(views, count, "the list of views"), stream));
+  });
 }
 
 weir_status* weir_fft_plan_explain(const weir_fft_plan* plan, char** schedule) {

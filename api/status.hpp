@@ -3,6 +3,7 @@
 
 #include "weir/weir.h"
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,19 +22,35 @@ T* required(T* pointer, std::string_view name) {
   return pointer;
 }
 
+template <class T>
+std::span<const T> span_of(const T* values, std::size_t count, std::string_view name) {
+  return {count == 0 ? values : required(values, name), count};
+}
+
+inline const char* text_or(const char* text, const char* otherwise) {
+  return text == nullptr ? otherwise : text;
+}
+
 /// A copy that the caller releases with `free`.
 char* duplicate(const std::string& text);
 
-/// Sets `*output` to what `make` returns, or to null if it throws.
-template <class T, class Make>
-weir_status* produce(T** output, const Make& make) noexcept {
+template <class Work>
+weir_status* attempt(const Work& work) noexcept {
   try {
-    *required(output, "the output") = nullptr;
-    *output = make();
+    work();
     return nullptr;
   } catch (...) {
     return current_status();
   }
+}
+
+/// Sets `*output` to what `make` returns, or to null if it throws.
+template <class T, class Make>
+weir_status* produce(T** output, const Make& make) noexcept {
+  return attempt([&] {
+    *required(output, "the output") = nullptr;
+    *output = make();
+  });
 }
 
 } // namespace weir::api

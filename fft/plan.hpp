@@ -19,6 +19,9 @@ struct Options {
   ir::Machine machine = driver::machine_for(target);
   /// The most that a run uses. With 0, as many as OpenMP would.
   int threads = 0;
+  /// For a plan that goes over large arrays part by part, and so had best prefetch them.
+  bool reads_far = false;
+  bool writes_far = false;
   /// Told of each candidate that a search has timed, and of how many there may be.
   std::function<void(int done, int total)> progress{};
 };

@@ -78,6 +78,15 @@ else()
   weir_skipped_test(python "Python 3.11 with its headers, NumPy 2 and nanobind 3")
 endif()
 
+if(TARGET weir_python AND TARGET weir_mpi AND MPIEXEC_EXECUTABLE)
+  add_library(count_traffic MODULE mpi/count_traffic.c)
+  target_link_libraries(count_traffic PRIVATE MPI::MPI_C)
+  weir_python_test(mpi IMPORTS mpi4py,pytest,scipy SCRIPT mpi/mpi_test.py)
+  set_property(TEST mpi APPEND PROPERTY ENVIRONMENT WEIR_MPIEXEC=${MPIEXEC_EXECUTABLE})
+else()
+  weir_skipped_test(mpi "MPI and the Python package")
+endif()
+
 # The command and the installed package, tested from outside. Each file is one test.
 file(GLOB scripts CONFIGURE_DEPENDS tools/*_test.py)
 foreach(script IN LISTS scripts)

@@ -45,6 +45,10 @@ if(TARGET weir_clang)
   install(TARGETS weir_clang weir_orc DESTINATION weir/lib/weir COMPONENT python)
 endif()
 
+if(TARGET weir_mpi)
+  install(TARGETS weir_mpi DESTINATION weir/lib/weir COMPONENT python)
+endif()
+
 # A machine that has no compiler often has no OpenMP runtime either. Kernels fall back on this one.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.so
                 OUTPUT_VARIABLE libgomp OUTPUT_STRIP_TRAILING_WHITESPACE)

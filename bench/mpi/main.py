@@ -14,12 +14,11 @@ from typing import Any
 
 import numpy as np
 import transformers
+import weir
 from mpi4py import MPI
 from numpy.typing import NDArray
 from report import cell, heading, row, verdict
 from transformers import AS_THE_INPUT, COMM, SPLIT_ON_1, TRANSPOSED, Transformer, of_fftw, of_weir
-
-import weir
 
 LEAD_OVER_PEERS = 1.3
 LEAD_OF_PRUNING = 1.4

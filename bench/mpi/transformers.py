@@ -7,10 +7,9 @@ from typing import Any
 
 import mpi4py_fft
 import numpy as np
+import weir
 from mpi4py import MPI
 from numpy.typing import NDArray
-
-import weir
 
 COMM = MPI.COMM_WORLD
 FFTW_MEASURE, FFTW_TRANSPOSED_IN, FFTW_TRANSPOSED_OUT = 0, 1 << 29, 1 << 30

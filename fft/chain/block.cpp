@@ -92,7 +92,8 @@ Block::Block(const Kit& kit, const Sweep& sweep, const dft::Recipe& recipe, std:
     const Ferry& end = spot == Spot::Input ? in_ : out_;
     return spot < Spot::Input
                ? Strides{pitch_, 2}
-               : Strides{end.strides.line, end.is_real ? 2 : end.strides.point, is_far};
+               : Strides{end.strides.line, end.is_real ? 2 : end.strides.point,
+                         is_far || (spot == Spot::Input ? kit.reads_far : kit.writes_far)};
   };
   for (const dft::Link& link : links) {
     const Spot from = spots_[steps_.size()];

@@ -17,6 +17,9 @@ struct Kit {
   std::int64_t near_bytes;
   /// Which of a vector's lines each lane takes.
   std::vector<std::int64_t> lines;
+  /// As in a plan's options.
+  bool reads_far = false;
+  bool writes_far = false;
 };
 
 std::optional<Kit> kit_for(const ir::Machine& machine, ir::Type precision);

@@ -111,7 +111,9 @@ public:
         const Options& options)
       : splits_input_(problem.split_input && !reads_reals(problem)),
         splits_output_(problem.split_output && !writes_reals(problem)) {
-    const Kit kit = kit_for(options.machine, problem.precision).value();
+    Kit kit = kit_for(options.machine, problem.precision).value();
+    kit.reads_far = options.reads_far;
+    kit.writes_far = options.writes_far;
     scratch_bytes_ = dft::round_up(rounds.scratch_reals * kit.size, Buffer::alignment);
     auto recipe = recipes.begin();
     for (const Round& round : rounds.rounds) {

@@ -90,6 +90,11 @@ std::vector<int> Distribution::group(const Distribution& there, int rank, int ra
   return members;
 }
 
+bool Distribution::covers(const Distribution& there, std::size_t axis) const {
+  const auto dimension = std::ranges::find(axes_, axis) - axes_.begin();
+  return is_whole_[axis] || (shares_grid(there) && there.axes_[dimension] == axis);
+}
+
 bool Distribution::operator==(const Distribution& other) const {
   if (has_boxes() && other.has_boxes()) {
     return boxes_ == other.boxes_ || *boxes_ == *other.boxes_;

@@ -30,6 +30,9 @@ public:
   int group_size(const Distribution& there, int ranks) const;
   /// Those around one rank, ascending.
   std::vector<int> group(const Distribution& there, int rank, int ranks) const;
+  /// Whether it is plain that each message on the way there spans its receiver's box along the
+  /// axis.
+  bool covers(const Distribution& there, std::size_t axis) const;
 
   bool operator==(const Distribution& other) const;
 

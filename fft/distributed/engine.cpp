@@ -34,10 +34,20 @@ public:
   /// What went wrong on this rank, if anything did.
   std::optional<driver::Failure> play() {
     for (std::size_t number = 0; number < staging_->tiles.size(); ++number) {
-      play(staging_->script.scenes[number], staging_->tiles[number]);
+      play(number);
     }
     attempt([&] { arrays_->finish(); });
     return failure_;
+  }
+
+  /// Only the first tile of each scene, and no exchange.
+  void rehearse() {
+    for (std::size_t number = 0; number < staging_->tiles.size(); ++number) {
+      const Chunk& chunk = staging_->script.scenes[number].chunks.front();
+      if (chunk.box.volume() > 0) {
+        work_on(staging_->tiles[number].tile_of(chunk.box, 0), chunk, number, Effort::Measure);
+      }
+    }
   }
 
 private:
@@ -61,13 +71,14 @@ private:
   }
 
   Patch patch_of(const Piece& piece, ir::Type type, std::size_t variable) const {
+    const bool is_far = staging_->is_far;
     if (piece.area != Area::Workspace) {
       const Strided part = arrays_->patch(piece.area, variable).part(piece.box, type);
-      return {piece.box, part.data, part.strides};
+      return {piece.box, part.data, part.strides, is_far};
     }
     const std::int64_t before = std::int64_t(variable) * piece.box.volume() * bytes(type);
     return {piece.box, engine_->workspace_->data() + offset_of(piece) + before,
-            dense_strides(piece.box.shape(), engine_->outline_.problem.input.order)};
+            dense_strides(piece.box.shape(), engine_->outline_.problem.input.order), is_far};
   }
 
   Patches patches_of(std::span<const Piece> pieces, const Field& field) const {
@@ -133,16 +144,19 @@ private:
     }
   }
 
-  void work_on(const Chunk& chunk, const Scene& scene, const Tiles& tiles, const Patches& sources) {
+  void work_on(const Box& box, const Chunk& chunk, std::size_t number, Effort effort) {
+    const Scene& scene = staging_->script.scenes[number];
+    const Patches sources = patches_of(scene.sources, scene.phase.before);
     const Patches targets = patches_of(chunk.targets, scene.phase.after());
     const auto advance = [&] {
       for (const UnderWay& each : under_way_) {
         each.transfer->advance();
       }
     };
-    tiles.run(*engine_->processor_,
-              {chunk.box, &sources, &targets, scalars_,
-               engine_->workspace_->data() + staging_->script.workspace_bytes, advance});
+    staging_->tiles[number].run(*engine_->processor_,
+                                {box, &sources, &targets, scalars_,
+                                 engine_->workspace_->data() + staging_->script.workspace_bytes,
+                                 advance, effort});
   }
 
   void move_home(const Piece& from, const Piece& to, const Field& field) const {
@@ -153,12 +167,12 @@ private:
     }
   }
 
-  void play(const Scene& scene, const Tiles& tiles) {
+  void play(std::size_t number) {
+    const Scene& scene = staging_->script.scenes[number];
     const Field& field = scene.phase.after();
-    const Patches sources = patches_of(scene.sources, scene.phase.before);
     for (const Chunk& chunk : scene.chunks) {
       wait_until(chunks_under_way - 1, field);
-      attempt([&] { work_on(chunk, scene, tiles, sources); });
+      attempt([&] { work_on(chunk.box, chunk, number, Effort::Estimate); });
       if (scene.hop) {
         start(scene, chunk);
       }
@@ -224,6 +238,12 @@ void Engine::transform(bool is_backward, Views inputs, Views outputs) {
   const std::scoped_lock lock(calling_);
   run(*ranks_.alone([&] { return &transform_of(is_backward, inputs.size()); }), inputs, outputs,
       {});
+}
+
+void Engine::measure_tiles(bool is_backward, Views inputs, Views outputs) {
+  Routine& routine = transform_of(is_backward, inputs.size());
+  const CallArrays arrays(outline_, routine.phases, processor_->device(), inputs, outputs);
+  Call(*this, ready(routine, arrays.arrangement()), arrays, {}).rehearse();
 }
 
 Routine& Engine::transform_of(bool is_backward, std::size_t variables) {

@@ -28,6 +28,10 @@ public:
   void run(Routine& routine, Views inputs, Views outputs, std::span<const double> scalars);
   void transform(bool is_backward, Views inputs, Views outputs);
 
+  /// Searches for the transforms of the usual tiles of such arrays, and leaves junk in the outputs.
+  /// It is not collective.
+  void measure_tiles(bool is_backward, Views inputs, Views outputs);
+
 private:
   class Call;
 

@@ -94,6 +94,7 @@ public:
     }
     program_.body = std::move(body);
     program_.results.clear();
+    program_.requirements.clear();
     program_.returns_tuple = false;
     return program_;
   }
@@ -135,14 +136,23 @@ private:
       load.writes.push_back({loaded[local.name], cast(local.type, values[i])});
     }
     block.nodes.push_back(builder_.node(load));
-    append(block, substitute(program_.body, loaded));
+    ir::Block work = program_.body;
     ir::Tasklet store;
     for (const ir::Container& result : program_.results) {
       store.writes.push_back(
           {element(store.writes.size()), cast(operands_.type, dft::element(result, {}))});
     }
-    block.nodes.push_back(builder_.node(store));
+    work.nodes.push_back(builder_.node(store));
+    append(block, substitute(behind_requirements(std::move(work)), loaded));
     return block;
+  }
+
+  /// What the formula asks of a call, it now asks of each element. Its indices count on that.
+  ir::Block behind_requirements(ir::Block work) const {
+    for (const auto& [condition, message, where] : std::views::reverse(program_.requirements)) {
+      work = {{{ir::Check{condition, message}, where}, {ir::If{condition, work}, where}}};
+    }
+    return work;
   }
 
   ir::Program program_;

@@ -9,6 +9,8 @@ namespace {
 
 /// Axes share a phase if a slice along them all stays in the last cache.
 constexpr std::int64_t largest_slice_bytes = 4 << 20;
+/// A core can count on only so much of a shared cache, for each of the three arrays that it uses.
+constexpr std::int64_t cached_bytes_for_a_thread = 4 << 20;
 constexpr std::int64_t most_chunks = 4096;
 constexpr std::int64_t most_threads = 4096;
 constexpr std::int64_t most_ranks = 1 << 24;
@@ -85,10 +87,12 @@ Arrangement Outline::usual_arrangement(const Phases& phases) const {
 
 Staging Outline::stage(const Phases& phases, const Arrangement& arrangement) const {
   Staging staging{script_of(phases, problem, strategy, arrangement, rank, ranks), {}, {}};
+  const std::int64_t near_bytes = cached_bytes_for_a_thread * std::max(options.local.threads, 1);
   std::int64_t tile_bytes = 0;
   for (const Scene& scene : staging.script.scenes) {
     const Tiles& tiles = staging.tiles.emplace_back(problem, scene.phase, scene.box, options.local);
     tile_bytes = std::max(tile_bytes, tiles.bytes());
+    staging.is_far = staging.is_far || scene.phase.before.bytes_in(scene.box) > near_bytes;
   }
   staging.cost = {staging.script.messages, staging.script.bytes_sent,
                   staging.script.workspace_bytes + tile_bytes};
@@ -132,20 +136,21 @@ Ends grids_of(const Problem& problem) {
 }
 
 std::vector<Strategy> strategies(const Problem& problem, const Ends& ends, const Options& options,
-                                 int ranks) {
+                                 int ranks, bool is_one_node) {
+  std::vector exchanges{Exchange::PointToPoint, Exchange::AllToAll};
+  std::vector chunks{0, 1};
+  if (is_one_node) { // the CPUs themselves copy the messages, so overlap seldom hides anything
+    std::ranges::reverse(chunks);
+  }
+  exchanges = options.exchange ? std::vector{*options.exchange} : exchanges;
+  chunks = options.chunks > 0 ? std::vector{options.chunks} : chunks;
+
   std::vector<Strategy> all;
   for (const Route& route : routes(problem, ends, ranks)) {
-    const Strategy usual{in_slices_of(largest_slice_bytes, route, problem),
-                         options.exchange.value_or(Exchange::PointToPoint), options.chunks,
-                         std::max(options.local.threads, 1), options.local.machine.gpu.has_value()};
-    const std::size_t first = all.size();
-    all.push_back(usual);
-    if (route.size() > 1 && options.chunks == 0) {
-      all.emplace_back(usual).chunks = 1;
-    }
-    for (std::size_t i = first, end = all.size(); i < end && route.size() > 1 && !options.exchange;
-         ++i) {
-      all.emplace_back(Strategy(all[i])).exchange = Exchange::AllToAll;
+    for (std::size_t i = 0; i < (route.size() > 1 ? exchanges.size() * chunks.size() : 1); ++i) {
+      all.push_back({in_slices_of(largest_slice_bytes, route, problem),
+                     exchanges[i / chunks.size()], chunks[i % chunks.size()],
+                     options.local.machine.gpu.has_value()});
     }
   }
   return all;
@@ -158,7 +163,7 @@ Outline preview(const Request& request, const Options& options, std::int64_t ran
   if (problem.input.box || problem.output.box) {
     refuse("a preview cannot know the other ranks' boxes; give grids");
   }
-  return {problem, options, strategies(problem, grids_of(problem), options, size).front(),
+  return {problem, options, strategies(problem, grids_of(problem), options, size, false).front(),
           within(rank, 0, size - 1, "the rank"), size};
 }
 

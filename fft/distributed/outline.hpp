@@ -10,7 +10,7 @@ struct Options {
   /// With 0 threads, the ranks that share processors divide them, unless OMP_NUM_THREADS is set.
   fft::Options local{};
   std::optional<Exchange> exchange{};
-  /// As a strategy's.
+  /// In each phase. With 0, the plan chooses.
   int chunks = 0;
   /// Whether MPI takes the addresses of a GPU's memory.
   bool gpu_aware = false;
@@ -52,6 +52,8 @@ struct Staging {
   Script script;
   std::vector<Tiles> tiles;
   Cost cost;
+  /// Whether the data leaves the cache between one phase and the next.
+  bool is_far = false;
 };
 
 struct Outline {
@@ -81,9 +83,9 @@ Ends grids_of(const Problem& problem);
 
 /// The estimated one first, and then the others that the options leave open and are worth timing.
 std::vector<Strategy> strategies(const Problem& problem, const Ends& ends, const Options& options,
-                                 int ranks);
+                                 int ranks, bool is_one_node);
 
-/// What a rank would estimate among so many. It needs no MPI. Throws InputError.
+/// What a rank would estimate among so many, on several nodes. It needs no MPI. Throws InputError.
 Outline preview(const Request& request, const Options& options, std::int64_t rank,
                 std::int64_t ranks);
 

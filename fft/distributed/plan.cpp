@@ -33,8 +33,8 @@ int first_processor() {
 }
 
 /// Ranks that are not bound, or are bound to one socket, would each start a thread on every core.
-int threads_of(const Ranks& ranks, int asked, int available) {
-  const int sharing = ranks.network().split_by_node()->split(first_processor())->size();
+int threads_of(runtime::Network& node, int asked, int available) {
+  const int sharing = node.split(first_processor())->size();
   return asked > 0                                         ? asked
          : runtime::environment("OMP_NUM_THREADS").empty() ? std::max(available / sharing, 1)
                                                            : available;
@@ -73,18 +73,17 @@ Plan::Plan(const Ranks& ranks, const Request& request, const OptionsRequest& opt
   const int available = ranks.alone(runtime::thread_count);
   ranks.agree(facts_of(outline.problem, options));
 
-  int& threads = outline.options.local.threads;
-  threads = threads_of(ranks, threads, available);
-  std::array<std::int64_t, 1> most_threads{threads};
-  ranks.network().take_largest(most_threads);
-  Options common = outline.options;
-  common.local.threads = static_cast<int>(most_threads[0]);
-
+  const std::unique_ptr<runtime::Network> node = ranks.network().split_by_node();
+  outline.options.local.threads = threads_of(*node, outline.options.local.threads, available);
   const std::vector<Strategy> all =
-      strategies(outline.problem, ends_of(ranks, outline.problem), common, ranks.size());
-  outline.strategy =
-      outline.options.local.effort == Effort::Measure ? fastest(ranks, outline, all) : all.front();
+      strategies(outline.problem, ends_of(ranks, outline.problem), outline.options, ranks.size(),
+                 node->size() == ranks.size());
+  const bool measures = outline.options.local.effort == Effort::Measure;
+  outline.strategy = measures ? fastest(ranks, outline, all) : all.front();
   engine_ = std::make_shared<Engine>(ranks, std::move(outline));
+  if (measures) {
+    measure_tiles(*engine_);
+  }
 }
 
 Chain Plan::chain(std::span<const Step> steps, std::int64_t variables) const {

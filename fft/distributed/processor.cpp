@@ -4,39 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <numeric>
-
 namespace weir::fft::distributed {
 namespace {
 
 /// Each new pair of strides brings a few.
 constexpr std::size_t most_plans = 256;
-
-/// The same elements, with the axes in the order of the target's memory, and merged where both
-/// allow. Those that are left over come first.
-std::pair<Strided, Strided> in_long_runs(const Strided& from, const Strided& to) {
-  Order nearest{0, 1, 2, 3};
-  std::ranges::sort(nearest, {}, [&](std::size_t axis) { return std::abs(to.strides[axis]); });
-  Strided source{from.data, {1, 1, 1, 1}};
-  Strided target{to.data, {1, 1, 1, 1}};
-  std::size_t place = most_axes;
-  for (const std::size_t axis : nearest) {
-    const auto continues = [&](const Strided& given, const Strided& merged) {
-      return given.strides[axis] == merged.strides[place] * merged.shape[place];
-    };
-    if (to.shape[axis] == 1) {
-      continue;
-    }
-    if (place == most_axes || !continues(from, source) || !continues(to, target)) {
-      --place;
-      source.strides[place] = from.strides[axis];
-      target.strides[place] = to.strides[axis];
-    }
-    source.shape[place] = target.shape[place] *= to.shape[axis];
-  }
-  return {source, target};
-}
 
 driver::View view_of(const Strided& array, ir::Type type, bool on_device) {
   return {array.data, type, array.shape, array.strides, true, false, on_device};
@@ -49,7 +21,7 @@ Strided Patch::part(const Box& inner, ir::Type type) const {
   for (std::size_t axis = 0; axis < most_axes; ++axis) {
     offset += (inner.begin[axis] - box.begin[axis]) * strides[axis];
   }
-  return {data + offset * bytes(type), inner.shape(), strides};
+  return {data + offset * bytes(type), inner.shape(), strides, is_far};
 }
 
 void Memory::reserve(std::int64_t bytes) {
@@ -90,6 +62,8 @@ void Processor::copy(ir::Type type, const Strided& from, const Strided& to) {
                          view_of(target, type, device_ != nullptr)};
   if (device_) {
     copier(type).call(views);
+  } else if (source.strides.back() == 1 && target.strides.back() == 1) {
+    copy_rows(source, target, bytes(type));
   } else {
     driver::copy(views[0], views[1]);
   }
@@ -99,29 +73,25 @@ void Processor::clear(ir::Type type, const Strided& to) {
   const Strided rows = in_long_runs(to, to).second;
   if (device_ || rows.strides.back() != 1) {
     copy(type, {zero_.data(), to.shape}, to);
-    return;
-  }
-  const auto& [a, b, c, d] = rows.shape;
-  for (std::int64_t row = 0; row < a * b * c; ++row) {
-    const std::int64_t offset =
-        row / (b * c) * rows.strides[0] + row / c % b * rows.strides[1] + row % c * rows.strides[2];
-    std::memset(rows.data + offset * bytes(type), 0, d * bytes(type));
+  } else {
+    clear_rows(rows, bytes(type));
   }
 }
 
 void Processor::transform(const AxisSweep& sweep, ir::Type type, const Strided& from,
-                          const Strided& to) {
+                          const Strided& to, Effort effort) {
   plan_for({sweep.axis, sweep.is_backward, type, from.shape, from.strides, to.strides,
-            from.data == to.data})
+            from.data == to.data, from.is_far, to.is_far},
+           effort)
       ->run({.input = from.data, .output = to.data, .on_device = device_ != nullptr});
 }
 
-std::shared_ptr<const fft::Plan> Processor::plan_for(const Key& key) {
+std::shared_ptr<const fft::Plan> Processor::plan_for(const Key& key, Effort effort) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = plans_.find(key); known != plans_.end()) {
     return known->second;
   }
-  const auto& [number, is_backward, type, shape, from, to, in_place] = key;
+  const auto& [number, is_backward, type, shape, from, to, in_place, reads_far, writes_far] = key;
   const Axis& axis = problem_.axes[number];
   fft::Request request{.shape = {shape.begin(), shape.end()},
                        .type = type,
@@ -136,7 +106,11 @@ std::shared_ptr<const fft::Plan> Processor::plan_for(const Key& key) {
     request.kind = Kind::RealBackward;
     request.real_length = axis.length;
   }
-  const auto plan = std::make_shared<const fft::Plan>(translate(request).problem, options_);
+  fft::Options options = options_;
+  options.effort = effort;
+  options.reads_far = reads_far;
+  options.writes_far = writes_far;
+  const auto plan = std::make_shared<const fft::Plan>(translate(request).problem, options);
   if (plans_.size() == most_plans) {
     plans_.clear();
   }

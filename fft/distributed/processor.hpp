@@ -4,24 +4,19 @@
 #include "driver/kernel.hpp"
 #include "fft/buffer.hpp"
 #include "fft/distributed/phases.hpp"
+#include "fft/distributed/strided.hpp"
 
 #include <map>
 #include <mutex>
 
 namespace weir::fft::distributed {
 
-/// Strides count elements.
-struct Strided {
-  std::byte* data = nullptr;
-  Index shape{};
-  Index strides{};
-};
-
 /// The part of a global array that lies in one place.
 struct Patch {
   Box box;
   std::byte* data = nullptr;
   Index strides{};
+  bool is_far = false;
 
   /// For a box within its own.
   Strided part(const Box& inner, ir::Type type) const;
@@ -53,14 +48,17 @@ public:
 
   void copy(ir::Type type, const Strided& from, const Strided& to);
   void clear(ir::Type type, const Strided& to);
-  /// The arrays have all the modes of the axis. They are the same, or share nothing.
-  void transform(const AxisSweep& sweep, ir::Type type, const Strided& from, const Strided& to);
+  /// The arrays have all the modes of the axis. They are the same, or share nothing. The effort
+  /// counts only the first time for such arrays.
+  void transform(const AxisSweep& sweep, ir::Type type, const Strided& from, const Strided& to,
+                 Effort effort);
 
 private:
-  /// The axis, the direction, the type, the shape and both strides, and whether it is in place.
-  using Key = std::tuple<std::size_t, bool, ir::Type, Index, Index, Index, bool>;
+  /// The axis, the direction, the type, the shape and both strides, and whether it is in place, and
+  /// each end far.
+  using Key = std::tuple<std::size_t, bool, ir::Type, Index, Index, Index, bool, bool, bool>;
 
-  std::shared_ptr<const fft::Plan> plan_for(const Key& key);
+  std::shared_ptr<const fft::Plan> plan_for(const Key& key, Effort effort);
   const driver::Kernel& copier(ir::Type type);
 
   Problem problem_;

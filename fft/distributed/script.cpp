@@ -6,9 +6,8 @@
 namespace weir::fft::distributed {
 namespace {
 
-/// A chunk should still be in the cache when it is sent, unless that makes its messages short.
-constexpr std::int64_t chunk_bytes_for_a_thread = 1 << 20;
-constexpr std::int64_t chunk_bytes_for_a_gpu = 32 << 20;
+/// The last chunk travels with nothing to hide it, but short messages waste the network.
+constexpr std::int64_t usual_chunks = 8;
 constexpr std::int64_t shortest_message_bytes = 256 << 10;
 /// An all-to-all exchange counts in ints. This leaves room for padding.
 constexpr std::int64_t most_elements_all_to_all = std::int64_t{1} << 30;
@@ -89,8 +88,13 @@ private:
   /// copy of the data, unless one of them is the caller's.
   bool overlaps_for_free(std::size_t number, std::size_t axis) const {
     const Order& order = problem_->input.order;
+    const std::size_t outermost = order[most_axes - problem_->rank];
+    const bool arrives_in_runs =
+        axis == outermost && std::ranges::all_of(order, [&](std::size_t each) {
+          return each == outermost || distribution(number).covers(distribution(number + 1), each);
+        });
     return number == 0 || (may_land_in_output(number) && phases_[number].after().variables == 1 &&
-                           output_order_ == order && axis == order[most_axes - problem_->rank]);
+                           output_order_ == order && arrives_in_runs);
   }
 
   /// Every rank comes to the same.
@@ -104,11 +108,8 @@ private:
     }
     const std::int64_t share = distribution(number).largest_share(field.shape) *
                                std::int64_t(field.variables) * bytes(field.type);
-    const std::int64_t wanted = strategy_->is_on_gpu
-                                    ? chunk_bytes_for_a_gpu
-                                    : chunk_bytes_for_a_thread * strategy_->threads;
-    return std::clamp<std::int64_t>(share / std::max(wanted, group * shortest_message_bytes), 1,
-                                    extent);
+    return std::clamp<std::int64_t>(share / (group * shortest_message_bytes), 1,
+                                    std::min(usual_chunks, extent));
   }
 
   Exchange exchange_for(std::size_t number) const {
@@ -164,17 +165,25 @@ private:
            std::ranges::all_of(scene.chunks, can_land);
   }
 
-  /// Gives what arrives its places, which are the next scene's sources. The first is for what
-  /// stays.
-  void place_arrivals(Scene& scene, const Box& wanted, const Box& stays, bool is_in_output) {
-    const Field& field = scene.phase.after();
-    sources_ = {is_in_output ? Piece{wanted, Area::Output} : landing_.take(stays, field)};
+  /// Gives what arrives its places, which join the next scene's sources.
+  void place_arrivals(Scene& scene, bool is_in_output) {
     for (Chunk& chunk : scene.chunks) {
       for (auto& [peer, piece] : chunk.receives) {
         piece = is_in_output ? Piece{piece.box, Area::Output}
-                             : sources_.emplace_back(landing_.take(piece.box, field));
+                             : sources_.emplace_back(landing_.take(piece.box, scene.phase.after()));
       }
     }
+  }
+
+  /// Where the next phase finds what stays on this rank. If this phase or that one only copies,
+  /// then the caller's array serves, and spares a copy.
+  Area area_of_what_stays(std::size_t number, bool is_in_output) const {
+    const bool is_before_last = number + 2 == phases_.size();
+    const bool only_leaves =
+        is_before_last && phases_.back().tasks.empty() && (number > 0 || !arrangement_.is_in_place);
+    const bool only_enters =
+        number == 0 && phases_.front().tasks.empty() && !arrangement_.is_in_place;
+    return is_in_output || only_leaves ? Area::Output : only_enters ? Area::Input : Area::Workspace;
   }
 
   /// Chunks take two places in turn. It returns the stack as it is above both.
@@ -212,20 +221,24 @@ private:
     const Stack read = landing_;
     const bool reuses = read.used() > 0 && !is_in_output && scene.hop && scene.chunks.size() == 1;
     landing_ = reuses ? read.emptied() : read.opposite();
-    place_arrivals(scene, wanted, stays, is_in_output);
-    Stack written = place_departures(scene, reuses ? read.opposite() : landing_);
-    Piece own = sources_.front();
-    own.box = stays;
-    if (reuses) {
-      scene.kept = {written.take(stays, field), own};
-      own = scene.kept->first;
+    sources_ = {{wanted, Area::Output}};
+    place_arrivals(scene, is_in_output);
+    Stack apart = read.opposite();
+    Stack& written = reuses ? apart : landing_;
+    const Area area = area_of_what_stays(number, is_in_output);
+    const Piece own = area == Area::Workspace ? written.take(stays, field) : Piece{stays, area};
+    sources_.front() = is_in_output ? sources_.front() : own;
+    if (reuses && area == Area::Workspace && number + 2 < phases_.size()) {
+      // The next phase writes where this one has.
+      scene.kept = {own, sources_.front() = landing_.take(stays, field)};
     }
+    const std::int64_t written_bytes = place_departures(scene, written).used();
     for (Chunk& chunk : scene.chunks) {
       chunk.targets.push_back(own);
     }
     script_.workspace_bytes =
         std::max(script_.workspace_bytes,
-                 written.used() + std::max(read.used(), reuses ? landing_.used() : 0));
+                 written_bytes + std::max(read.used(), reuses ? landing_.used() : 0));
   }
 
   std::vector<Phase> phases_;

@@ -16,8 +16,6 @@ struct Strategy {
   Exchange exchange = Exchange::PointToPoint;
   /// In each phase. With 0, as many as pay and need no third copy of the data.
   int chunks = 0;
-  /// The most that any rank has.
-  int threads = 1;
   bool is_on_gpu = false;
 };
 

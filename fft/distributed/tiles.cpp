@@ -14,9 +14,12 @@ namespace {
 
 /// Enough neighbours to fill any vector, and whole cache lines.
 constexpr std::int64_t usual_run = 16;
+constexpr std::int64_t least_tile_bytes = 256 << 10;
 constexpr std::int64_t gpu_tile_bytes = 16 << 20;
 /// Long lines take fewer neighbours than they would like, rather than pass this.
 constexpr std::int64_t largest_tile_bytes = 16 << 20;
+/// Rows that are a multiple of this apart share a few sets of the second cache.
+constexpr std::int64_t colliding_bytes = 32 << 10;
 
 bool is_operator(const Task& task) {
   return std::holds_alternative<Operator>(task.work);
@@ -143,11 +146,23 @@ private:
     }
   }
 
+  /// Whether the tile was read from there, and its rows have not pushed each other out since.
+  bool is_still_cached(const Patch& target, std::size_t variable) const {
+    const auto& sources = *job_->sources;
+    const auto collides = [&](std::size_t axis) {
+      return phase_->transforms(axis) &&
+             target.strides[axis] * ir::bytes(phase_->before.type) % colliding_bytes == 0;
+    };
+    return variable < sources.size() && sources[variable].front().data == target.data &&
+           std::ranges::none_of(tiles_->problem_->input.order, collides);
+  }
+
   void scatter(std::size_t variable) const {
     const Field& field = phase_->after();
     for (const Part& part : parts_of(field)) {
       const Patch tile = in_tile(part, field.type, variable);
-      for (const Patch& target : (*job_->targets)[variable]) {
+      for (Patch target : (*job_->targets)[variable]) {
+        target.is_far = target.is_far && !is_still_cached(target, variable);
         copy(tile, target, part.box, field.type);
       }
     }
@@ -166,10 +181,11 @@ private:
     const Box box = box_of(is_input ? task.before : task.after);
     const auto found = std::ranges::find_if(
         patches, [&](const Patch& patch) { return intersection(patch.box, box) == box; });
-    const bool suits = found != patches.end() &&
-                       box.end[sweep.axis] == extent_of(sweep, is_input) &&
-                       (processor_->device() || found->strides[sweep.axis] == 1);
-    return suits ? &*found : nullptr;
+    if (found == patches.end() || box.end[sweep.axis] != extent_of(sweep, is_input)) {
+      return nullptr;
+    }
+    const bool pays = found->strides[sweep.axis] == 1;
+    return pays || processor_->device() ? &*found : nullptr;
   }
 
   void transform(const Task& task, std::size_t variable, const Patch* source,
@@ -188,9 +204,9 @@ private:
         const std::int64_t first = axis.first_negative();
         processor_->clear(task.before.type, lines(nullptr, task.before.type, first, first + gap));
       }
-      processor_->transform(sweep, task.before.type,
-                            lines(source, task.before.type, 0, extent_of(sweep, true)),
-                            lines(target, task.after.type, 0, extent_of(sweep, false)));
+      processor_->transform(
+          sweep, task.before.type, lines(source, task.before.type, 0, extent_of(sweep, true)),
+          lines(target, task.after.type, 0, extent_of(sweep, false)), job_->effort);
     }
   }
 
@@ -229,7 +245,7 @@ private:
   const Phase* phase_;
   Processor* processor_;
   const Job* job_;
-  /// Its ranges along the transformed axes start at 0, and have no meaning beyond that.
+  /// Along the transformed axes, each field has its own range.
   Box region_;
   std::byte* memory_;
 };
@@ -247,7 +263,8 @@ Tiles::Tiles(const Problem& problem, const Phase& phase, const Box& box,
           {slots_, std::int64_t(task.before.variables), std::int64_t(task.after.variables)});
     }
   }
-  choose_shape(box, options.machine.gpu ? gpu_tile_bytes : options.machine.l2_bytes / 4);
+  choose_shape(box, options.machine.gpu ? gpu_tile_bytes
+                                        : std::max(options.machine.l2_bytes / 4, least_tile_bytes));
   if (!options.machine.gpu) {
     threads_ =
         static_cast<int>(std::clamp<std::int64_t>(options.threads, 1, volume(counts_in(box))));
@@ -298,27 +315,29 @@ Index Tiles::counts_in(const Box& box) const {
   return counts;
 }
 
+Box Tiles::tile_of(const Box& box, std::int64_t number) const {
+  const Index counts = counts_in(box);
+  const Index weights = dense_strides(counts, problem_->input.order);
+  Box tile = box;
+  for (std::size_t axis = 0; axis < most_axes; ++axis) {
+    tile.begin[axis] += number / weights[axis] % counts[axis] * shape_[axis];
+    tile.end[axis] = std::min(tile.end[axis], tile.begin[axis] + shape_[axis]);
+  }
+  return tile;
+}
+
 void Tiles::run(Processor& processor, const Job& job) const {
   if (job.box.volume() == 0) {
     return;
   }
-  const Index counts = counts_in(job.box);
-  const Index weights = dense_strides(counts, problem_->input.order);
-  const auto region = [&](std::int64_t tile) {
-    Box box = job.box;
-    for (std::size_t axis = 0; axis < most_axes; ++axis) {
-      box.begin[axis] += tile / weights[axis] % counts[axis] * shape_[axis];
-      box.end[axis] = std::min(box.end[axis], box.begin[axis] + shape_[axis]);
-    }
-    return box;
-  };
+  const std::int64_t count = volume(counts_in(job.box));
   // With a single tile, its transforms have the threads.
-  const int threads = static_cast<int>(std::min<std::int64_t>(volume(counts), team_size(threads_)));
+  const int threads = static_cast<int>(std::min<std::int64_t>(count, team_size(threads_)));
   std::vector<std::exception_ptr> failures(threads);
-  share_out(volume(counts), threads, [&](int thread, std::int64_t begin, std::int64_t end) {
+  share_out(count, threads, [&](int thread, std::int64_t begin, std::int64_t end) {
     try {
       for (std::int64_t tile = begin; tile < end; ++tile) {
-        Visit(*this, processor, job, region(tile), thread).run();
+        Visit(*this, processor, job, tile_of(job.box, tile), thread).run();
         if (thread == 0) {
           job.meanwhile();
         }

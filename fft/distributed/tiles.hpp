@@ -20,6 +20,9 @@ public:
   /// The memory that all threads need together.
   std::int64_t bytes() const { return bytes_ * threads_; }
 
+  /// Tiles are numbered in the order of memory. The first has the usual shape.
+  Box tile_of(const Box& box, std::int64_t number) const;
+
   struct Job {
     /// Of the data after the phase.
     Box box;
@@ -29,6 +32,7 @@ public:
     std::byte* memory;
     /// Called between tiles, on the caller's thread.
     std::function<void()> meanwhile;
+    Effort effort = Effort::Estimate;
   };
   void run(Processor& processor, const Job& job) const;
 

@@ -1,6 +1,5 @@
 #include "fft/distributed/tuning.hpp"
 
-#include "fft/distributed/engine.hpp"
 #include "runtime/cache.hpp"
 
 #include <fmt/ranges.h>
@@ -88,6 +87,16 @@ std::string key_of(const Outline& outline, std::span<const std::string> candidat
 
 } // namespace
 
+void measure_tiles(Engine& engine) {
+  engine.ranks().alone([&] {
+    const Sample signal(engine.outline(), false);
+    const Sample spectrum(engine.outline(), true);
+    engine.measure_tiles(false, signal.views(), spectrum.views());
+    engine.measure_tiles(true, spectrum.views(), signal.views());
+  });
+  engine.ranks().agree();
+}
+
 Strategy fastest(const Ranks& ranks, const Outline& outline, std::span<const Strategy> candidates) {
   if (candidates.size() == 1) {
     return candidates.front();
@@ -105,7 +114,6 @@ Strategy fastest(const Ranks& ranks, const Outline& outline, std::span<const Str
   }
 
   Outline trial = outline;
-  trial.options.local.effort = Effort::Estimate;
   Integers times;
   for (const Strategy& candidate : candidates) {
     trial.strategy = candidate;

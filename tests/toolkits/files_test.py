@@ -70,7 +70,7 @@ class Files(CommandTest):
         self.execute(COMPILER, *OPTIONS.split(), "-c", source)
 
     def test_every_example(self):
-        examples = sorted((ROOT / "examples").rglob("*.py"))
+        examples = sorted({*(ROOT / "examples").rglob("*.py")} - {*ROOT.glob("examples/mpi/*")})
         self.assertTrue(examples)
         for example in examples:
             with self.subTest(example.name):

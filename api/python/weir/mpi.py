@@ -3,7 +3,7 @@
     plan = weir.mpi.Plan(MPI.COMM_WORLD, (nx, ny, nz), np.float64)
     y = plan.forward(whole[plan.input_box])  # this rank's [plan.output_box] of the spectrum
 
-Making a plan, and each call, is collective. A fault on any rank raises the same `weir.Error` on all.
+Making a plan, and each call, is collective. A fault on any rank raises one `weir.Error` on all.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Every rank runs these tests, and the first to fail stops them all: see launch.py."""
+"""Every rank runs the tests here, and the first to fail stops them all."""
 
 import os
 import sys

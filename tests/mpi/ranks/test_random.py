@@ -8,7 +8,6 @@ import os
 import numpy as np
 import pytest
 import serial
-
 import weir
 from weir.mpi import Layout
 
