@@ -59,15 +59,15 @@ std::vector<std::string> words_of(std::string text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-Request request_of(int type, int rank, const std::int64_t* shape, const weir_mpi_options& given) {
+Request request_of(int type, int ndim, const std::int64_t* shape, const weir_mpi_options& given) {
   if (type < WEIR_BOOL || type > WEIR_COMPLEX128) {
     fft::refuse("there is no such type as {}", type);
   }
-  if (rank < 2 || rank > static_cast<int>(most_axes)) {
-    fft::refuse("a distributed array has 2 to {} axes, not {}", most_axes, rank);
+  if (ndim < 2 || ndim > static_cast<int>(most_axes)) {
+    fft::refuse("a distributed array has 2 to {} axes, not {}", most_axes, ndim);
   }
   const auto domain = span_of(given.domain, given.domain_count, "the domain");
-  return {.shape = {required(shape, "the shape"), shape + rank},
+  return {.shape = {required(shape, "the shape"), shape + ndim},
           .type = static_cast<ir::Type>(type),
           .kinds = words_of(text_or(given.kinds, "")),
           .prune = text_or(given.prune, ""),
@@ -101,7 +101,8 @@ std::vector<Step> steps_of(const weir_mpi_step* given, std::size_t count) {
   std::vector<Step> steps;
   for (const auto& [name, axis, order, source, entry] :
        span_of(given, count, "the list of steps")) {
-    Step& step = steps.emplace_back(Step{required(name, "a step's name"), axis, order});
+    Step& step =
+        steps.emplace_back(Step{required(name, "a step's name"), axis, order == 0 ? 1 : order});
     if (step.name == "kernel") {
       step.kernel = formula_of(driver::source_of(
           {"<source>", required(source, "a kernel's source")}, text_or(entry, "")));
@@ -151,24 +152,25 @@ weir_status* transform(const weir_mpi_plan* handle, bool is_backward, const weir
 
 } // namespace
 
-weir_status* weir_mpi_plan_create_f(int communicator, int type, int rank, const int64_t* shape,
+weir_status* weir_mpi_plan_create_f(int communicator, int type, int ndim, const int64_t* shape,
                                     const weir_mpi_options* options, weir_mpi_plan** plan) {
-  return api::produce(plan, [&] {
+  weir_mpi_plan* nowhere = nullptr; // the other ranks must hear of a missing output too
+  return api::produce(plan != nullptr ? plan : &nowhere, [&] {
     const Ranks ranks(communicator);
+    ranks.alone([&] { required(plan, "the output"); });
     const weir_mpi_options given = options == nullptr ? weir_mpi_options{} : *options;
-    const Plan made(ranks, ranks.alone([&] { return api::request_of(type, rank, shape, given); }),
+    const Plan made(ranks, ranks.alone([&] { return api::request_of(type, ndim, shape, given); }),
                     api::options_request_of(given));
     return new weir_mpi_plan{made.outline(), made};
   });
 }
 
-weir_status* weir_mpi_plan_preview(int ranks, int own_rank, int type, int rank,
-                                   const int64_t* shape, const weir_mpi_options* options,
-                                   weir_mpi_plan** plan) {
+weir_status* weir_mpi_plan_preview(int ranks, int rank, int type, int ndim, const int64_t* shape,
+                                   const weir_mpi_options* options, weir_mpi_plan** plan) {
   return api::produce(plan, [&] {
     const weir_mpi_options given = options == nullptr ? weir_mpi_options{} : *options;
-    return new weir_mpi_plan{preview(api::request_of(type, rank, shape, given),
-                                     options_of(api::options_request_of(given)), own_rank, ranks)};
+    return new weir_mpi_plan{preview(api::request_of(type, ndim, shape, given),
+                                     options_of(api::options_request_of(given)), rank, ranks)};
   });
 }
 
@@ -222,8 +224,10 @@ void weir_mpi_plan_free(weir_mpi_plan* plan) {
 
 weir_status* weir_mpi_chain_create(const weir_mpi_plan* plan, const weir_mpi_step* steps,
                                    size_t count, int variables, weir_mpi_chain** chain) {
-  return api::produce(chain, [&] {
+  weir_mpi_chain* nowhere = nullptr;
+  return api::produce(chain != nullptr ? chain : &nowhere, [&] {
     const Plan& made = required(plan, "the plan")->runnable();
+    made.ranks().alone([&] { required(chain, "the output"); });
     return new weir_mpi_chain{
         made.chain(made.ranks().alone([&] { return api::steps_of(steps, count); }), variables)};
   });

@@ -146,17 +146,19 @@ private:
 
   void work_on(const Box& box, const Chunk& chunk, std::size_t number, Effort effort) {
     const Scene& scene = staging_->script.scenes[number];
-    const Patches sources = patches_of(scene.sources, scene.phase.before);
-    const Patches targets = patches_of(chunk.targets, scene.phase.after());
+    const Job job{&engine_->outline_.problem,
+                  &scene.phase,
+                  patches_of(scene.sources, scene.phase.before),
+                  patches_of(chunk.targets, scene.phase.after()),
+                  scalars_,
+                  effort};
     const auto advance = [&] {
       for (const UnderWay& each : under_way_) {
         each.transfer->advance();
       }
     };
-    staging_->tiles[number].run(*engine_->processor_,
-                                {box, &sources, &targets, scalars_,
-                                 engine_->workspace_->data() + staging_->script.workspace_bytes,
-                                 advance, effort});
+    std::byte* memory = engine_->workspace_->data() + staging_->script.workspace_bytes;
+    staging_->tiles[number].run(*engine_->processor_, job, box, memory, advance);
   }
 
   void move_home(const Piece& from, const Piece& to, const Field& field) const {
@@ -192,13 +194,16 @@ private:
 };
 
 std::vector<std::string> facts_of(const Phases& phases, std::string_view occasion) {
-  std::vector<std::size_t> variables;
-  variables.reserve(phases.all.size());
+  std::vector facts{fmt::format("the {} is {}", occasion, phases.description)};
   for (const Phase& phase : phases.all) {
-    variables.push_back(phase.after().variables);
+    for (const Task& task : phase.tasks) {
+      if (const auto* work = std::get_if<Operator>(&task.work)) {
+        facts.push_back(
+            fmt::format("the code of {} has the checksum {:x}", work->name(), work->digest()));
+      }
+    }
   }
-  return {fmt::format("the {} is {}", occasion, phases.description),
-          fmt::format("its phases give ({}) variables", fmt::join(variables, ", "))};
+  return facts;
 }
 
 Engine::Engine(Ranks ranks, Outline outline)

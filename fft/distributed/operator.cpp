@@ -1,6 +1,7 @@
 #include "fft/distributed/operator.hpp"
 
 #include "fft/refuse.hpp"
+#include "ir/format/text.hpp"
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
 #include "transforms/dft/builder.hpp"
@@ -175,6 +176,7 @@ Operator::Operator(const Formula& formula, const Problem& problem, const Operand
   const ir::Program graph = formula(leading);
   check_signature(graph, operands, leading.size());
   name_ = graph.name;
+  digest_ = std::hash<std::string>{}(to_string(graph));
   results_ = graph.results.size();
   for (const ir::Parameter& parameter : std::span(graph.parameters).subspan(leading.size())) {
     scalars_.push_back(parameter.container.name);

@@ -28,6 +28,8 @@ public:
            driver::Target target);
 
   const std::string& name() const { return name_; }
+  /// Tells formulas apart, wherever their text came from.
+  std::size_t digest() const { return digest_; }
   std::size_t results() const { return results_; }
   /// The names of the formula's further parameters.
   const std::vector<std::string>& scalars() const { return scalars_; }
@@ -38,6 +40,7 @@ public:
 
 private:
   std::string name_;
+  std::size_t digest_ = 0;
   std::size_t results_ = 0;
   std::vector<std::string> scalars_;
   ir::Type type_;

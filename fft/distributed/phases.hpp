@@ -42,6 +42,8 @@ struct Task {
   std::variant<AxisSweep, Operator> work;
   Field before;
   Field after;
+
+  bool is_operator() const { return std::holds_alternative<Operator>(work); }
 };
 
 struct Phase {

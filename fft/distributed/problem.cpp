@@ -110,8 +110,9 @@ Layout layout_of(const LayoutRequest& given, const Index& shape, std::size_t ran
     layout.grid = even_grid(ranks, given.axes.size());
   }
   if (layout.axes.empty()) {
-    const auto outermost = std::span(layout.order).last(rank);
-    layout.axes.assign(outermost.begin(), outermost.begin() + std::min(rank, layout.grid.size()));
+    const auto outermost =
+        std::span(layout.order).last(rank).first(std::min(rank, layout.grid.size()));
+    layout.axes.assign(outermost.begin(), outermost.end());
   }
   if (layout.axes.size() != layout.grid.size()) {
     refuse("the {}'s grid ({}) needs an axis for each of its dimensions, but has {}", side,

@@ -1,16 +1,9 @@
-// A phase's work, one tile at a time. A tile is whole along the axes that the phase transforms, and
-// stays in the cache from when it is read until it is written. So unpacking, padding, transforms,
-// operators, pruning, reordering and packing together take one pass over memory.
+// How a phase is cut into tiles, and how threads share those.
 #pragma once
 
-#include "fft/distributed/processor.hpp"
+#include "fft/distributed/visit.hpp"
 
 namespace weir::fft::distributed {
-
-/// For each variable, the patches that hold it.
-using Patches = std::vector<std::vector<Patch>>;
-
-using Scalars = std::map<std::string, double>;
 
 class Tiles {
 public:
@@ -23,23 +16,12 @@ public:
   /// Tiles are numbered in the order of memory. The first has the usual shape.
   Box tile_of(const Box& box, std::int64_t number) const;
 
-  struct Job {
-    /// Of the data after the phase.
-    Box box;
-    const Patches* sources;
-    const Patches* targets;
-    const Scalars* scalars;
-    std::byte* memory;
-    /// Called between tiles, on the caller's thread.
-    std::function<void()> meanwhile;
-    Effort effort = Effort::Estimate;
-  };
-  void run(Processor& processor, const Job& job) const;
+  /// For a box of the data after the phase. It calls `meanwhile` between tiles, on this thread.
+  void run(Processor& processor, const Job& job, const Box& box, std::byte* memory,
+           const std::function<void()>& meanwhile) const;
 
 private:
-  class Visit;
-
-  /// For the data of one type.
+  /// Where the room of one type lies in a thread's memory.
   struct Shelf {
     Index shape{};
     std::int64_t offset = 0;

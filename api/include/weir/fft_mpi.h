@@ -2,8 +2,9 @@
  * library and with the MPI that it was built for.
  *
  * The rules of <weir/weir.h> hold. The functions marked "collective" must be called by all ranks of
- * the communicator in the same order, and a fault on any rank gives the same status on all. A plan
- * and its chains serve one call at a time. */
+ * the communicator in the same order, and a fault on any rank gives the same status on all. The one
+ * exception is a null plan or chain, which has no ranks to tell. A plan and its chains serve one
+ * call at a time. */
 #ifndef WEIR_FFT_MPI_H
 #define WEIR_FFT_MPI_H
 
@@ -39,8 +40,8 @@ typedef struct weir_mpi_layout {
 
 /* All zeros gives the defaults. */
 typedef struct weir_mpi_options {
-  /* One for each axis, as in "c2c, dct2, r2c", or one for all: "c2c", "r2c", "dct1" to "dct4",
-   * "dst1" to "dst4", or "none". By default all are c2c, but the innermost axis of reals is r2c. */
+  /* One for each axis, as in "c2c, dct2, r2c": those, "dct1" to "dct4", "dst1" to "dst4", or "none".
+   * One alone serves every axis. By default all are c2c, but the innermost axis of reals is r2c. */
   const char* kinds;
   weir_mpi_layout input;
   weir_mpi_layout output;
@@ -59,12 +60,12 @@ typedef struct weir_mpi_options {
 
 /* Collective. It takes the communicator's Fortran handle, and the global input's weir_type and
  * shape. `options` may be NULL. */
-weir_status* weir_mpi_plan_create_f(int communicator, int type, int rank, const int64_t* shape,
+weir_status* weir_mpi_plan_create_f(int communicator, int type, int ndim, const int64_t* shape,
                                     const weir_mpi_options* options, weir_mpi_plan** plan);
 
 #ifndef WEIR_WITHOUT_MPI_H
 /* Collective. The plan works on a duplicate of the communicator. */
-static inline weir_status* weir_mpi_plan_create(MPI_Comm communicator, int type, int rank,
+static inline weir_status* weir_mpi_plan_create(MPI_Comm communicator, int type, int ndim,
                                                 const int64_t* shape,
                                                 const weir_mpi_options* options,
                                                 weir_mpi_plan** plan) {
@@ -74,12 +75,12 @@ static inline weir_status* weir_mpi_plan_create(MPI_Comm communicator, int type,
   MPI_Finalized(&ended);
   /* An MPI that is not running would abort here, where Weir only refuses. */
   const int handle = started != 0 && ended == 0 ? MPI_Comm_c2f(communicator) : 0;
-  return weir_mpi_plan_create_f(handle, type, rank, shape, options, plan);
+  return weir_mpi_plan_create_f(handle, type, ndim, shape, options, plan);
 }
 #endif
 
 /* What one of so many ranks would estimate. It needs no MPI, and serves all but collective calls. */
-weir_status* weir_mpi_plan_preview(int ranks, int own_rank, int type, int rank, const int64_t* shape,
+weir_status* weir_mpi_plan_preview(int ranks, int rank, int type, int ndim, const int64_t* shape,
                                    const weir_mpi_options* options, weir_mpi_plan** plan);
 
 /* This rank's part of the input, or of the output. It lives as long as the plan. */
@@ -96,7 +97,8 @@ const weir_mpi_share* weir_mpi_plan_output(const weir_mpi_plan* plan);
 weir_status* weir_mpi_plan_wavenumbers(const weir_mpi_plan* plan, int axis, double* wavenumbers);
 
 /* Collective. Each takes a view of any strides for each variable, and scales as scipy.fft does.
- * Outputs may share memory with inputs; the other inputs never change. */
+ * Outputs may share memory with inputs: in place, both start at one address, in a buffer that holds
+ * the larger share. The other inputs never change. */
 weir_status* weir_mpi_plan_forward(const weir_mpi_plan* plan, const weir_view* inputs, size_t input_count, const weir_view* outputs, size_t output_count);
 weir_status* weir_mpi_plan_backward(const weir_mpi_plan* plan, const weir_view* inputs, size_t input_count, const weir_view* outputs, size_t output_count);
 
@@ -121,7 +123,7 @@ typedef struct weir_mpi_step {
    * "convolution" or "kernel". */
   const char* name;
   int axis; /* of a derivative */
-  int order;
+  int order; /* 0 stands for 1 */
   /* Of a kernel, as for weir_program_parse. It takes one number of each variable, then on a
    * spectrum a wavenumber for each axis, and then any scalars. It returns the new variables. */
   const char* source;

@@ -13,6 +13,8 @@
 #include <weir/fft_mpi.h>
 #include <weir/weir.hpp>
 
+#include <optional>
+
 namespace weir::mpi {
 
 using Integers = std::vector<std::int64_t>;
@@ -21,14 +23,14 @@ using Cost = weir_mpi_cost;
 /// How an array is spread over the ranks. What is left empty is the plan's to choose.
 struct Layout {
   /// Ranks fill it in C order.
-  Integers grid{};
+  Extents grid{};
   /// The axis that each dimension of the grid splits; by default the outermost.
-  Integers axes{};
+  Extents axes{};
   /// The axes in memory, outermost first.
-  Integers order{};
+  Extents order{};
   /// This rank's own box, in place of a grid.
-  Integers begin{};
-  Integers end{};
+  Extents begin{};
+  Extents end{};
 };
 
 struct Options {
@@ -38,7 +40,7 @@ struct Options {
   Layout output{};
   std::string prune{}; // or "2/3"
   /// How many each axis keeps; 0 for all that `prune` leaves.
-  Integers modes{};
+  Extents modes{};
   std::string norm = "backward"; // or "ortho", "forward"
   /// The physical length of each axis, for wavenumbers.
   std::vector<double> domain{};
@@ -72,6 +74,11 @@ public:
     return weir::view(data, shape, strides);
   }
 
+  template <class T>
+  View device_view(T* data) const {
+    return weir::device_view(data, shape, strides);
+  }
+
   weir_type type;
   Integers global_shape;
   Integers begin;
@@ -86,34 +93,51 @@ private:
   std::size_t size_;
 };
 
-/// One View or Array, or a list of either, for as long as a call lasts.
+/// A copy of a View, or a reference to an Array.
+class Variable {
+public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  Variable(const View& view) : view_(view) {}
+  Variable(const Array& array) : array_(&array) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  weir_view c_view() const { return view_ ? view_->c_view() : array_->c_view(); }
+
+private:
+  std::optional<View> view_;
+  const Array* array_ = nullptr;
+};
+
+/// One View or Array, or a list of them.
 class Variables {
 public:
   // NOLINTBEGIN(google-explicit-constructor)
-  Variables(const View& one) : views_{one.c_view()} {}
-  Variables(const Array& one) : views_{one.c_view()} {}
-  Variables(std::initializer_list<View> all) { append(all); }
-  Variables(const std::vector<View>& all) { append(all); }
-  Variables(const std::vector<Array>& all) { append(all); }
+  Variables(const View& one) : all_{one} {}
+  Variables(const Array& one) : all_{one} {}
+  Variables(std::initializer_list<Variable> all) : all_(all) {}
+  Variables(const std::vector<View>& all) : all_(all.begin(), all.end()) {}
+  Variables(const std::vector<Array>& all) : all_(all.begin(), all.end()) {}
   // NOLINTEND(google-explicit-constructor)
 
-  const std::vector<weir_view>& c_views() const { return views_; }
-
-private:
-  template <class List>
-  void append(const List& all) {
-    for (const auto& one : all) {
-      views_.push_back(one.c_view());
+  /// For the C interface. They point into this.
+  std::vector<weir_view> c_views() const {
+    std::vector<weir_view> views;
+    views.reserve(all_.size());
+    for (const Variable& variable : all_) {
+      views.push_back(variable.c_view());
     }
+    return views;
   }
 
-  std::vector<weir_view> views_;
+private:
+  std::vector<Variable> all_;
 };
 
 /// "forward", "backward", "laplacian", "inverse_laplacian", "product" or "convolution"; or what
 /// `derivative` or `kernel` gives.
 struct Step {
-  Step(const char* word) : name(word) {} // NOLINT(google-explicit-constructor)
+  Step(const char* word) : name(word) {}            // NOLINT(google-explicit-constructor)
+  Step(std::string word) : name(std::move(word)) {} // NOLINT(google-explicit-constructor)
 
   std::string name;
   int axis = 0;
@@ -144,9 +168,10 @@ public:
   /// The scalars go by their names' first appearance in the kernels.
   void operator()(const Variables& inputs, const Variables& outputs,
                   const std::vector<double>& scalars = {}) const {
-    detail::check(weir_mpi_chain_call(handle_.get(), inputs.c_views().data(),
-                                      inputs.c_views().size(), outputs.c_views().data(),
-                                      outputs.c_views().size(), scalars.data(), scalars.size()));
+    const auto from = inputs.c_views();
+    const auto to = outputs.c_views();
+    detail::check(weir_mpi_chain_call(handle_.get(), from.data(), from.size(), to.data(), to.size(),
+                                      scalars.data(), scalars.size()));
   }
 
 private:
@@ -160,13 +185,13 @@ class Plan {
 public:
 #ifndef WEIR_WITHOUT_MPI_H
   /// Takes the global input's shape and type. It works on a duplicate of the communicator.
-  Plan(MPI_Comm communicator, const Integers& shape, weir_type type, const Options& options = {})
+  Plan(MPI_Comm communicator, const Extents& shape, weir_type type, const Options& options = {})
       : Plan(shape, type, options,
              [&](auto... arguments) { return weir_mpi_plan_create(communicator, arguments...); }) {}
 #endif
 
   /// What one of so many ranks would estimate. It needs no MPI, and cannot run.
-  static Plan preview(int ranks, int rank, const Integers& shape, weir_type type,
+  static Plan preview(int ranks, int rank, const Extents& shape, weir_type type,
                       const Options& options = {}) {
     return {shape, type, options,
             [&](auto... arguments) { return weir_mpi_plan_preview(ranks, rank, arguments...); }};
@@ -216,7 +241,7 @@ public:
 
 private:
   template <class Create>
-  Plan(const Integers& shape, weir_type type, const Options& options, const Create& create) {
+  Plan(const Extents& shape, weir_type type, const Options& options, const Create& create) {
     const weir_mpi_options c_options{
         options.kinds.c_str(),  c_layout(options.input),  c_layout(options.output),
         options.prune.c_str(),  c_list(options.modes),    options.norm.c_str(),
@@ -224,11 +249,11 @@ private:
         options.target.c_str(), options.exchange.c_str(), options.chunks,
         options.threads,        options.gpu_aware ? 1 : 0};
     weir_mpi_plan* plan = nullptr;
-    detail::check(create(type, static_cast<int>(shape.size()), shape.data(), &c_options, &plan));
+    detail::check(create(type, static_cast<int>(shape.size()), shape.begin(), &c_options, &plan));
     handle_.reset(plan, weir_mpi_plan_free);
   }
 
-  static weir_mpi_list c_list(const Integers& list) { return {list.data(), list.size()}; }
+  static weir_mpi_list c_list(const Extents& list) { return {list.begin(), list.size()}; }
 
   static weir_mpi_layout c_layout(const Layout& layout) {
     return {c_list(layout.grid), c_list(layout.axes), c_list(layout.order), c_list(layout.begin),
@@ -237,8 +262,9 @@ private:
 
   void transform(decltype(&weir_mpi_plan_forward) function, const Variables& inputs,
                  const Variables& outputs) const {
-    detail::check(function(handle_.get(), inputs.c_views().data(), inputs.c_views().size(),
-                           outputs.c_views().data(), outputs.c_views().size()));
+    const auto from = inputs.c_views();
+    const auto to = outputs.c_views();
+    detail::check(function(handle_.get(), from.data(), from.size(), to.data(), to.size()));
   }
 
   std::shared_ptr<weir_mpi_plan> handle_;

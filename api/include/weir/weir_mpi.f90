@@ -4,16 +4,22 @@
 !     call plan%create(MPI_COMM_WORLD, [nx, ny, nz], weir_float64, prune="2/3")
 !     call plan%forward(x, y)
 !
-! Axes and indices count from 1, though Weir's messages count them from 0. By default the first axis
-! is the fastest in memory, and is the r2c axis of real data. An array with one more dimension holds
-! several variables. Without `stat`, a fault stops the program, on all ranks.
+! Axes and indices count from 1, but Weir's messages count them from 0, and list them as C would. By
+! default the first axis is the fastest in memory, and is the r2c axis of real data. An array with
+! one more dimension holds several variables. Without `stat`, a fault stops all ranks.
+!
+! A copy of a plan or a chain is the same one under another name, so `free` frees it for both.
 module weir_mpi
   use, intrinsic :: iso_c_binding
   implicit none
   private
 
-  integer, parameter, public :: weir_int32 = 3, weir_int64 = 4, weir_float32 = 9, &
-                                weir_float64 = 10, weir_complex64 = 11, weir_complex128 = 12
+  type, public :: weir_type
+    integer(c_int), private :: code
+  end type
+  type(weir_type), parameter, public :: weir_float32 = weir_type(9), weir_float64 = weir_type(10), &
+                                        weir_complex64 = weir_type(11), &
+                                        weir_complex128 = weir_type(12)
 
   ! How an array is spread over the ranks. What is left out is the plan's to choose.
   type, public :: weir_mpi_layout
@@ -27,14 +33,20 @@ module weir_mpi
   type, public :: weir_mpi_share
     integer, allocatable :: global_shape(:), first(:), last(:)
     integer, allocatable :: order(:) ! as in its layout
+    integer, allocatable :: shape(:) ! of the local array, whose dimensions have that order
   end type
 
   type, public :: weir_mpi_plan
     type(weir_mpi_share) :: input, output
-    type(c_ptr), private :: handle = c_null_ptr
+    type(c_ptr), pointer, private :: cell => null()
   contains
     procedure :: create => create_plan, free => free_plan
-    procedure :: forward, backward, wavenumbers
+    procedure :: wavenumbers, explain
+    ! Collective: (input, output [, stat, errmsg]). The arrays may share memory.
+    procedure, private :: forward_ss, forward_dd, forward_cc, forward_zz, forward_sc, forward_dz
+    generic :: forward => forward_ss, forward_dd, forward_cc, forward_zz, forward_sc, forward_dz
+    procedure, private :: backward_ss, backward_dd, backward_cc, backward_zz, backward_cs, backward_zd
+    generic :: backward => backward_ss, backward_dd, backward_cc, backward_zz, backward_cs, backward_zd
   end type
 
   ! "forward", "backward", "derivative", "laplacian", "inverse_laplacian", "product", "convolution"
@@ -47,11 +59,14 @@ module weir_mpi
 
   ! Transforms and operators, with each operator fused into the passes around it.
   type, public :: weir_mpi_chain
-    type(c_ptr), private :: handle = c_null_ptr
+    type(c_ptr), pointer, private :: cell => null()
     integer, allocatable, private :: input_order(:), output_order(:)
   contains
     procedure :: create => create_chain, free => free_chain
-    procedure :: run
+    ! Collective: (input, output [, scalars, stat, errmsg]). The scalars go by their names' first
+    ! appearance in the kernels.
+    procedure, private :: run_ss, run_dd, run_cc, run_zz, run_sc, run_dz, run_cs, run_zd
+    generic :: run => run_ss, run_dd, run_cc, run_zz, run_sc, run_dz, run_cs, run_zd
   end type
 
   type, bind(c) :: c_list
@@ -91,6 +106,18 @@ module weir_mpi
     integer(c_int) :: axis, order
     type(c_ptr) :: source, entry
   end type
+
+  ! A contiguous array of any type and rank.
+  type :: array
+    type(c_ptr) :: data
+    type(weir_type) :: type
+    integer :: element_bits
+    integer(c_int64_t), allocatable :: extents(:)
+  end type
+
+  interface array
+    procedure :: array_s, array_d, array_c, array_z
+  end interface
 
   ! Copies that C can read, for as long as a call lasts.
   type :: copies
@@ -153,6 +180,11 @@ module weir_mpi
       type(c_view), intent(in) :: inputs(*), outputs(*)
       integer(c_size_t), value :: n, m
     end function
+    type(c_ptr) function weir_mpi_plan_explain(plan, text) bind(c)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), intent(out) :: text
+    end function
     subroutine weir_mpi_plan_free(plan) bind(c)
       import
       type(c_ptr), value :: plan
@@ -191,8 +223,9 @@ contains
   ! Collective. With mpi_f08, pass the communicator's MPI_VAL.
   subroutine create_plan(plan, comm, shape, type, kinds, input, output, prune, modes, norm, &
                          domain, effort, target, exchange, chunks, threads, stat, errmsg)
-    class(weir_mpi_plan), intent(inout) :: plan
-    integer, intent(in) :: comm, shape(:), type
+    class(weir_mpi_plan), intent(out) :: plan
+    integer, intent(in) :: comm, shape(:)
+    type(weir_type), intent(in) :: type
     character(*), intent(in), optional :: kinds, prune, norm, effort, target, exchange
     type(weir_mpi_layout), intent(in), optional :: input, output
     integer, intent(in), optional :: modes(:), chunks, threads
@@ -203,7 +236,7 @@ contains
     type(c_options) :: options
     type(c_ptr) :: status
 
-    call plan%free()
+    allocate (plan%cell)
     call describe(kept, size(shape), input, options%input, plan%input)
     call describe(kept, size(shape), output, options%output, plan%output)
     options%kinds = kept%text(kinds)
@@ -216,12 +249,12 @@ contains
     if (present(domain)) options%domain = c_list(kept%bytes(transfer(domain, ["a"])), size(domain))
     if (present(chunks)) options%chunks = chunks
     if (present(threads)) options%threads = threads
-    status = weir_mpi_plan_create_f(comm, type, size(shape), int(shape, c_int64_t), options, &
-                                    plan%handle)
+    status = weir_mpi_plan_create_f(comm, type%code, size(shape), int(shape, c_int64_t), options, &
+                                    plan%cell)
     call kept%free()
-    if (c_associated(plan%handle)) then
-      call read_share(weir_mpi_plan_input(plan%handle), plan%input)
-      call read_share(weir_mpi_plan_output(plan%handle), plan%output)
+    if (c_associated(plan%cell)) then
+      call read_share(weir_mpi_plan_input(plan%cell), plan%input)
+      call read_share(weir_mpi_plan_output(plan%cell), plan%output)
     end if
     call report(status, stat, errmsg)
   end subroutine
@@ -229,58 +262,56 @@ contains
   ! Its chains stay usable.
   subroutine free_plan(plan)
     class(weir_mpi_plan), intent(inout) :: plan
-    call weir_mpi_plan_free(plan%handle)
-    plan%handle = c_null_ptr
+    call weir_mpi_plan_free(handle(plan%cell))
+    if (associated(plan%cell)) plan%cell = c_null_ptr
   end subroutine
 
-  ! Collective. The arrays may be sections, and may share memory.
-  subroutine forward(plan, x, y, stat, errmsg)
+  subroutine transform(plan, is_backward, input, output, stat, errmsg)
     class(weir_mpi_plan), intent(in) :: plan
-    class(*), intent(in), target :: x(..)
-    class(*), intent(inout), target :: y(..)
+    logical, intent(in) :: is_backward
+    type(array), intent(in) :: input, output
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(copies) :: kept
     type(c_view), allocatable :: from(:), to(:)
-    call view(kept, x, plan%input%order, from)
-    call view(kept, y, plan%output%order, to)
-    call report(weir_mpi_plan_forward(plan%handle, from, length(from), to, length(to)), stat, errmsg)
+    type(c_ptr) :: status
+    if (is_backward) then
+      call view(kept, input, plan%output%order, from)
+      call view(kept, output, plan%input%order, to)
+      status = weir_mpi_plan_backward(handle(plan%cell), from, length(from), to, length(to))
+    else
+      call view(kept, input, plan%input%order, from)
+      call view(kept, output, plan%output%order, to)
+      status = weir_mpi_plan_forward(handle(plan%cell), from, length(from), to, length(to))
+    end if
     call kept%free()
+    call report(status, stat, errmsg)
   end subroutine
 
-  subroutine backward(plan, y, x, stat, errmsg)
+  ! The phases and the exchanges of a forward transform.
+  function explain(plan) result(text)
     class(weir_mpi_plan), intent(in) :: plan
-    class(*), intent(in), target :: y(..)
-    class(*), intent(inout), target :: x(..)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(copies) :: kept
-    type(c_view), allocatable :: from(:), to(:)
-    call view(kept, y, plan%output%order, from)
-    call view(kept, x, plan%input%order, to)
-    call report(weir_mpi_plan_backward(plan%handle, from, length(from), to, length(to)), stat, errmsg)
-    call kept%free()
-  end subroutine
+    character(:), allocatable :: text
+    type(c_ptr) :: made
+    call report(weir_mpi_plan_explain(handle(plan%cell), made))
+    text = text_at(made)
+    call c_free(made)
+  end function
 
   ! Those of the output's share along an axis.
   function wavenumbers(plan, axis) result(k)
     class(weir_mpi_plan), intent(in) :: plan
     integer, intent(in) :: axis
     real(c_double), allocatable :: k(:)
-    integer :: count
-    count = 0
-    if (c_associated(plan%handle)) then
-      if (axis >= 1 .and. axis <= size(plan%output%first)) then
-        count = plan%output%last(axis) - plan%output%first(axis) + 1
-      end if
-    end if
-    allocate (k(count))
-    call report(weir_mpi_plan_wavenumbers(plan%handle, axis - 1, k))
+    if (.not. c_associated(handle(plan%cell))) error stop "error: the plan has not been created"
+    if (axis < 1 .or. axis > size(plan%output%first)) error stop "error: the plan has no such axis"
+    allocate (k(plan%output%last(axis) - plan%output%first(axis) + 1))
+    call report(weir_mpi_plan_wavenumbers(plan%cell, axis - 1, k))
   end function
 
   ! Collective. It compiles the chain for so many input variables, by default one.
   subroutine create_chain(chain, plan, steps, variables, stat, errmsg)
-    class(weir_mpi_chain), intent(inout) :: chain
+    class(weir_mpi_chain), intent(out) :: chain
     type(weir_mpi_plan), intent(in) :: plan
     type(weir_mpi_step), intent(in) :: steps(:)
     integer, intent(in), optional :: variables
@@ -291,7 +322,7 @@ contains
     type(c_ptr) :: status
     integer :: i, count
 
-    call chain%free()
+    allocate (chain%cell)
     do i = 1, size(steps)
       all(i) = c_step(c_null_ptr, from_one(steps(i)%axis), steps(i)%order, c_null_ptr, c_null_ptr)
       all(i)%name = kept%text(steps(i)%name)
@@ -299,11 +330,12 @@ contains
     end do
     count = 1
     if (present(variables)) count = variables
-    status = weir_mpi_chain_create(plan%handle, all, size(all, kind=c_size_t), count, chain%handle)
+    status = weir_mpi_chain_create(handle(plan%cell), all, size(all, kind=c_size_t), count, &
+                                   chain%cell)
     call kept%free()
-    if (c_associated(chain%handle)) then
-      chain%input_order = order_of(weir_mpi_chain_takes_spectra(chain%handle))
-      chain%output_order = order_of(weir_mpi_chain_gives_spectra(chain%handle))
+    if (c_associated(chain%cell)) then
+      chain%input_order = order_of(weir_mpi_chain_takes_spectra(chain%cell))
+      chain%output_order = order_of(weir_mpi_chain_gives_spectra(chain%cell))
     end if
     call report(status, stat, errmsg)
   contains
@@ -316,15 +348,13 @@ contains
 
   subroutine free_chain(chain)
     class(weir_mpi_chain), intent(inout) :: chain
-    call weir_mpi_chain_free(chain%handle)
-    chain%handle = c_null_ptr
+    call weir_mpi_chain_free(handle(chain%cell))
+    if (associated(chain%cell)) chain%cell = c_null_ptr
   end subroutine
 
-  ! Collective. The scalars go by their names' first appearance in the kernels.
-  subroutine run(chain, x, y, scalars, stat, errmsg)
+  subroutine run_chain(chain, input, output, scalars, stat, errmsg)
     class(weir_mpi_chain), intent(in) :: chain
-    class(*), intent(in), target :: x(..)
-    class(*), intent(inout), target :: y(..)
+    type(array), intent(in) :: input, output
     real(c_double), intent(in), optional :: scalars(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -333,19 +363,26 @@ contains
     real(c_double), allocatable :: values(:)
     allocate (values(0))
     if (present(scalars)) values = scalars
-    call view(kept, x, chain%input_order, from)
-    call view(kept, y, chain%output_order, to)
-    call report(weir_mpi_chain_call(chain%handle, from, length(from), to, length(to), values, &
+    call view(kept, input, chain%input_order, from)
+    call view(kept, output, chain%output_order, to)
+    call report(weir_mpi_chain_call(handle(chain%cell), from, length(from), to, length(to), values, &
                                     size(values, kind=c_size_t)), stat, errmsg)
     call kept%free()
   end subroutine
 
   ! Between Fortran's terms and C's.
 
+  ! Copies share a cell, which outlasts its handle, so that none is left with a stale one.
+  type(c_ptr) function handle(cell)
+    type(c_ptr), pointer, intent(in) :: cell
+    handle = c_null_ptr
+    if (associated(cell)) handle = cell
+  end function
+
   ! C would count a negative axis from the end, so one below 1 becomes one that it refuses.
   elemental integer function from_one(axis)
     integer, intent(in) :: axis
-    from_one = merge(axis - 1, -huge(axis), axis >= 1)
+    from_one = merge(axis - 1, axis - 5, axis >= 1)
   end function
 
   subroutine describe(kept, rank, given, layout, share)
@@ -362,6 +399,12 @@ contains
       layout%grid = kept%list(given%grid, 0)
       layout%first = kept%list(given%first, -1)
       layout%past = kept%list(given%last, 0)
+      if (layout%first%count == layout%past%count .and. allocated(given%first)) then
+        if (any(given%last < given%first)) then ! wherever its bounds are, it is empty
+          layout%first = kept%list(merge(1, given%first, given%last < given%first), -1)
+          layout%past = kept%list(merge(0, given%last, given%last < given%first), 0)
+        end if
+      end if
     end if
     layout%order = kept%list(from_one(share%order(size(share%order):1:-1)), 0)
   end subroutine
@@ -376,109 +419,59 @@ contains
     share%global_shape = int(given%global_shape(:size(extents)))
     share%first = int(given%begin(:size(extents))) + 1
     share%last = share%first + int(extents) - 1
+    share%shape = int(extents(share%order))
   end subroutine
 
   ! A view of each variable. What does not fit is left for the call to refuse, on all ranks.
   subroutine view(kept, x, order, views)
     type(copies), intent(inout) :: kept
-    class(*), intent(in), target :: x(..)
+    type(array), intent(in) :: x
     integer, allocatable, intent(in) :: order(:)
     type(c_view), allocatable, intent(out) :: views(:)
-    integer(c_int64_t) :: extents(max(rank(x), 5)), strides(size(extents))
-    integer(c_intptr_t) :: start
-    integer :: at(size(extents)), axes(size(extents)), axis_count, d
-    type(c_view) :: first
+    integer(c_int64_t) :: extents(size(x%extents) + 1), strides(size(extents))
+    integer :: axes(size(extents)), axis_count, d
 
-    extents = 1
-    extents(:rank(x)) = shape(x, c_int64_t)
-    at = 0
-    start = locate(x, at)
-    do d = 1, size(extents)
-      at(d) = merge(1, 0, extents(d) > 1)
-      strides(d) = locate(x, at) - start
-      at(d) = 0
-    end do
-    axis_count = rank(x)
+    extents = [max(x%extents, 0_c_int64_t), 1_c_int64_t]
+    strides = [(product(extents(:d - 1)), d=1, size(extents))]
     axes = [(d, d=1, size(axes))]
+    axis_count = size(x%extents)
     if (allocated(order)) then
-      if (rank(x) == size(order) .or. rank(x) == size(order) + 1) then
+      if (axis_count == size(order) .or. axis_count == size(order) + 1) then
         axis_count = size(order)
         axes(order) = [(d, d=1, axis_count)]
       end if
     end if
-    first = c_view(c_null_ptr, type_of(x), axis_count, c_null_ptr, c_null_ptr, 0)
-    first%shape = kept%bytes(transfer(extents(axes), ["a"]))
-    first%strides = kept%bytes(transfer(strides(axes)/(storage_size(x)/8), ["a"]))
-    allocate (views(merge(extents(max(rank(x), 1)), 1_c_int64_t, axis_count < rank(x))), source=first)
+    allocate (views(extents(axis_count + 1)))
+    views = c_view(c_null_ptr, x%type%code, axis_count, c_null_ptr, c_null_ptr, 0)
+    views%shape = kept%bytes(transfer(extents(axes), ["a"]))
+    views%strides = kept%bytes(transfer(strides(axes), ["a"]))
     do d = 1, size(views)
-      views(d)%data = transfer(start + (d - 1)*strides(max(rank(x), 1)), c_null_ptr)
+      views(d)%data = transfer(transfer(x%data, 0_c_intptr_t) + &
+                               (d - 1)*strides(axis_count + 1)*(x%element_bits/8), c_null_ptr)
     end do
   end subroutine
-
-  ! The address of one element, counted from 0, or 0 if there is none.
-  function locate(x, at) result(address)
-    class(*), intent(in), target :: x(..)
-    integer, intent(in) :: at(:)
-    integer(c_intptr_t) :: address
-    integer :: i(5)
-    address = 0
-    if (size(x, kind=c_int64_t) == 0) return
-    select rank (x)
-    rank (2)
-      i(:2) = lbound(x) + at(:2)
-      address = address_of(x(i(1), i(2)))
-    rank (3)
-      i(:3) = lbound(x) + at(:3)
-      address = address_of(x(i(1), i(2), i(3)))
-    rank (4)
-      i(:4) = lbound(x) + at(:4)
-      address = address_of(x(i(1), i(2), i(3), i(4)))
-    rank (5)
-      i(:5) = lbound(x) + at(:5)
-      address = address_of(x(i(1), i(2), i(3), i(4), i(5)))
-    end select
-  end function
-
-  integer(c_intptr_t) function address_of(element)
-    type(*), intent(in), target :: element
-    address_of = transfer(c_loc(element), address_of)
-  end function
-
-  integer function type_of(x)
-    class(*), intent(in) :: x(..)
-    class(*), allocatable :: sample
-    integer :: types(6), i
-    types = [weir_int32, weir_int64, weir_float32, weir_float64, weir_complex64, weir_complex128]
-    type_of = -1
-    do i = 1, size(types)
-      select case (types(i))
-      case (weir_int32); allocate (integer(c_int32_t) :: sample)
-      case (weir_int64); allocate (integer(c_int64_t) :: sample)
-      case (weir_float32); allocate (real(c_float) :: sample)
-      case (weir_float64); allocate (real(c_double) :: sample)
-      case (weir_complex64); allocate (complex(c_float) :: sample)
-      case (weir_complex128); allocate (complex(c_double) :: sample)
-      end select
-      if (same_type_as(x, sample)) type_of = types(i)
-      deallocate (sample)
-    end do
-  end function
 
   integer(c_size_t) function length(views)
     type(c_view), intent(in) :: views(:)
     length = size(views)
   end function
 
+  function text_at(address) result(text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable :: text
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(address, letters, [c_strlen(address)])
+    text = transfer(letters, repeat(" ", size(letters)))
+  end function
+
   subroutine report(status, stat, errmsg)
     type(c_ptr), intent(in) :: status
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    character(kind=c_char), pointer :: letters(:)
     character(:), allocatable :: text
     if (present(stat)) stat = merge(1, 0, c_associated(status))
     if (.not. c_associated(status)) return
-    call c_f_pointer(weir_status_message(status), letters, [c_strlen(weir_status_message(status))])
-    text = transfer(letters, repeat(" ", size(letters)))
+    text = text_at(weir_status_message(status))
     call weir_status_free(status)
     if (present(errmsg)) errmsg = text
     if (.not. present(stat)) error stop text
@@ -520,4 +513,6 @@ contains
     end do
     deallocate (kept%blocks)
   end subroutine
+
+  include "weir_mpi_calls.inc"
 end module

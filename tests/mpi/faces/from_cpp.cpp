@@ -60,8 +60,8 @@ void test_variables(int rank) {
   const weir::mpi::Share share = plan.input();
   std::vector<Complex> ones(3, 1);
   std::vector<Complex> twos(3, 2);
-  plan.forward({share.view(ones), share.view(twos)},
-               {plan.output().view(ones), plan.output().view(twos)});
+  const weir::mpi::Variables inputs{share.view(ones), share.view(twos)};
+  plan.forward(inputs, {plan.output().view(ones), plan.output().view(twos)});
   const double sum = rank == 0 ? 9 : 0;
   require(std::abs(ones[0] - sum) + std::abs(twos[0] - 2 * sum) < 1e-14, "the sums");
   require(plan.wavenumbers(0) == std::vector<double>{0, 1, -1}, "the wavenumbers");
@@ -84,6 +84,12 @@ int main(int argc, char** argv) try {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   test_redistribution(rank);
   test_variables(rank);
+  require_error("the output is a null pointer (on rank 1)", [&] {
+    const std::array<std::int64_t, 2> shape{4, 4};
+    weir_mpi_plan* plan = nullptr;
+    weir::detail::check(weir_mpi_plan_create(MPI_COMM_WORLD, WEIR_FLOAT64, 2, shape.data(), nullptr,
+                                             rank == 1 ? nullptr : &plan));
+  });
   require_error("the communicator is null",
                 [] { const Plan plan(MPI_COMM_NULL, {4, 4}, WEIR_FLOAT64); });
   const Plan survivor(MPI_COMM_WORLD, {4, 4}, WEIR_FLOAT64);

@@ -169,8 +169,9 @@ def test_a_kernel_faults_on_one_rank_between_exchanges(comm, exchange):
     assert_works(plan)
 
 
-def test_kernels_that_give_different_numbers_of_variables(comm):
+@pytest.mark.parametrize("other", ["u, u", "2 * u"])
+def test_kernels_that_differ(comm, other):
     plan = weir.mpi.Plan(comm, (6, 6))
-    text = "def f(u): return u, u" if comm.rank == 2 else "def f(u): return u"
-    with all_raise(comm, r"on rank 2 its phases give \(2, 2\) variables"):
+    text = f"def f(u): return {other if comm.rank == 2 else 'u'}"
+    with all_raise(comm, "but on rank 2 the code of f has the checksum"):
         plan.chain(weir.parse(text), "forward")(plan.empty_input())

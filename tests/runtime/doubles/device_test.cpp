@@ -90,6 +90,24 @@ TEST_CASE("data of any size makes the round trip, through few buffers") {
   CHECK(gpu.calls("cuMemHostAlloc", "hipHostMalloc") == Staging::most_in_flight + 1);
 }
 
+TEST_CASE("pinned memory is copied with no buffer on the way, and is complete at once") {
+  const Double gpu(GENERATE(platforms()));
+  {
+    const auto device = gpu.open();
+    const std::unique_ptr<Pinned> pinned = device->allocate_pinned(32);
+    const std::span words(reinterpret_cast<std::uint32_t*>(pinned->data()), 8);
+    std::ranges::copy(counting(32), words.begin());
+    void* memory = device->allocate(8);
+    pinned->copy_in(memory, 4, 8);
+    words[1] = 0;
+    pinned->copy_out(24, memory, 8);
+    CHECK(Words(words.begin(), words.end()) == Words{1, 0, 3, 4, 5, 6, 2, 3});
+    CHECK(gpu.calls("cuMemHostAlloc", "hipHostMalloc") == 1);
+    device->release(memory);
+  }
+  CHECK(!gpu.has_leaks());
+}
+
 TEST_CASE("sending and launching do not wait") {
   const Platform platform = GENERATE(platforms());
   const Double gpu(platform);
