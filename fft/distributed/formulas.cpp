@@ -22,13 +22,15 @@ Formula from_text(const std::string& name, std::string text) {
   return formula_of({driver::KernelText{{"<" + name + ">", std::move(text)}}});
 }
 
-/// Multiplies each variable by an expression of the wavenumbers k0, k1, ...
+/// Multiplies each variable by an expression of the wavenumbers k0, k1, ... Their powers can pass
+/// the range of float32 where the result does not.
 Formula multiplier(const std::string& name, const std::string& factor, const Problem& problem,
                    std::size_t variables) {
-  return from_text(name, fmt::format("def {}({}, {}):\n    factor = {}\n    return {}\n", name,
+  return from_text(name, fmt::format("def {}({}, {}):\n{}    factor = {}\n    return {}\n", name,
                                      numbered("u{}", variables, ", "),
-                                     numbered("k{}", problem.rank, ", "), factor,
-                                     numbered("u{} * factor", variables, ", ")));
+                                     numbered("given{}", problem.rank, ", "),
+                                     numbered("    k{0} = float64(given{0})\n", problem.rank, ""),
+                                     factor, numbered("u{} * factor", variables, ", ")));
 }
 
 std::string squared_norm(const Problem& problem) {
@@ -51,6 +53,11 @@ Formula formula_of(driver::Source source) {
     driver::ArgumentTypes types;
     const std::vector<frontend::ParameterSummary> parameters = driver::declared_parameters(source);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].has_default && i < leading.size()) {
+        refuse("{} has a default, but the variables and wavenumbers of this call take the kernel's "
+               "first {} parameters",
+               parameters[i].name, leading.size());
+      }
       if (!parameters[i].annotated) {
         types[parameters[i].name] = {.type = i < leading.size() ? leading[i] : ir::Type::Float64,
                                      .weak = i >= leading.size()};
@@ -103,9 +110,11 @@ Formula inverse_laplacian(const Problem& problem, std::size_t variables) {
 }
 
 Formula product(std::size_t variables) {
-  return from_text("product", fmt::format("def product({}):\n    return {}\n",
-                                          numbered("u{}", variables, ", "),
-                                          numbered("u{}", variables, " * ")));
+  return [variables](std::span<const ir::Type> leading) {
+    return from_text("product", fmt::format("def product({}):\n    return {}\n",
+                                            numbered("u{}", leading.size(), ", "),
+                                            numbered("u{}", variables, " * ")))(leading);
+  };
 }
 
 } // namespace weir::fft::distributed

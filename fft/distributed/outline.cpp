@@ -7,8 +7,6 @@
 namespace weir::fft::distributed {
 namespace {
 
-/// Axes share a phase if a slice along them all stays in the last cache.
-constexpr std::int64_t largest_slice_bytes = 4 << 20;
 /// A core can count on only so much of a shared cache, for each of the three arrays that it uses.
 constexpr std::int64_t cached_bytes_for_a_thread = 4 << 20;
 constexpr std::int64_t most_chunks = 4096;
@@ -90,7 +88,10 @@ Staging Outline::stage(const Phases& phases, const Arrangement& arrangement) con
   const std::int64_t near_bytes = cached_bytes_for_a_thread * std::max(options.local.threads, 1);
   std::int64_t tile_bytes = 0;
   for (const Scene& scene : staging.script.scenes) {
-    const Tiles& tiles = staging.tiles.emplace_back(problem, scene.phase, scene.box, options.local);
+    const bool is_at_the_output = scene.phase.stop + 1 == strategy.route.size();
+    const Order& order = (is_at_the_output ? problem.output : problem.input).order;
+    const Tiles& tiles =
+        staging.tiles.emplace_back(problem, scene.phase, scene.box, order, options.local);
     tile_bytes = std::max(tile_bytes, tiles.bytes());
     staging.is_far = staging.is_far || scene.phase.before.bytes_in(scene.box) > near_bytes;
   }
@@ -148,9 +149,8 @@ std::vector<Strategy> strategies(const Problem& problem, const Ends& ends, const
   std::vector<Strategy> all;
   for (const Route& route : routes(problem, ends, ranks)) {
     for (std::size_t i = 0; i < (route.size() > 1 ? exchanges.size() * chunks.size() : 1); ++i) {
-      all.push_back({in_slices_of(largest_slice_bytes, route, problem),
-                     exchanges[i / chunks.size()], chunks[i % chunks.size()],
-                     options.local.machine.gpu.has_value()});
+      all.push_back({in_tiles(route, problem), exchanges[i / chunks.size()],
+                     chunks[i % chunks.size()], options.local.machine.gpu.has_value()});
     }
   }
   return all;

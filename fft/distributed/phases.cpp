@@ -81,7 +81,16 @@ private:
       refuse("a convolution takes 2 variables, not {}", field().variables);
     }
     for (std::size_t number = 0; number < problem_->rank; ++number) {
-      if (const Axis& axis = problem_->axes[number]; axis.modes > axis.dealiased_modes()) {
+      const Axis& axis = problem_->axes[number];
+      if (axis.first_wave() != 0) {
+        refuse("a product of two waves of {}, as along axis {}, is no sum of such waves, so a "
+               "convolution would alias however it is pruned",
+               kind_word(axis), number);
+      }
+      // Complex data may also keep a lowest mode that has no partner.
+      const bool is_unpaired = axis.kind == Kind::Forward && ir::is_complex(problem_->type) &&
+                               3 * axis.modes <= 2 * axis.length;
+      if (axis.modes > axis.dealiased_modes() && !is_unpaired) {
         refuse("a convolution would alias: axis {} keeps {} modes, and its {} points allow {}; "
                "prune the plan by the 2/3 rule",
                number, axis.modes, axis.length, axis.dealiased_modes());
@@ -115,6 +124,9 @@ private:
 
   void add_operator(const Formula& formula) {
     Field after = field();
+    if (!ir::is_float(ir::real_type(after.type))) {
+      refuse("an operator takes floats or complex numbers, not {}", ir::name(after.type));
+    }
     const Operator made(formula, *problem_, {after.type, after.variables, phases_.gives_spectra},
                         target_);
     after.variables = made.results();

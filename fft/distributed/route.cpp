@@ -202,19 +202,27 @@ std::vector<Route> routes(const Problem& problem, const Ends& ends, int ranks) {
   return best;
 }
 
-Route in_slices_of(std::int64_t most_bytes, const Route& route, const Problem& problem) {
+Route in_tiles(const Route& route, const Problem& problem) {
+  const std::size_t innermost = problem.input.order.back();
+  const auto tile_bytes = [&](const std::vector<std::size_t>& axes) {
+    double total = bytes(problem.output_type());
+    for (const std::size_t axis : axes) {
+      total *= static_cast<double>(problem.axes[axis].all_modes());
+    }
+    const std::int64_t neighbours = std::min(usual_run, problem.axes[innermost].length);
+    return total * static_cast<double>(std::ranges::count(axes, innermost) == 0 ? neighbours : 1);
+  };
   Route longer;
   for (const Stop& stop : route) {
     longer.push_back({stop.distribution});
-    std::int64_t slice_bytes = bytes(problem.output_type());
     for (const std::size_t axis : stop.axes) {
-      const std::int64_t extent = problem.axes[axis].all_modes();
-      if (!longer.back().axes.empty() && extent > 1 && slice_bytes * extent > most_bytes) {
-        longer.push_back({stop.distribution});
-        slice_bytes = bytes(problem.output_type());
+      std::vector<std::size_t>& axes = longer.back().axes;
+      axes.push_back(axis);
+      if (axes.size() > 1 && problem.axes[axis].length > 1 &&
+          tile_bytes(axes) > largest_tile_bytes) {
+        axes.pop_back();
+        longer.push_back({stop.distribution, {axis}});
       }
-      longer.back().axes.push_back(axis);
-      slice_bytes *= extent;
     }
   }
   return longer;

@@ -24,8 +24,13 @@ struct Ends {
 /// are the same on every rank.
 std::vector<Route> routes(const Problem& problem, const Ends& ends, int ranks);
 
-/// Repeats each stop at which a slice along all of its axes would be larger than this, with a few
-/// of them each time.
-Route in_slices_of(std::int64_t most_bytes, const Route& route, const Problem& problem);
+/// A tile is whole along the axes that are transformed together, and has this many neighbours along
+/// the innermost if it can: enough for any vector, and for whole cache lines.
+inline constexpr std::int64_t usual_run = 16;
+/// It should still stay in the last cache.
+inline constexpr std::int64_t largest_tile_bytes = 4 << 20;
+
+/// Repeats each stop whose tiles would be too large, with a few of its axes each time.
+Route in_tiles(const Route& route, const Problem& problem);
 
 } // namespace weir::fft::distributed

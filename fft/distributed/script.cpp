@@ -165,16 +165,6 @@ private:
            std::ranges::all_of(scene.chunks, can_land);
   }
 
-  /// Gives what arrives its places, which join the next scene's sources.
-  void place_arrivals(Scene& scene, bool is_in_output) {
-    for (Chunk& chunk : scene.chunks) {
-      for (auto& [peer, piece] : chunk.receives) {
-        piece = is_in_output ? Piece{piece.box, Area::Output}
-                             : sources_.emplace_back(landing_.take(piece.box, scene.phase.after()));
-      }
-    }
-  }
-
   /// Where the next phase finds what stays on this rank. If this phase or that one only copies,
   /// then the caller's array serves, and spares a copy.
   Area area_of_what_stays(std::size_t number, bool is_in_output) const {
@@ -186,8 +176,8 @@ private:
     return is_in_output || only_leaves ? Area::Output : only_enters ? Area::Input : Area::Workspace;
   }
 
-  /// Chunks take two places in turn. It returns the stack as it is above both.
-  Stack place_departures(Scene& scene, Stack stack) {
+  /// Chunks take two places in turn.
+  void place_departures(Scene& scene, Stack& stack) {
     const Field& field = scene.phase.after();
     for (const std::size_t first : {0, 1}) {
       const Stack start = stack;
@@ -201,11 +191,51 @@ private:
         stack = own.used() > stack.used() ? own : stack;
       }
     }
-    return stack;
+  }
+
+  /// What arrives joins the next scene's sources. With no stack, it goes straight to the output.
+  void place_arrivals(Scene& scene, Stack* stack) {
+    for (Chunk& chunk : scene.chunks) {
+      for (auto& [peer, piece] : chunk.receives) {
+        piece = stack == nullptr
+                    ? Piece{piece.box, Area::Output}
+                    : sources_.emplace_back(stack->take(piece.box, scene.phase.after()));
+      }
+    }
+  }
+
+  /// The phase reads at one end of the workspace, and writes at the other. What arrives goes
+  ///
+  /// - to the output, if the last phase can work in place there;
+  /// - else over what was read, if nothing arrives before the phase is over;
+  /// - else beside what is written.
+  void place(Scene& scene, std::size_t number, const Box& wanted, const Box& stays) {
+    const Field& field = scene.phase.after();
+    const bool is_in_output = lands_in_output(scene, number, wanted);
+    const bool overwrites =
+        !is_in_output && read_.used() > 0 && scene.hop && scene.chunks.size() == 1;
+    Stack written = read_.opposite();
+    Stack overwritten = read_.emptied();
+    place_arrivals(scene, is_in_output ? nullptr : overwrites ? &overwritten : &written);
+
+    const Area area = area_of_what_stays(number, is_in_output);
+    const Piece own = area == Area::Workspace ? written.take(stays, field) : Piece{stays, area};
+    if (overwrites && area == Area::Workspace && number + 2 < phases_.size()) {
+      scene.kept = {own, overwritten.take(stays, field)}; // the next phase writes where it lies
+    }
+    sources_.push_back(is_in_output ? Piece{wanted, area} : scene.kept ? scene.kept->second : own);
+    for (Chunk& chunk : scene.chunks) {
+      chunk.targets.push_back(own);
+    }
+
+    const Stack next_read = overwrites ? overwritten : written;
+    place_departures(scene, written);
+    script_.workspace_bytes = std::max(script_.workspace_bytes,
+                                       written.used() + std::max(read_.used(), overwritten.used()));
+    read_ = next_read;
   }
 
   void add_exchange(Scene& scene, std::size_t number) {
-    const Field& field = scene.phase.after();
     const std::vector<int> group =
         distribution(number).group(distribution(number + 1), rank_, ranks_);
     scene.chunks = chunks_of(number, group);
@@ -213,32 +243,8 @@ private:
       scene.hop = std::min(scene.phase.stop, phases_[number + 1].stop);
       scene.exchange = exchange_for(number);
     }
-    const Box wanted = box_in(number + 1, rank_, field);
-    const Box stays = intersection(box_in(number, rank_, field), wanted);
-    const bool is_in_output = lands_in_output(scene, number, wanted);
-
-    // Without overlap, what arrives can take the room of what the phase has read.
-    const Stack read = landing_;
-    const bool reuses = read.used() > 0 && !is_in_output && scene.hop && scene.chunks.size() == 1;
-    landing_ = reuses ? read.emptied() : read.opposite();
-    sources_ = {{wanted, Area::Output}};
-    place_arrivals(scene, is_in_output);
-    Stack apart = read.opposite();
-    Stack& written = reuses ? apart : landing_;
-    const Area area = area_of_what_stays(number, is_in_output);
-    const Piece own = area == Area::Workspace ? written.take(stays, field) : Piece{stays, area};
-    sources_.front() = is_in_output ? sources_.front() : own;
-    if (reuses && area == Area::Workspace && number + 2 < phases_.size()) {
-      // The next phase writes where this one has.
-      scene.kept = {own, sources_.front() = landing_.take(stays, field)};
-    }
-    const std::int64_t written_bytes = place_departures(scene, written).used();
-    for (Chunk& chunk : scene.chunks) {
-      chunk.targets.push_back(own);
-    }
-    script_.workspace_bytes =
-        std::max(script_.workspace_bytes,
-                 written_bytes + std::max(read.used(), reuses ? landing_.used() : 0));
+    const Box wanted = box_in(number + 1, rank_, scene.phase.after());
+    place(scene, number, wanted, intersection(box_in(number, rank_, scene.phase.after()), wanted));
   }
 
   std::vector<Phase> phases_;
@@ -251,7 +257,7 @@ private:
   Script script_;
   /// Of the scene to come, and the end of the workspace where they lie.
   std::vector<Piece> sources_;
-  Stack landing_;
+  Stack read_;
 };
 
 } // namespace

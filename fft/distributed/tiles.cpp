@@ -13,12 +13,8 @@ using transforms::dft::round_up;
 
 namespace {
 
-/// Enough neighbours to fill any vector, and whole cache lines.
-constexpr std::int64_t usual_run = 16;
 constexpr std::int64_t least_tile_bytes = 256 << 10;
 constexpr std::int64_t gpu_tile_bytes = 16 << 20;
-/// Long lines take fewer neighbours than they would like, rather than pass this.
-constexpr std::int64_t largest_tile_bytes = 16 << 20;
 
 /// Keeps the points of a line out of each other's sets of the cache: rows become an odd number of
 /// cache lines long, and planes an odd number of rows. But rows that only the lanes run along are
@@ -28,7 +24,7 @@ Index padded(Index shape, const Order& order, const Phase& phase, ir::Type type)
   const std::size_t inner = order[most_axes - 1];
   const std::size_t next = order[most_axes - 2];
   if (!phase.transforms(inner) && !phase.transforms(next) && shape[next] > 1 &&
-      shape[inner] % usual_run != 0 && !getenv("NOJOIN")) {
+      shape[inner] % usual_run != 0) {
     const std::int64_t rows = line / std::gcd(line, shape[inner]);
     shape[next] = (ceil_div(shape[next], rows) | 1) * rows;
     return shape;
@@ -45,7 +41,7 @@ Index padded(Index shape, const Order& order, const Phase& phase, ir::Type type)
 
 } // namespace
 
-Tiles::Tiles(const Problem& problem, const Phase& phase, const Box& box,
+Tiles::Tiles(const Problem& problem, const Phase& phase, const Box& box, const Order& users_order,
              const fft::Options& options)
     : problem_(&problem), phase_(&phase) {
   if (box.volume() == 0) {
@@ -58,8 +54,9 @@ Tiles::Tiles(const Problem& problem, const Phase& phase, const Box& box,
           {slots_, std::int64_t(task.before.variables), std::int64_t(task.after.variables)});
     }
   }
-  choose_shape(box, options.machine.gpu ? gpu_tile_bytes
-                                        : std::max(options.machine.l2_bytes / 4, least_tile_bytes));
+  choose_shape(box, users_order,
+               options.machine.gpu ? gpu_tile_bytes
+                                   : std::max(options.machine.l2_bytes / 4, least_tile_bytes));
   // With too few tiles to go round, their transforms have the threads.
   if (const std::int64_t count = volume(counts_in(box));
       !options.machine.gpu && 2 * count > options.threads) {
@@ -76,9 +73,9 @@ Tiles::Tiles(const Problem& problem, const Phase& phase, const Box& box,
   }
 }
 
-/// It first takes a short run along the innermost axes of the input and the output, and then grows
-/// from the inside out.
-void Tiles::choose_shape(const Box& box, std::int64_t budget_bytes) {
+/// It first takes a short run along the innermost axes of the workspace and of the user's array,
+/// and then grows from the inside out.
+void Tiles::choose_shape(const Box& box, const Order& users_order, std::int64_t budget_bytes) {
   const Index whole = box.shape();
   for (std::size_t axis = 0; axis < most_axes; ++axis) {
     shape_[axis] = phase_->transforms(axis) ? problem_->axes[axis].length : 1;
@@ -90,7 +87,7 @@ void Tiles::choose_shape(const Box& box, std::int64_t budget_bytes) {
       shape_[axis] = std::clamp(room / slice, shape_[axis], std::max(most, shape_[axis]));
     }
   };
-  for (const std::size_t axis : {problem_->input.order.back(), problem_->output.order.back()}) {
+  for (const std::size_t axis : {problem_->input.order.back(), users_order.back()}) {
     grow(axis, std::min(usual_run, whole[axis]), largest_tile_bytes);
   }
   for (const std::size_t axis : std::views::reverse(problem_->input.order)) {

@@ -7,8 +7,10 @@ namespace weir::fft::distributed {
 
 class Tiles {
 public:
-  /// For a phase in which this rank has the box.
-  Tiles(const Problem& problem, const Phase& phase, const Box& box, const fft::Options& options);
+  /// For a phase in which this rank has the box. It may meet an array that lies in the user's
+  /// order.
+  Tiles(const Problem& problem, const Phase& phase, const Box& box, const Order& users_order,
+        const fft::Options& options);
 
   /// The memory that all threads need together.
   std::int64_t bytes() const { return bytes_ * threads_; }
@@ -27,7 +29,7 @@ private:
     std::int64_t offset = 0;
   };
 
-  void choose_shape(const Box& box, std::int64_t budget_bytes);
+  void choose_shape(const Box& box, const Order& users_order, std::int64_t budget_bytes);
   /// How many tiles a box has along each axis.
   Index counts_in(const Box& box) const;
 

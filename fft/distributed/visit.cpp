@@ -19,21 +19,23 @@ public:
         rooms_(&rooms) {}
 
   void run() const {
-    const std::span<const Task> tasks = phase_->tasks;
-    if (tasks.empty()) {
+    if (phase_->tasks.empty()) {
       hand_on();
       return;
     }
-    for (auto first = tasks.begin();; ++first) {
-      const auto last = std::find_if(first, tasks.end(), std::mem_fn(&Task::is_operator));
-      const Field& field = first == tasks.end() ? phase_->after() : first->before;
+    std::span<const Task> left = phase_->tasks;
+    for (bool is_first = true;; is_first = false) {
+      const auto work = std::ranges::find_if(left, &Task::is_operator);
+      const bool is_last = work == left.end();
+      const Field& field = is_last ? phase_->after() : work->before;
       for (std::size_t variable = 0; variable < field.variables; ++variable) {
-        sweep({first, last}, variable, first == tasks.begin(), last == tasks.end());
+        sweep({left.begin(), work}, variable, is_first, is_last);
       }
-      if (last == tasks.end()) {
+      if (is_last) {
         return;
       }
-      apply(*(first = last));
+      apply(*work);
+      left = {work + 1, left.end()};
     }
   }
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import numbers
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType
@@ -43,7 +44,7 @@ Step = str | Derivative | Callable[..., Any]
 
 @contextlib.contextmanager
 def _alone(ranks: _core.MpiRanks) -> Iterator[None]:
-    """For one rank's preparations. The others learn of a failure in their next collective step."""
+    """For one rank's own work. A failure raises here, and in the others' next collective step."""
     try:
         yield
     except Error as error:
@@ -61,19 +62,36 @@ def _text_of(kernel: Program, leading: list[str]) -> tuple[bytes, bytes, bytes]:
     """The kernel's source or its graph, given the types of its first parameters."""
     if not isinstance(kernel._origin, FunctionType):
         return kernel._origin
-    names = list(inspect.signature(kernel._origin).parameters)
+    parameters = inspect.signature(kernel._origin).parameters
+    names = list(parameters)
+    for name in names[: len(leading)]:
+        if parameters[name].default is not inspect.Parameter.empty:
+            raise Error(
+                f"error: {name} has a default, but the variables and wavenumbers of this call "
+                f"take the first {len(leading)} parameters of {kernel._origin.__name__}"
+            )
     samples = [np.dtype(name).type(0) for name in leading[: len(names)]]
     graph = kernel.to_json(*samples, **dict.fromkeys(names[len(samples) :], 0.0))
     return b"<kernel>", graph.encode(), b""
 
 
 def _defaults_of(steps: Iterable[Step]) -> dict[str, Any]:
+    """Equal names are one scalar, which has a default only if all its kernels give the same."""
+    found: dict[str, list[Any]] = {}
+    for function in filter(None, map(_function_of, steps)):
+        for name, parameter in inspect.signature(function).parameters.items():
+            found.setdefault(name, []).append(parameter.default)
     return {
-        name: parameter.default
-        for function in filter(None, map(_function_of, steps))
-        for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.default is not parameter.empty
+        name: defaults[0]
+        for name, defaults in found.items()
+        if all(isinstance(each, numbers.Real) and each == defaults[0] for each in defaults)
     }
+
+
+def _real(name: str, value: Any) -> float:
+    if np.iscomplexobj(value):
+        raise Error(f"error: the scalar {name} must be real, but is {value}")
+    return float(value)
 
 
 def _step_of(step: Step) -> _core.MpiStep:
@@ -118,7 +136,7 @@ class Chain:
                     f"error: the kernels take the scalars ({', '.join(chain.scalars)}), "
                     f"but the call gives ({', '.join(scalars)})"
                 )
-            values = [float(given[name]) for name in chain.scalars]
+            values = [_real(name, given[name]) for name in chain.scalars]
             if out is None:
                 outputs = [self._new_output(chain, inputs[0]) for _ in range(chain.results)]
             else:

@@ -1,5 +1,6 @@
 """Derivatives, convolutions and users' kernels, against formulas on the whole array."""
 
+import inspect
 import math
 
 import numpy as np
@@ -66,8 +67,9 @@ def test_laplacian_between_walls(comm, kind, wave, first, spacing):
     serial.assert_part(plan.laplacian(u[plan.input_box]), -squared * u, plan.input_box, 10)
 
 
-def test_convolution_is_that_of_the_kept_modes(comm):
-    plan = weir.mpi.Plan(comm, (12, 16), prune="2/3", norm="forward")
+@pytest.mark.parametrize("prune", ["2/3", (8, 10)])
+def test_convolution_is_that_of_the_kept_modes(comm, prune):
+    plan = weir.mpi.Plan(comm, (12, 16), prune=prune, norm="forward")
     a, b = (field(seed, plan.output_shape, np.complex128) for seed in (0, 1))
     full = plain_convolution(np.fft.fftshift(a), np.fft.fftshift(b))
     got = plan.convolve(a[plan.output_box], b[plan.output_box])
@@ -166,3 +168,42 @@ def test_what_would_be_wrong_is_refused(comm, plan):
         walls.derivative(walls.empty_input(), 1)
     with pytest.raises(weir.Error, match="axis 0 is not transformed"):
         walls.derivative(walls.empty_input(), 0)
+    sines = weir.mpi.Plan(comm, (12, 12), float, ("dct2", "dst2"), prune="2/3")
+    with pytest.raises(weir.Error, match="two waves of dst2, as along axis 1, is no sum"):
+        sines.convolve(sines.empty_output(), sines.empty_output())
+    integers = weir.mpi.Plan(comm, (4, 4), int, "none")
+    with pytest.raises(weir.Error, match="takes floats or complex numbers, not int64"):
+        integers.chain("product")(integers.empty_output())
+
+
+def damp(u, kx, ky, kz, nu=0.1):
+    return u * nu
+
+
+@pytest.mark.parametrize("kernel", [damp, weir.parse(inspect.getsource(damp))])
+def test_a_second_variable_is_not_taken_for_a_wavenumber(plan, kernel):
+    with pytest.raises(weir.Error, match="nu has a default, but .* first 5 parameters"):
+        plan.chain(kernel)([plan.empty_output()] * 2)
+
+
+def test_scalars_that_are_ambiguous_or_complex(plan):
+    both = plan.chain(heat, damp)
+    with pytest.raises(weir.Error, match=r"take the scalars \(t, nu\), but the call gives \(t\)"):
+        both(plan.empty_output(), t=1)
+    with pytest.raises(weir.Error, match="the scalar nu must be real"):
+        both(plan.empty_output(), t=1, nu=np.complex128(1j))
+
+
+def test_product_of_spectra(plan):
+    a, b = (field(seed, plan.output_shape, np.complex128) for seed in (0, 1))
+    got = plan.chain("product")([a[plan.output_box], b[plan.output_box]])
+    serial.assert_part(got, a * b, plan.output_box)
+
+
+def test_wavenumbers_whose_squares_pass_the_range_of_float32(comm):
+    length = 3e22
+    plan = weir.mpi.Plan(comm, (8, 8), np.float32, domain=(length, length))
+    wave = np.outer(np.ones(8), np.cos(np.arange(8) * np.pi / 4))
+    got = plan.inverse_laplacian((1e-20 * wave).astype(np.float32)[plan.input_box])
+    exact = -1e-20 * (length / (2 * np.pi)) ** 2 * wave
+    serial.assert_part(got, exact.astype(np.float32), plan.input_box)

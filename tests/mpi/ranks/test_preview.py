@@ -47,6 +47,12 @@ def test_workspace_is_two_copies_and_a_tile(grid, dtype, variables):
             assert used <= 2 * share + 2**21
 
 
+@pytest.mark.parametrize("order", [(), (2, 1, 0)])
+def test_a_tile_is_no_third_copy(order):
+    outline = preview(4, (256, 256, 64), input=Layout((2, 2)), output=Layout(order=order), chunks=1)
+    assert outline.cost().workspace_bytes <= 2 * 2**24 + 2**22
+
+
 @pytest.mark.parametrize(
     ("kind", "length", "modes"),
     [("c2c", 12, 7), ("c2c", 13, 9), ("c2c", 1, 1), ("r2c", 12, 4), ("r2c", 256, 86)]

@@ -3,6 +3,7 @@
 WEIR_RANDOM_SEED and WEIR_RANDOM_CASES choose other cases, and more.
 """
 
+import dataclasses
 import os
 
 import numpy as np
@@ -97,7 +98,7 @@ def run(plan, own_rng, values, is_backward):
     return results
 
 
-def compare(comm, seed, **fixed):
+def compare(comm, seed):
     rng, own_rng = np.random.default_rng(seed), np.random.default_rng([*seed, comm.rank])
     shape = random_shape(rng)
     kinds, dtype = random_kinds(rng, shape)
@@ -114,7 +115,7 @@ def compare(comm, seed, **fixed):
         "threads": int(own_rng.choice([1, 1, 2])),
     }
     print(f"Plan(comm, {shape}, {dtype!r}, {kinds}, prune={modes}, **{options})")
-    plan = weir.mpi.Plan(comm, shape, dtype, kinds, prune=modes, **options | fixed)
+    plan = weir.mpi.Plan(comm, shape, dtype, kinds, prune=modes, **options)
     assert plan.output_shape == tuple(modes)
     for box, whole in (plan.input_box, shape), (plan.output_box, modes):
         held = np.zeros(whole, int)
@@ -135,3 +136,34 @@ def compare(comm, seed, **fixed):
 @pytest.mark.parametrize("case", range(CASES))
 def test_against_the_serial_result(comm, case):
     compare(comm, (SEED, comm.size, case))
+
+
+def spread(u):
+    return u, 2 * u, u * u
+
+
+def gather(a, b, c, k0, k1, k2):
+    return a * k0 + b * k1 + c * k2
+
+
+@pytest.mark.parametrize("case", range(CASES // 10))
+def test_chains(comm, case):
+    """All have one problem and one order, so that their kernels are compiled once."""
+    rng = np.random.default_rng([SEED, comm.size, case])
+    shape, kinds, modes = (9, 6, 8), ("c2c", "dct2", "r2c"), (6, 4, 3)
+    layout = dataclasses.replace(random_layout(rng, comm, shape), order=())
+    options = {
+        "input": layout,
+        "output": random_layout(rng, comm, modes),
+        "chunks": rng.integers(3),
+    }
+    plan = weir.mpi.Plan(comm, shape, float, kinds, prune=modes, **options)
+    x = serial.random_array(rng, shape, np.float64)
+    k = np.ix_(np.fft.fftfreq(6, 1 / 6), np.arange(4), np.arange(3))
+    y = gather(*(serial.forward(each, kinds, modes) for each in spread(x)), *k)
+
+    own = x[plan.input_box].copy()
+    chain = plan.chain(spread, "forward", gather, "backward", "forward", "backward")
+    got = chain(own, own if rng.random() < 0.5 else None)
+    once = serial.forward(serial.backward(y, kinds, shape), kinds, modes)
+    serial.assert_part(got, serial.backward(once, kinds, shape), plan.input_box, 5)
