@@ -23,8 +23,15 @@ bool is_running() {
   return started != 0 && ended == 0;
 }
 
+#ifdef OPEN_MPI
+constexpr bool is_for_open_mpi = true;
+#else
+constexpr bool is_for_open_mpi = false;
+#endif
+
+/// The one that answers, which is the program's own if that has another than this plugin.
 std::string library() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  std::array<char, std::max(MPI_MAX_LIBRARY_VERSION_STRING, 8192)> text{}; // as MPICH has it
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   const std::string all = text.data();
@@ -196,6 +203,11 @@ private:
 } // namespace
 
 void weir_plugin_open_network(int communicator, Refuse refuse, std::unique_ptr<Network>& result) {
+  // Open MPI and the family of MPICH have handles of different types.
+  if (library().starts_with("Open MPI") != is_for_open_mpi) {
+    refuse(fmt::format("Weir was built for {}, but the program uses {}; build it with that MPI",
+                       is_for_open_mpi ? "Open MPI" : "an MPI like MPICH", library()));
+  }
   if (!is_running()) {
     refuse(fmt::format("MPI is not running, or the program uses another MPI than the one that Weir "
                        "was built for, {}",
