@@ -19,6 +19,8 @@ struct Code {
   std::string name;
   std::string source;
   std::string header;
+  /// For each line of the source, the location of the node that it comes from, if there is one.
+  std::vector<ir::Location> origins{};
 };
 
 /// Stand-alone OpenMP C++, and its C header.
@@ -63,5 +65,43 @@ struct HostedGpuCode {
 };
 
 HostedGpuCode generate_hosted_gpu(const ir::Program& program, const Options& options);
+
+// For profiles.
+
+/// Watched code must be given one before it runs, through `void weir_watch(const Watcher*)`. Only
+/// the thread that called the code calls it.
+struct Watcher {
+  static constexpr std::int64_t end_of_call = -1;
+
+  void* self;
+  /// The work that follows is for the nodes on this line of the program's source. A call begins
+  /// with 0, and unless it fails ends with `end_of_call`.
+  void (*enter)(void* self, std::int64_t line);
+  /// So many threads are about to run a parallel function or a kernel.
+  void (*spawn)(void* self, std::int64_t team, std::int64_t threads);
+};
+
+/// Something that lowering has made of a node.
+struct Trait {
+  enum class Kind : std::uint8_t { Vector, Check, Atomic, Lock };
+
+  Kind kind = Kind::Vector;
+  ir::Location origin{};
+  /// The line that the watcher was told of, if any.
+  int line = 0;
+  /// The parallel function or the kernel that it is in, as `Watcher::spawn` numbers them.
+  std::optional<std::int64_t> team{};
+  /// The message of a check.
+  std::string message{};
+};
+
+struct WatchedCode {
+  /// For a CPU, just the host's.
+  HostedGpuCode hosted;
+  std::vector<Trait> traits;
+};
+
+/// The hosted code for the machine, unchanged but for the calls to its watcher.
+WatchedCode generate_watched(const ir::Program& program, const Options& options);
 
 } // namespace weir::codegen

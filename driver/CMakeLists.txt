@@ -1,1 +1,2 @@
 weir_folder(driver USES weir_frontend weir_transforms weir_codegen weir_runtime)
+target_link_libraries(weir_driver PRIVATE nlohmann_json::nlohmann_json)

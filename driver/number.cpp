@@ -88,6 +88,16 @@ std::string number_text(const ir::Scalar& value) {
                          : fmt::to_string(static_cast<std::uint64_t>(value.integer()));
 }
 
+std::string duration_text(double seconds) {
+  if (seconds < 1e-6) {
+    return fmt::format("{:.1f} ns", seconds * 1e9);
+  }
+  if (seconds < 1e-3) {
+    return fmt::format("{:.2f} us", seconds * 1e6);
+  }
+  return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
+}
+
 bool is_finite(const ir::Scalar& value) {
   return std::isfinite(value.complex().real()) && std::isfinite(value.complex().imag());
 }

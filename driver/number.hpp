@@ -14,6 +14,9 @@ std::optional<ir::Scalar> parse_number(std::string_view text);
 /// The shortest text that reads back as the same value of its type.
 std::string number_text(const ir::Scalar& value);
 
+/// "1.25 ms"
+std::string duration_text(double seconds);
+
 bool is_finite(const ir::Scalar& value);
 
 /// The value as an array of rank 0.

@@ -2,6 +2,7 @@
 
 #include "ir/dft.hpp"
 #include "ir/format/json.hpp"
+#include "ir/specialise.hpp"
 #include "ir/validate.hpp"
 #include "runtime/compile.hpp"
 #include "transforms/fourier/deriving.hpp"
@@ -35,26 +36,32 @@ codegen::Options codegen_options(const Options& options, const std::string& name
   return {options.machine, name, options.checked};
 }
 
-/// Scheduled, and with fast transforms in place of the Dft nodes that the schedule has left.
-transforms::Scheduled ready_to_lower(const ir::Program& program, const Options& options) {
-  transforms::Scheduled ready = schedule(program, options);
-  ready.program = transforms::fourier::derive_all(ready.program, options.machine);
-  return ready;
+runtime::Compiled compiled(const std::string& key, const Options& options,
+                           const std::function<runtime::Generated()>& generate) {
+  if (options.cached) {
+    return runtime::compile_cached(key, options.machine, generate);
+  }
+  runtime::Generated text = generate();
+  return {runtime::compile(text.source, options.machine), std::move(text.note)};
+}
+
+/// Steps that a user has written might be refused once sizes are fixed.
+bool may_fix_sides(const Options& options) {
+  return options.target == Target::Cpu && options.schedule.size() == 1;
 }
 
 /// The note lists the open sides, so that a hit in the cache knows them too.
 runtime::Compiled compiled_for_cpu(const ir::Program& program, const Options& options) {
-  return runtime::compile_cached(cache_key(program, options), options.machine, [&] {
+  return compiled(cache_key(program, options), options, [&] {
     const transforms::Scheduled ready = ready_to_lower(program, options);
     return runtime::Generated{codegen::generate_hosted_cpp(ready.program, codegen_options(options)),
                               fmt::to_string(fmt::join(ready.open_sides, "\n"))};
   });
 }
 
-/// Steps that a user has written might be refused once sizes are fixed.
 Engine cpu_engine_for(const ir::Program& program, const Options& options) {
   const runtime::Compiled general = compiled_for_cpu(program, options);
-  if (general.note.empty() || options.schedule.size() != 1) {
+  if (general.note.empty() || !may_fix_sides(options)) {
     return native_engine(general.module);
   }
   std::vector<std::string> sides;
@@ -78,8 +85,8 @@ Engine gpu_engine_for(const ir::Program& program, const Options& options,
   const std::string key =
       fmt::format("{} {} {}\n{}", info_of(options.target).name, options.machine.gpu.value().arch,
                   device->compiler(), cache_key(program, options));
-  const runtime::Compiled compiled = runtime::compile_cached(key, options.machine, generate_hosted);
-  return gpu_engine(program, options.checked, compiled.module, device, compiled.note);
+  const runtime::Compiled host = compiled(key, options, generate_hosted);
+  return gpu_engine(program, options.checked, host.module, device, host.note);
 }
 
 std::shared_ptr<Device> device_for(const Options& options) {
@@ -110,6 +117,29 @@ transforms::Scheduled schedule(const ir::Program& program, const Options& option
                                         error.what(), to_string(scheduled.schedule)));
   }
   return scheduled;
+}
+
+transforms::Scheduled ready_to_lower(const ir::Program& program, const Options& options) {
+  transforms::Scheduled ready = schedule(program, options);
+  ready.program = transforms::fourier::derive_all(ready.program, options.machine);
+  return ready;
+}
+
+ir::Program as_called(const ir::Program& program, const Options& options,
+                      std::span<const View> arguments) {
+  const Signature signature = signature_of(program, options.passed_sizes);
+  const ir::Environment given = infer_symbols(signature, {arguments.begin(), arguments.end()});
+  ir::Substitution lengths;
+  for (const ir::Expr& symbol : ir::length_symbols(program)) {
+    lengths.emplace(symbol.name(), ir::constant(evaluate_known(symbol, given)));
+  }
+  ir::Program fixed = lengths.empty() ? program : ir::specialise(program, lengths);
+  if (!may_fix_sides(options)) {
+    return fixed;
+  }
+  const ir::Substitution sides = short_sides(signature, Binding(signature, arguments).sizes(),
+                                             schedule(fixed, options).open_sides);
+  return sides.empty() ? fixed : ir::specialise(fixed, sides);
 }
 
 codegen::Code generate(const ir::Program& program, const Options& options,

@@ -15,6 +15,8 @@ struct Options {
   transforms::Schedule schedule{};
   /// Whether to keep the run-time checks.
   bool checked = true;
+  /// Whether the code goes through the disk cache.
+  bool cached = true;
   /// Sizes that callers pass even if a dimension gives them.
   std::set<std::string> passed_sizes{};
   /// The files, besides the program's own, that its locations point into.
@@ -26,6 +28,14 @@ transforms::Schedule automatic_schedule();
 
 /// Applies the options' schedule, and validates what comes of it.
 transforms::Scheduled schedule(const ir::Program& program, const Options& options);
+
+/// Scheduled, and with fast transforms in place of the Dft nodes that the schedule has left.
+transforms::Scheduled ready_to_lower(const ir::Program& program, const Options& options);
+
+/// The program that `compile` schedules for a call with these arguments. It has their values in
+/// place of the lengths of transforms, and of short sides where that pays.
+ir::Program as_called(const ir::Program& program, const Options& options,
+                      std::span<const View> arguments);
 
 /// Stand-alone code for the target's platform, exported under `name` if that is given. The
 /// lengths of transforms must be constants.

@@ -44,8 +44,11 @@ using EngineBuilder = std::function<Engine(const ir::Program&)>;
 /// Builds an engine for each set of values that calls give these sizes and scalar parameters, at
 /// the first such call, from the program with those values in place.
 Engine specialising_engine(ir::Program program, std::vector<ir::Expr> symbols, EngineBuilder build);
-/// For a program with batched products, whose sides these sizes give. A call with many elements, in
-/// which all those are short, gets an engine of its own, with each of its short sizes in place.
+/// For a program with batched products, whose sides these sizes give: each short size of a call
+/// with many elements, in which all those are short. Otherwise nothing is worth fixing.
+ir::Substitution short_sides(const Signature& signature, Extents sizes,
+                             std::span<const std::string> sides);
+/// A call that has short sides gets an engine of its own, with them in place.
 Engine fixing_short_sides(Engine general, ir::Program program, std::vector<std::string> sides,
                           EngineBuilder build);
 

@@ -124,20 +124,26 @@ Engine specialising_engine(ir::Program program, std::vector<ir::Expr> symbols,
   };
 }
 
+ir::Substitution short_sides(const Signature& signature, Extents sizes,
+                             std::span<const std::string> sides) {
+  ir::Substitution values = named(signature, sizes);
+  const bool is_large = elements_of_arguments(signature, values) >= many_elements;
+  std::erase_if(values, [](const auto& size) {
+    return size.second.as_integer() < 1 ||
+           size.second.as_integer() > transforms::longest_small_side;
+  });
+  const auto is_short = [&](const std::string& side) { return values.contains(side); };
+  const bool pays = is_large && !sides.empty() && std::ranges::all_of(sides, is_short);
+  return pays ? values : ir::Substitution{};
+}
+
 Engine fixing_short_sides(Engine general, ir::Program program, std::vector<std::string> sides,
                           EngineBuilder build) {
   return [general = std::move(general), sides = std::move(sides),
           known = std::make_shared<Specialisations>(std::move(program), std::move(build))](
              const Signature& signature, Extents sizes) {
-    ir::Substitution values = named(signature, sizes);
-    const bool is_large = elements_of_arguments(signature, values) >= many_elements;
-    std::erase_if(values, [](const auto& size) {
-      return size.second.as_integer() < 1 ||
-             size.second.as_integer() > transforms::longest_small_side;
-    });
-    const auto is_short = [&](const std::string& side) { return values.contains(side); };
-    const bool pays = is_large && std::ranges::all_of(sides, is_short);
-    return (pays ? known->engine_for(values) : general)(signature, sizes);
+    const ir::Substitution values = short_sides(signature, sizes, sides);
+    return (values.empty() ? general : known->engine_for(values))(signature, sizes);
   };
 }
 

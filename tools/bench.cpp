@@ -1,6 +1,6 @@
+#include "driver/number.hpp"
 #include "driver/timing.hpp"
 #include "ir/format/cost.hpp"
-#include "runtime/toolchain.hpp"
 #include "tools/call.hpp"
 #include "tools/commands.hpp"
 
@@ -8,16 +8,6 @@
 
 namespace weir::tools {
 namespace {
-
-std::string duration_text(double seconds) {
-  if (seconds < 1e-6) {
-    return fmt::format("{:.1f} ns", seconds * 1e9);
-  }
-  if (seconds < 1e-3) {
-    return fmt::format("{:.2f} us", seconds * 1e6);
-  }
-  return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
-}
 
 /// None if the count depends on data, or is only a bound.
 std::optional<double> operations_per_call(const Call& call) {
@@ -32,27 +22,18 @@ std::optional<double> operations_per_call(const Call& call) {
   return total;
 }
 
-std::string conditions(const driver::Kernel& kernel) {
-  if (kernel.device()) {
-    return kernel.device()->name() + ", with the data already on the device";
-  }
-  const int threads = runtime::thread_count();
-  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
-}
-
 } // namespace
 
 std::string bench_command(const Request& request) {
   Call call = prepare_call(request);
-  std::string report =
-      fmt::format("timed {} ({})\n", describe(call, request), conditions(call.kernel));
+  std::string report = fmt::format("timed {} ({})\n", describe(call, request), conditions(call));
   const std::string agreement =
       request.check ? check(call, driver::outputs_of(call.kernel, call.arguments)) : "";
   const driver::Timing timing =
       driver::time_kernel(call.kernel, std::move(call.arguments), request.seconds);
   report += fmt::format("  {} per call (median of {} rounds of {}; best {})\n",
-                        duration_text(timing.median_seconds), timing.rounds, timing.calls_per_round,
-                        duration_text(timing.best_seconds));
+                        driver::duration_text(timing.median_seconds), timing.rounds,
+                        timing.calls_per_round, driver::duration_text(timing.best_seconds));
   if (const double operations = operations_per_call(call).value_or(0); operations > 0) {
     report += fmt::format("  {:.3g} GFLOP/s, counting the operations as the source is written\n",
                           operations / timing.median_seconds / 1e9);

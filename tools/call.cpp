@@ -3,6 +3,7 @@
 #include "driver/check.hpp"
 #include "driver/number.hpp"
 #include "runtime/npy.hpp"
+#include "runtime/toolchain.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -81,7 +82,7 @@ Call prepare_call(const Request& request) {
       program, std::move(values), request.random ? std::optional(seed) : std::nullopt);
   driver::Kernel kernel = driver::compile(program, options);
   ir::Environment symbols = driver::symbols_of(kernel.signature(), arguments);
-  return {std::move(program), std::move(kernel), std::move(arguments), std::move(symbols)};
+  return {std::move(program), options, std::move(kernel), std::move(arguments), std::move(symbols)};
 }
 
 std::string describe(const Call& call, const Request& request) {
@@ -94,6 +95,14 @@ std::string describe(const Call& call, const Request& request) {
   }
   return fmt::format("{} on {}{}{}", call.program.name, driver::info_of(target_of(request)).name,
                      values.empty() ? "" : ", with ", fmt::join(values, ", "));
+}
+
+std::string conditions(const Call& call) {
+  if (call.kernel.device()) {
+    return call.kernel.device()->name() + ", with the data already on the device";
+  }
+  const int threads = runtime::thread_count();
+  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
 }
 
 std::string check(const Call& call, const std::vector<driver::Output>& outputs) {

@@ -7,6 +7,8 @@ namespace weir::tools {
 
 std::string run_command(const Request& request);
 std::string bench_command(const Request& request);
+std::string profile_command(const Request& request);
+std::string tune_command(const Request& request);
 std::string compile_command(const Request& request);
 std::string transform_command(const Request& request);
 std::string inspect_command(const Request& request);

@@ -27,7 +27,10 @@ public:
         "FILE is a kernel (k.py, or k.py:name) or a graph (k.json).\n"
         "Environment: OMP_NUM_THREADS, WEIR_CACHE_DIR, NO_COLOR.\n"
         "Exit status: 1 for a fault in the input, 2 for wrong usage, 70 for a bug in Weir.");
-    add_run_and_bench();
+    add_run();
+    add_bench();
+    add_profile();
+    add_tune();
     add_compile();
     add_transform();
     add_inspect();
@@ -51,7 +54,8 @@ public:
     if (command_ == nullptr) {
       const std::vector<std::string> words = app_.remaining();
       throw UsageError(fmt::format(
-          "{}give a command: run, bench, compile, transform, inspect, fft, info or cache",
+          "{}give a command: run, bench, profile, tune, compile, transform, inspect, fft, info or "
+          "cache",
           words.empty() ? "" : fmt::format("'{}' is unknown; ", words.front())));
     }
     return command_(request_);
@@ -110,17 +114,66 @@ private:
     return add_path(parser, flag, request_.output, help);
   }
 
-  void add_run_and_bench() {
-    CLI::App* run = add_for_file("run", "Run a kernel, and print a summary", run_command);
-    CLI::App* bench = add_for_file("bench", "Time a kernel", bench_command);
-    for (CLI::App* parser : {run, bench}) {
-      parser->add_option("ARGUMENTS", request_.assignments, "NAME=VALUE or NAME=file.npy");
-      parser->add_flag("--random", request_.random, "Fill missing inputs with seeded random data");
-      parser->add_flag("--check", request_.check, "Compare the outputs with the interpreter's");
-    }
-    add_output(*run, "--out", "Write the outputs here, as NAME.npy")->type_name("DIR");
-    bench->add_option("--seconds", request_.seconds, "How long to time for; by default 1")
+  /// Without `--format`, an output whose extension is one of the formats has that format.
+  void add_format(CLI::App& parser, const std::vector<std::string>& formats) {
+    const CLI::Option* given =
+        parser
+            .add_option("--format", request_.format, "By default the output's extension, or text")
+            ->check(CLI::IsMember(formats));
+    add_output(parser, "-o,--output", "Write to this file");
+    parser.parse_complete_callback([this, given, formats] {
+      for (const std::string& format : formats) {
+        if (given->empty() && request_.output.ends_with('.' + format)) {
+          request_.format = format;
+        }
+      }
+    });
+  }
+
+  /// A command that calls a kernel.
+  CLI::App* add_for_call(const std::string& name, const std::string& summary, Command command) {
+    CLI::App* parser = add_for_file(name, summary, command);
+    parser->add_option("ARGUMENTS", request_.assignments, "NAME=VALUE or NAME=file.npy");
+    parser->add_flag("--random", request_.random, "Fill missing inputs with seeded random data");
+    return parser;
+  }
+
+  void add_check(CLI::App& parser) {
+    parser.add_flag("--check", request_.check, "Compare the outputs with the interpreter's");
+  }
+
+  void add_seconds(CLI::App& parser, std::string_view purpose, double by_default) {
+    parser.preparse_callback([this, by_default](std::size_t) { request_.seconds = by_default; });
+    parser
+        .add_option("--seconds", request_.seconds,
+                    fmt::format("How long to {} for; by default {:g}", purpose, by_default))
         ->check(CLI::Range(0.0, 86400.0));
+  }
+
+  void add_run() {
+    CLI::App* parser = add_for_call("run", "Run a kernel, and print a summary", run_command);
+    add_check(*parser);
+    add_output(*parser, "--out", "Write the outputs here, as NAME.npy")->type_name("DIR");
+  }
+
+  void add_bench() {
+    CLI::App* parser = add_for_call("bench", "Time a kernel", bench_command);
+    add_check(*parser);
+    add_seconds(*parser, "time", 1);
+  }
+
+  void add_profile() {
+    CLI::App* parser =
+        add_for_call("profile", "Time each map, and say what holds it back", profile_command);
+    add_check(*parser);
+    add_seconds(*parser, "time", 1);
+    add_format(*parser, {"text", "json", "html"});
+  }
+
+  void add_tune() {
+    CLI::App* parser = add_for_call("tune", "Search for a faster schedule", tune_command);
+    add_seconds(*parser, "search", 60);
+    add_output(*parser, "-o,--output", "Write the schedule to this file");
   }
 
   void add_compile() {
@@ -142,9 +195,7 @@ private:
   void add_inspect() {
     CLI::App* parser = add_for_file(
         "inspect", "Show the graph, with footprints, bytes and operations", inspect_command);
-    parser->add_option("--format", request_.format, "By default text")
-        ->check(CLI::IsMember({"text", "json", "dot", "svg", "html"}));
-    add_output(*parser, "-o,--output", "Write to this file");
+    add_format(*parser, {"text", "json", "dot", "svg", "html"});
   }
 
   void add_fft() {

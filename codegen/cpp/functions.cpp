@@ -22,15 +22,16 @@ public:
     host_function(function, "__attribute__((noinline)) ", " __restrict");
   }
 
-  std::string file(Threading threading) const {
+  Listing file(Threading threading) const {
     const std::string_view threads =
         threading == Threading::Pragma ? support::pragma_threads : support::gomp_threads;
-    return fmt::format(
-        "{}{}{}\nconstexpr int slots_per_thread = {}, no_memory_for_state = {};\n{}{}{}\n{}{}",
+    const std::string opening = fmt::format(
+        "{}{}{}\nconstexpr int slots_per_thread = {}, no_memory_for_state = {};\n{}{}{}\n",
         support::keep_branches, support::opening,
         module_->spawned.empty() ? support::one_thread : threads, module_->slots,
         no_memory_for_state, support::workspace, module_->slots > 0 ? support::reserve : "",
-        uses_locks_ ? support::lock : "", definitions(), support::closing);
+        uses_locks_ ? support::lock : "");
+    return Listing(opening) + definitions() + Listing(support::closing);
   }
 
   using StatementPrinter::operator();
@@ -145,7 +146,7 @@ private:
 
 } // namespace
 
-std::string functions_text(const Module& module, Threading threading) {
+Listing functions_text(const Module& module, Threading threading) {
   Printer printer(module);
   for (const Function& function : module.spawned) {
     printer.function(function);
@@ -163,7 +164,7 @@ std::string routines_text(std::span<const Function> routines, const std::string&
     printer.function(routine);
     entries += fmt::format("  weir::Routine<weir::{}>::call,\n", routine.name);
   }
-  return printer.file(Threading::Pragma) + fmt::format(R"(
+  return printer.file(Threading::Pragma).text() + fmt::format(R"(
 namespace weir {{
 template <auto> struct Routine;
 template <class... Arguments, void (*function)(Workspace&, Arguments...)> struct Routine<function> {{
@@ -177,7 +178,7 @@ template <class... Arguments, void (*function)(Workspace&, Arguments...)> struct
 extern "C" decltype(&weir::Routine<weir::{}>::call) const {}[] = {{
 {}}};
 )",
-                                                       routines.front().name, name, entries);
+                                                              routines.front().name, name, entries);
 }
 
 } // namespace weir::codegen::cpp

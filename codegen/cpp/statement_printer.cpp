@@ -1,6 +1,7 @@
 #include "codegen/cpp/statement_printer.hpp"
 
 #include "codegen/cpp/masked_moves.hpp"
+#include "codegen/cpp/support_text.hpp"
 #include "codegen/cpp/value_text.hpp"
 
 #include <fmt/format.h>
@@ -66,6 +67,15 @@ void StatementPrinter::operator()(const Fail& failure) {
   }
 }
 
+void StatementPrinter::operator()(const Tell& tell) {
+  std::string arguments;
+  for (const Value& value : tell.values) {
+    arguments += ", " + text(value);
+  }
+  helpers_.include("watcher", support::watcher);
+  line(fmt::format("weir::watcher.{}(weir::watcher.self{});", tell.event, arguments));
+}
+
 std::string StatementPrinter::text(const Value& value) {
   return value_text(value, helpers_);
 }
@@ -108,7 +118,7 @@ std::string StatementPrinter::head(const For& loop) {
 }
 
 void StatementPrinter::line(std::string_view content) {
-  text_.append(2 * depth_, ' ').append(content) += '\n';
+  listing_.add(std::string(2 * depth_, ' ').append(content) + '\n', origin_);
 }
 
 void StatementPrinter::braces(const std::string& head, const Body& body, std::string_view tail) {
@@ -130,10 +140,13 @@ void StatementPrinter::host_function(const Function& function, std::string_view 
 }
 
 void StatementPrinter::indented(const Body& body) {
+  const ir::Location around = origin_;
   ++depth_;
   for (const Statement& statement : body) {
+    origin_ = statement.origin.line == 0 ? around : statement.origin;
     print(statement);
   }
+  origin_ = around;
   --depth_;
 }
 

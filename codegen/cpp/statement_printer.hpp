@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/cpp/helpers.hpp"
+#include "codegen/cpp/listing.hpp"
 
 namespace weir::codegen::cpp {
 
@@ -14,7 +15,7 @@ public:
   virtual ~StatementPrinter() = default;
 
   /// The functions so far, after the helpers that they call.
-  std::string definitions() const { return helpers_.text() + text_; }
+  Listing definitions() const { return Listing(helpers_.text()) + listing_; }
 
   void operator()(const loop::Declare& statement);
   void operator()(const loop::Assign& statement);
@@ -26,6 +27,7 @@ public:
   void operator()(const loop::Labelled& region);
   void operator()(const loop::Goto& jump);
   void operator()(const loop::Fail& failure);
+  void operator()(const loop::Tell& tell);
 
   template <class Foreign>
   void operator()(const Foreign& /*statement*/) {
@@ -54,7 +56,8 @@ private:
   void indented(const loop::Body& body);
 
   Helpers helpers_;
-  std::string text_;
+  Listing listing_;
+  ir::Location origin_;
   std::size_t depth_ = 0;
 };
 

@@ -171,6 +171,21 @@ struct Lock {
 };
 )";
 
+/// As `codegen::Watcher`.
+inline constexpr std::string_view watcher = R"(
+struct Watcher {
+  void* self;
+  void (*enter)(void*, i64);
+  void (*spawn)(void*, i64, i64);
+} watcher;
+)";
+
+inline constexpr std::string_view watch = R"(
+extern "C" void weir_watch(const void* watcher) {
+  weir::watcher = *static_cast<const weir::Watcher*>(watcher);
+}
+)";
+
 inline constexpr std::string_view closing = R"(
 } // namespace
 } // namespace weir

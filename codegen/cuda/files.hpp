@@ -4,13 +4,14 @@
 // `calls` or `stream` an entry point sets.
 #pragma once
 
+#include "codegen/cpp/listing.hpp"
 #include "codegen/loop/loop_ir.hpp"
 #include "ir/machine.hpp"
 
 namespace weir::codegen::cuda {
 
 /// Kernels and host code together, on the platform's runtime.
-std::string standalone_text(const loop::Module& module, const ir::Gpu& gpu);
+cpp::Listing standalone_text(const loop::Module& module, const ir::Gpu& gpu);
 
 std::string hosted_device_text(const loop::Module& module, const ir::Gpu& gpu);
 std::string hosted_host_text(const loop::Module& module);

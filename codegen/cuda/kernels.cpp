@@ -171,14 +171,14 @@ private:
 
 } // namespace
 
-std::string kernels_text(const Module& module, const ir::Gpu& gpu, std::string_view linkage) {
+cpp::Listing kernels_text(const Module& module, const ir::Gpu& gpu, std::string_view linkage) {
   Printer printer(spellings_of(gpu));
   for (const Kernel& kernel : module.kernels) {
     printer.kernel(kernel, linkage);
   }
   const Needs needs = needs_of(module.kernels);
-  return fmt::format("{}\n{}", needs.fails || needs.reads_fault ? support::device_faults : "",
-                     printer.definitions());
+  return cpp::Listing(needs.fails || needs.reads_fault ? support::device_faults : "") +
+         cpp::Listing("\n") + printer.definitions();
 }
 
 } // namespace weir::codegen::cuda

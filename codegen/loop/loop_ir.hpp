@@ -165,6 +165,12 @@ struct Spawn {
   Value threads;
 };
 
+/// Calls a function of the `Watcher` that codegen.hpp describes.
+struct Tell {
+  std::string_view event;
+  std::vector<Value> values;
+};
+
 // On a CPU. Each function gathers what it pushes to a stream in an array of its own, its *outbox*.
 
 /// An empty stream, in two slots of the workspace: one fills while the other's values are read.
@@ -294,10 +300,12 @@ struct WarpProduct {
 
 struct Statement {
   std::variant<Declare, Assign, MaskedStore, Fence, Prefetch, StackArray, HeapArray, For, While, If,
-               Labelled, Goto, Fail, Atomic, Locked, Spawn, OpenStream, Compress, Flush, Take,
+               Labelled, Goto, Fail, Atomic, Locked, Spawn, Tell, OpenStream, Compress, Flush, Take,
                Launch, Fetch, OpenDeviceStream, Tally, Push, OpenOutbox, CloseOutbox, SharedArray,
                Barrier, Exchange, WideMove, WarpProduct>
       kind;
+  /// The location of the node that it comes from.
+  ir::Location origin{};
 };
 
 struct Parameter {

@@ -158,6 +158,7 @@ void Translator::translate(const ir::Block& block, Body& out) {
   for (std::size_t position = 0; position < block.nodes.size(); ++position) {
     const ir::Node& node = block.nodes[position];
     const std::vector<const ir::Container*>& born = lives[position].born;
+    const std::size_t first = out.size();
     if (!declare_with_values(born, node, out)) {
       for (const ir::Container* local : born) {
         if (local->storage == ir::Storage::Stream) {
@@ -169,6 +170,11 @@ void Translator::translate(const ir::Block& block, Body& out) {
         }
       }
       translate(node, out);
+    }
+    for (Statement& made : std::span(out).subspan(first)) {
+      if (made.origin.line == 0) {
+        made.origin = node.location();
+      }
     }
     for (const ir::Container* local : lives[position].dead) {
       slots_.release(local->name);

@@ -1,7 +1,9 @@
 #include "tests/random/trial.hpp"
 
-#include "driver/pipeline.hpp"
+#include "driver/number.hpp"
+#include "driver/profile/remarks.hpp"
 #include "ir/dft.hpp"
+#include "ir/format/cost.hpp"
 #include "ir/format/json.hpp"
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
@@ -16,6 +18,8 @@
 
 namespace weir::test {
 namespace {
+
+constexpr std::uint64_t seeds_per_profile = 8;
 
 using Outputs = std::optional<ir::Environment>;
 
@@ -79,6 +83,38 @@ void check_round_trip(const ir::Program& program) {
   if (to_json(loaded) != saved || to_string(loaded) != to_string(program)) {
     fail("saving and loading changes the graph", to_string(loaded));
   }
+}
+
+/// The operations of the tasklets in the rows, as the interpreter adds them up one by one.
+std::int64_t interpreted_operations(const driver::Maps& maps, ir::Environment inputs) {
+  const ir::Expr total = memlet("operations_so_far", ir::Type::Int64, {});
+  ir::Program counting = maps.twin();
+  counting.results.push_back({total.name(), total.type()});
+  counting.body = rewrite_nodes(counting.body, [&](const ir::Node& node) {
+    if (node.as<ir::Tasklet>() == nullptr || node.location().line == 0) {
+      return std::vector{node};
+    }
+    const ir::Tasklet add{{{total, total + operation_count(node).value.value()}}};
+    return std::vector{ir::Node(add, {}), node};
+  });
+  counting.body.nodes.insert(counting.body.nodes.begin(), {ir::Tasklet{{{total, 0}}}, {}});
+  interpret(counting, inputs);
+  return inputs.arrays.at(total.name()).get(0).integer();
+}
+
+driver::Arguments arguments_from(const ir::Program& program, ir::Environment inputs) {
+  driver::Arguments arguments;
+  for (const driver::Slot& slot : driver::signature_of(program).arguments) {
+    if (slot.kind != driver::Slot::Kind::Array) {
+      arguments.push_back(driver::array_of(inputs.symbols.at(slot.name)));
+      continue;
+    }
+    const driver::PartView part(slot, inputs.arrays.at(slot.container.name));
+    const driver::View view = part.view();
+    arguments.push_back(ir::Array::zeros(view.type, {view.shape.begin(), view.shape.end()}));
+    copy(view, driver::view_of(arguments.back()));
+  }
+  return arguments;
 }
 
 } // namespace
@@ -150,6 +186,36 @@ void Trial::check_compiled(const ir::Program& program, const ir::Machine& machin
       fail("the compiled kernel misses a fault", describe_symbols(sample.inputs));
     }
     compare(actual, sample, "the compiled kernel");
+  }
+  if (seed_ % seeds_per_profile == 0) {
+    check_profiled(program, machine);
+  }
+}
+
+void Trial::check_profiled(const ir::Program& program, const ir::Machine& machine) const {
+  if (samples_.empty() || !samples_.back().outputs) {
+    return;
+  }
+  const Sample& sample = samples_.back();
+  const driver::Options options{.target = target_for(machine), .machine = machine};
+  driver::Arguments arguments = arguments_from(program, sample.inputs);
+  const ir::Program ready =
+      ready_to_lower(as_called(program, options, driver::views_of(arguments)), options).program;
+  const driver::Maps maps(ready);
+  const driver::MapTimer timer(program, maps, options,
+                               machine.gpu ? open_device(options.target, *machine.gpu) : nullptr);
+  compare(outputs_of(sample.inputs, [&](ir::Environment& each) { timer.kernel().run(each); }),
+          sample, "the watched kernel");
+  const std::vector<driver::Work> work = count_work(program, maps, options, arguments);
+  remarks_on(maps, work, timer);
+  std::int64_t counted = 0;
+  for (const driver::Work& row : work) {
+    counted += row.operations;
+  }
+  if (const std::int64_t expected = interpreted_operations(maps, sample.inputs);
+      counted != expected) {
+    fail("the profile miscounts", fmt::format("{} operations, not {}, {}", counted, expected,
+                                              describe_symbols(sample.inputs)));
   }
 }
 

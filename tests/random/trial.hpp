@@ -20,7 +20,7 @@ public:
   void check_graph(const ir::Program& program) const;
 
   /// Its machine code gives the original's results, also at sizes that fill several tiles,
-  /// and reports the faults that the interpreter finds.
+  /// and reports the faults that the interpreter finds. Some seeds also check its profile.
   void check_compiled(const ir::Program& program, const ir::Machine& machine) const;
 
   /// How many of the sets of sizes have results to compare.
@@ -35,6 +35,9 @@ private:
 
   /// Adds nothing if rounding would make the results depend on the order of evaluation.
   void add_sample(const std::vector<std::int64_t>& sizes, std::vector<Sample>& samples) const;
+  /// The code gives the same results with a stopwatch, and a profile counts the operations that the
+  /// interpreter performs.
+  void check_profiled(const ir::Program& program, const ir::Machine& machine) const;
   void compare(const std::optional<ir::Environment>& actual, const Sample& sample,
                std::string_view runner) const;
 

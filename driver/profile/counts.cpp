@@ -1,0 +1,260 @@
+#include "driver/profile/counts.hpp"
+
+#include "ir/format/cost.hpp"
+#include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
+
+#include <algorithm>
+
+namespace weir::driver {
+namespace {
+
+using ir::Access;
+using ir::Block;
+using ir::Expr;
+using ir::Node;
+using Names = std::set<std::string>;
+
+bool reads(const Access& access) {
+  return access.kind != Access::Kind::Store && access.kind != Access::Kind::Push;
+}
+
+bool writes(const Access& access) {
+  return access.kind != Access::Kind::Read;
+}
+
+bool changes_any(const Node& node, const Names& containers) {
+  return std::ranges::any_of(
+      targets(node), [&](const Expr& target) { return containers.contains(target.name()); });
+}
+
+/// The containers that decide which nodes run, and those from which they are computed.
+Names deciding_containers(const ir::Program& program) {
+  Names found;
+  const auto note = [&](const Node& node) {
+    if (blocks(node).empty() && !changes_any(node, found)) {
+      return;
+    }
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, [&](const Expr& part) {
+        if (part.op() == ir::Op::Memlet) {
+          found.insert(part.name());
+        }
+      });
+    }
+  };
+  for (std::size_t before = SIZE_MAX; std::exchange(before, found.size()) != found.size();) {
+    for_each(program.body, note);
+    for_each(program.setup, note);
+  }
+  return found;
+}
+
+Block without_unused_locals(Block block) {
+  std::erase_if(block.locals, [&](const ir::Container& local) {
+    return std::ranges::none_of(block.nodes,
+                                [&](const Node& node) { return mentions(node, local.name); });
+  });
+  return block;
+}
+
+/// A position in the array of counts.
+using Counter = std::int64_t;
+
+/// The reads of one container by one row, or its writes. Both counters are in elements.
+struct Flow {
+  std::string container;
+  int element_bytes;
+  Counter volume;
+  /// A stream has none.
+  std::optional<Counter> footprint{};
+  bool exact = true;
+};
+
+struct Row {
+  Counter runs;
+  Counter operations;
+  std::vector<Flow> flows{};
+};
+
+class CountingProgram {
+public:
+  explicit CountingProgram(const ir::Program& program)
+      : program_(program), deciding_(deciding_containers(program)),
+        counts_(fresh_name(program, "counts")) {
+    const std::string index = fresh_name(program, "counter");
+    program_.setup = counted(program.setup, ir::Context::of_setup(program), false);
+    Block body = counted(program.body, ir::Context(program), true);
+    const Node clear(ir::Tasklet{{{count(ir::symbol(index)), 0}}}, {});
+    body.nodes.insert(
+        body.nodes.begin(),
+        Node(ir::Loop{.index = index, .begin = 0, .end = counters_, .body = {{clear}}}, {}));
+    std::ranges::copy(program.results, std::back_inserter(body.locals));
+    program_.body = without_unused_locals(std::move(body));
+    program_.results = {{counts_, ir::Type::Int64, {counters_}}};
+    program_.returns_tuple = false;
+  }
+
+  const ir::Program& program() const { return program_; }
+  const std::vector<Row>& rows() const { return rows_; }
+
+private:
+  Expr count(const Expr& counter) const { return memlet(counts_, ir::Type::Int64, {counter}); }
+
+  ir::Write adding(Counter counter, Expr amount) const {
+    return {count(counter), std::move(amount), ir::Wcr::of(ir::Op::Add, ir::Type::Int64)};
+  }
+
+  Block counted(const Block& block, const ir::Context& context, bool may_start_rows) {
+    Block result{.locals = block.locals};
+    for (const Node& node : block.nodes) {
+      const bool starts_row = may_start_rows && is_profiled(node);
+      if (starts_row) {
+        result.nodes.emplace_back(start_row(node, context), ir::Location{});
+      }
+      if (const auto found = tallies_.find(&node.kind()); found != tallies_.end()) {
+        result.nodes.emplace_back(found->second, ir::Location{});
+      }
+      const Node inside = map_blocks(node, [&](const Block& inner, std::size_t which) {
+        return counted(inner, context.inside(node, which), may_start_rows && !starts_row);
+      });
+      append(result, what_matters_of(inside));
+      if (starts_row) {
+        tallies_.clear();
+      }
+    }
+    return without_unused_locals(std::move(result));
+  }
+
+  /// Gives what the row adds on each run, and notes what each of its nodes adds.
+  ir::Tasklet start_row(const Node& node, const ir::Context& context) {
+    Row& row = rows_.emplace_back(Row{counters_++, counters_++});
+    ir::Tasklet start{{adding(row.runs, 1)}};
+    for_each(Block{{node}}, [&](const Node& inner) {
+      if (inner.as<ir::Tasklet>() != nullptr) {
+        tallies_[&inner.kind()] = {{adding(row.operations, *operation_count(inner).value)}};
+      }
+    });
+    std::map<std::string, std::vector<Access>> by_container;
+    for (Access& access : accesses(context, {&node, 1})) {
+      by_container[access.container()].push_back(std::move(access));
+    }
+    for (const auto& [name, all] : by_container) {
+      const ir::Container& container = context.container(name);
+      const bool is_in_a_register =
+          container.shape.empty() && container.storage != ir::Storage::Stream;
+      // What a row reads of a container that it begins by storing to is its own work.
+      const bool is_made_here = all.front().kind == Access::Kind::Store;
+      for (const auto is_of_flow : {reads, writes}) {
+        std::vector<Access> some;
+        std::ranges::copy_if(all, std::back_inserter(some), is_of_flow);
+        if (!some.empty() && !is_in_a_register && !(is_made_here && is_of_flow == reads)) {
+          row.flows.push_back(flow_of(container, some, context, start));
+        }
+      }
+    }
+    return start;
+  }
+
+  Flow flow_of(const ir::Container& container, std::span<const Access> some,
+               const ir::Context& context, ir::Tasklet& start) {
+    Flow flow{container.name, bytes(container.type), counters_++};
+    std::map<const Node::Kind*, std::set<Expr>> elements;
+    for (const Access& access : some) {
+      elements[&access.node.kind()].insert(access.memlet);
+    }
+    for (const auto& [node, memlets] : elements) {
+      tallies_[node].writes.push_back(adding(flow.volume, std::ssize(memlets)));
+    }
+    if (container.storage != ir::Storage::Stream) {
+      const ir::Footprint touched = footprint(context, some);
+      Expr size = 1;
+      for (const auto& [begin, end] : touched.box) {
+        size = size * simplify(maximum(end - begin, 0));
+      }
+      flow.footprint = counters_++;
+      flow.exact = touched.exact;
+      start.writes.push_back(adding(*flow.footprint, size));
+    }
+    return flow;
+  }
+
+  /// For a node whose blocks have been counted already.
+  Block what_matters_of(const Node& node) const {
+    if (const auto* library = node.as<ir::Library>()) {
+      return library->definition;
+    }
+    const bool is_hollow =
+        std::ranges::all_of(blocks(node), [](const Block* block) { return block->nodes.empty(); });
+    if (is_hollow && node.as<ir::Exit>() == nullptr && !changes_any(node, deciding_)) {
+      return {};
+    }
+    const auto* loop = node.as<ir::Loop>();
+    return {{loop != nullptr ? Node(serial(*loop), node.location()) : node}};
+  }
+
+  /// Where all iterations count the same, one counts for all. So a product of matrices takes
+  /// quadratic time at most.
+  Node::Kind serial(ir::Loop loop) const {
+    if (mentions(loop.body, loop.index) || escapes(loop.body) ||
+        written_containers(loop.body) != Names{counts_}) {
+      loop.is_map = false;
+      loop.schedule = {};
+      return loop;
+    }
+    const Expr trips = trip_count(loop);
+    return ir::If{lt(0, trips), rewrite_nodes(loop.body, [&](const Node& node) {
+                    Node::Kind kind = node.kind();
+                    if (auto* tally = std::get_if<ir::Tasklet>(&kind)) {
+                      for (ir::Write& write : tally->writes) {
+                        write.value = write.value * trips;
+                      }
+                    }
+                    return std::vector{Node(std::move(kind), node.location())};
+                  })};
+  }
+
+  ir::Program program_;
+  Names deciding_;
+  std::string counts_;
+  Counter counters_ = 0;
+  std::vector<Row> rows_;
+  /// For the nodes of the row that is being counted.
+  std::map<const Node::Kind*, ir::Tasklet> tallies_;
+};
+
+Work work_of(const Row& row, const ir::Array& counts) {
+  const auto value = [&](Counter counter) { return counts.get(counter).integer(); };
+  Work work{value(row.runs), value(row.operations)};
+  std::map<std::string, std::int64_t> touched;
+  for (const Flow& flow : row.flows) {
+    const std::int64_t moved =
+        flow.element_bytes *
+        std::min(value(flow.volume), value(flow.footprint.value_or(flow.volume)));
+    work.bytes += moved;
+    work.exact = work.exact && flow.exact;
+    touched[flow.container] = std::max(touched[flow.container], moved);
+  }
+  for (const auto& [container, bytes] : touched) {
+    work.footprint += bytes / std::max<std::int64_t>(work.runs, 1);
+  }
+  return work;
+}
+
+} // namespace
+
+std::vector<Work> count_work(const ir::Program& program, const Maps& maps, const Options& options,
+                             Arguments arguments) {
+  const CountingProgram counting(maps.program());
+  ir::Program callable = counting.program();
+  callable.parameters = program.parameters; // whose shapes give the sizes
+  const Kernel kernel = compile(callable, {.cached = false, .passed_sizes = options.passed_sizes});
+  const ir::Array counts = kernel.call(views_of(arguments)).front();
+  std::vector<Work> work;
+  for (const Row& row : counting.rows()) {
+    work.push_back(work_of(row, counts));
+  }
+  return work;
+}
+
+} // namespace weir::driver
