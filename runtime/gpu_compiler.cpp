@@ -2,6 +2,7 @@
 
 #include "ir/diagnostic.hpp"
 #include "runtime/host.hpp"
+#include "runtime/process.hpp"
 #include "runtime/system_compiler.hpp"
 
 #include <fmt/format.h>
@@ -35,7 +36,7 @@ Tool describe_gpu_compiler(ir::Gpu::Platform platform) {
   };
   for (const std::string& name : {chosen.empty() ? "" : in(chosen), std::string(toolkit.compiler),
                                   in(toolkit.usual_folder)}) {
-    if (std::string path = system_compiler::find_program(name); !path.empty()) {
+    if (std::string path = find_program(name); !path.empty()) {
       return {true, std::move(path)};
     }
   }

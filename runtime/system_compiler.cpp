@@ -3,17 +3,13 @@
 #include "ir/diagnostic.hpp"
 #include "runtime/files.hpp"
 #include "runtime/host.hpp"
+#include "runtime/process.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <iterator>
 #include <memory>
 #include <sstream>
@@ -22,41 +18,6 @@ namespace weir::runtime::system_compiler {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_program(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
-}
-
-/// Runs a command to its end, with all its output in `log`, and tells whether it succeeded.
-bool run(std::vector<std::string> words, const fs::path& log) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) {
-    arguments.push_back(word.data());
-  }
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
-  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error =
-      ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw ir::InputError(
-        fmt::format("cannot run '{}': {}", words[0], std::generic_category().message(error)));
-  }
-
-  int status = 0; // and so it stays in a host that reaps its children itself
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
-}
 
 struct Attempt {
   std::string library; // empty after an error
@@ -76,25 +37,11 @@ Attempt attempt(const Compiler& compiler, const std::string& source,
   words.insert(words.end(), {"-shared", "-Xlinker", "-Bsymbolic", "-Xlinker", "--as-needed", "-o",
                              output, input});
   words.insert(words.end(), flags.begin(), flags.end());
-  const bool succeeded = run(std::move(words), log) && fs::exists(output);
+  const bool succeeded = run_program(std::move(words), log, log) && fs::exists(output);
   return {succeeded ? read_file(output) : "", read_file(log, longest_log)};
 }
 
 } // namespace
-
-std::string find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
-    return is_program(name) ? name : "";
-  }
-  const std::string path = environment("PATH");
-  std::istringstream folders(path.empty() ? "/usr/bin:/bin" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (const fs::path candidate = fs::path(folder) / name; is_program(candidate)) {
-      return candidate;
-    }
-  }
-  return {};
-}
 
 std::vector<std::string> command() {
   const std::string chosen = environment("CXX");

@@ -8,9 +8,6 @@
 
 namespace weir::runtime::system_compiler {
 
-/// Looks on the PATH, unless the name has a slash. Empty if there is no such program.
-std::string find_program(const std::string& name);
-
 /// A program's path and its first arguments: $CXX, or else the first of c++, g++ and clang++ on
 /// the PATH. Throws InputError if there is none.
 std::vector<std::string> command();
