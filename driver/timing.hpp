@@ -19,4 +19,44 @@ struct Timing {
 /// For a GPU, the arrays are on the device before the clock starts.
 Timing time_kernel(const Kernel& kernel, Arguments arguments, double seconds = 1.0);
 
+/// The arrays of one call, on which kernels of one signature and one device can take turns.
+class Bench {
+public:
+  struct Output {
+    std::string name;
+    /// The next run changes it.
+    const ir::Array* array;
+  };
+
+  /// Calls the kernel once.
+  Bench(const Kernel& kernel, Arguments arguments);
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
+  ~Bench();
+
+  /// Restores the arguments, and gives the seconds that so many calls then take.
+  double run(const Kernel& kernel, std::int64_t calls);
+  /// Enough to last `seconds`, unless the arguments degenerate sooner. This is also a warm-up.
+  std::int64_t calls_per_round(const Kernel& kernel, double seconds);
+
+  /// So that no kernel passes off another's results as its own.
+  void clear_results();
+  /// Those of the last run, in the order of `outputs_of`.
+  std::vector<Output> outputs();
+
+private:
+  class Resident;
+
+  std::int64_t abnormal_values();
+  void wait() const;
+
+  Signature signature_;
+  std::shared_ptr<Device> device_;
+  CallOptions options_;
+  std::vector<Resident> arguments_;
+  std::vector<View> views_;
+  std::vector<std::pair<std::size_t, ir::Array>> originals_;
+  std::vector<Resident> results_;
+};
+
 } // namespace weir::driver

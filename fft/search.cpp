@@ -1,5 +1,6 @@
 #include "fft/search.hpp"
 
+#include "driver/race.hpp"
 #include "fft/refuse.hpp"
 #include "fft/specialise.hpp"
 #include "fft/team.hpp"
@@ -8,30 +9,17 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 
 namespace weir::fft {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t most_candidates = 10;
-/// A turn is long enough for the clock, and there are enough turns to outlast a disturbance.
-constexpr double shortest_turn_seconds = 300e-6;
-constexpr int most_turns = 24;
-/// The search for a sweep compiles no more after the first time, and times no more after the
-/// second.
+/// The search for a sweep compiles no more after this time.
 constexpr double compiling_seconds = 3;
-constexpr double timing_seconds = 0.6;
+/// There are enough turns to outlast a disturbance.
+constexpr driver::RaceRules rules{.turn_seconds = 300e-6, .most_turns = 24, .seconds = 0.6};
 /// Shorter work may be quicker on one thread.
 constexpr double surely_threaded_seconds = 100e-6;
-/// What is this much slower than the best is out of the race.
-constexpr double hopeless = 1.3;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// Pages that were never written all read one page, which is never slow, so they are made at once.
 /// But an array that reaches very far may be mostly gaps.
@@ -64,12 +52,12 @@ public:
   }
 
   /// Of one run.
-  double seconds(const Engine& engine, int runs) const {
-    const Clock::time_point start = Clock::now();
-    for (int run = 0; run < runs; ++run) {
+  double seconds(const Engine& engine, std::int64_t runs) const {
+    const driver::Stopwatch watch;
+    for (std::int64_t run = 0; run < runs; ++run) {
       engine(arrays_);
     }
-    return seconds_since(start) / runs;
+    return watch.seconds() / static_cast<double>(runs);
   }
 
 private:
@@ -77,40 +65,19 @@ private:
   Arrays arrays_;
 };
 
-struct Entrant {
+struct Contender {
   dft::Recipe recipe;
-  Engine engine;
-  /// Of a run in each turn so far, in ascending order.
-  std::vector<double> times;
-
-  /// The least would be a matter of luck, where the speed of threads comes and goes.
-  double seconds() const { return times[(times.size() - 1) / 2]; }
+  driver::Entrant entrant;
 };
 
-void drop_the_hopeless(std::vector<Entrant>& field) {
-  const double best = std::ranges::min(field, {}, &Entrant::seconds).seconds();
-  std::erase_if(field, [&](const Entrant& entrant) { return entrant.seconds() > hopeless * best; });
-}
-
-void take_turn(Entrant& entrant, const Bench& bench) {
-  const auto runs = static_cast<int>(std::ceil(shortest_turn_seconds / entrant.times.front()));
-  const double seconds = bench.seconds(entrant.engine, runs);
-  entrant.times.insert(std::ranges::upper_bound(entrant.times, seconds), seconds);
-}
-
-/// They take turns, so that all meet the same conditions.
-Entrant winner(std::vector<Entrant> field, const Bench& bench) {
-  const Clock::time_point start = Clock::now();
-  for (int turn = 0; turn < most_turns && field.size() > 1 && seconds_since(start) < timing_seconds;
-       ++turn) {
-    for (Entrant& entrant : field) {
-      take_turn(entrant, bench);
-    }
-    if (turn > 1) {
-      drop_the_hopeless(field);
-    }
-  }
-  return std::ranges::min(field, {}, &Entrant::seconds);
+/// The winner, with its median for its rough time.
+Contender fastest_of(std::vector<Contender> field) {
+  std::vector<driver::Entrant> entrants(field.size());
+  std::ranges::transform(field, entrants.begin(), &Contender::entrant);
+  const std::vector<driver::Laps> results = driver::race(entrants, rules);
+  const std::size_t first = driver::winner(results);
+  field[first].entrant.rough_seconds = results[first].median();
+  return field[first];
 }
 
 } // namespace
@@ -131,28 +98,27 @@ Recipes search(const Problem& problem, const Rounds& rounds, const Options& opti
   for (const Round& round : rounds.rounds) {
     for (const Sweep& sweep : round.sweeps) {
       const Rounds alone{{{round.slices, {sweep}}}, rounds.scratch_reals};
-      const Clock::time_point start = Clock::now();
+      const driver::Stopwatch watch;
       const auto enter = [&](const dft::Recipe& recipe) {
-        Engine engine = specialised_engine(problem, alone, {recipe}, options, Caching::None);
-        const double first_run = bench.seconds(engine, 1);
-        return Entrant{recipe, std::move(engine), {first_run}};
+        const Engine engine = specialised_engine(problem, alone, {recipe}, options, Caching::None);
+        const auto time = std::bind_front(&Bench::seconds, &bench, engine);
+        return Contender{recipe, {time, time(1)}};
       };
-      std::vector<Entrant> field;
+      std::vector<Contender> field;
       for (const dft::Recipe& recipe :
            candidates(lines_of(sweep, problem.precision), options.machine, most_candidates)) {
         report(best.size() * most_candidates + field.size());
         field.push_back(enter(recipe));
-        if (seconds_since(start) > compiling_seconds) {
+        if (watch.seconds() > compiling_seconds) {
           break;
         }
       }
-      Entrant fastest = winner(std::move(field), bench);
+      Contender fastest = fastest_of(std::move(field));
       if (team_size(options.threads) > 1 && round.slices == 1 &&
-          fastest.seconds() < surely_threaded_seconds) {
+          fastest.entrant.rough_seconds < surely_threaded_seconds) {
         dft::Recipe serial = fastest.recipe;
         serial.is_serial = true;
-        fastest.times = {fastest.seconds()};
-        fastest = winner({fastest, enter(serial)}, bench);
+        fastest = fastest_of({fastest, enter(serial)});
       }
       best.push_back(fastest.recipe);
     }
