@@ -7,10 +7,9 @@
 
 namespace weir::driver {
 
-/// What became of the candidates. Those that no other count takes were checked and raced.
+/// What became of the candidates. Those that no other count takes gave the right result in time.
 struct TuneCounts {
   int tried = 0;
-  int refused = 0;
   /// Or to get the memory for its temporaries.
   int failed_to_compile = 0;
   int too_slow = 0;
@@ -52,12 +51,12 @@ struct Tuned {
   std::vector<WrongResult> wrong_results{};
 };
 
-/// Every candidate starts with the options' schedule, less a final `Auto()`, and has to beat that
-/// schedule followed by `Auto()`. The arguments are only read.
+/// The search starts from the options' schedule, or from `Auto()` if they have none, and may change
+/// any step. What it finds has to beat `Auto()`. The arguments are only read.
 ///
 /// A simulator's times say nothing of a GPU's, so there the search only checks its candidates, and
 /// the answer is the optimiser's. Throws InputError for the interpreter, and whatever compiling and
-/// calling the baseline throws.
+/// calling the program under `Auto()` throws.
 Tuned tune(const ir::Program& program, const Options& options, const Arguments& arguments,
            const TuneSettings& settings = {});
 

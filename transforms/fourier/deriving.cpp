@@ -3,6 +3,7 @@
 #include "ir/traverse.hpp"
 #include "ir/validate.hpp"
 #include "transforms/dft/derive.hpp"
+#include "transforms/dft/estimate.hpp"
 #include "transforms/fourier/fusion.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/motion/run.hpp"
@@ -46,7 +47,7 @@ std::int64_t require_length(const ir::Cursor& node) {
 }
 
 /// Where the loops around a transform have the lanes, or a GPU's threads, it is left with one.
-dft::Recipe estimate(const dft::Lines& lines, const ir::Cursor& place, ir::Machine machine) {
+ir::Machine left_for(const dft::Lines& lines, const ir::Cursor& place, ir::Machine machine) {
   const auto takes_all = [&](const ir::Cursor& loop) {
     const ir::LoopSchedule& schedule = loop_at(loop).schedule;
     return schedule.width != 1 || (machine.gpu && is_concurrent(schedule.placement) &&
@@ -56,7 +57,11 @@ dft::Recipe estimate(const dft::Lines& lines, const ir::Cursor& place, ir::Machi
     machine.gpu.reset();
     machine.vector_bytes = bytes(lines.precision);
   }
-  return dft::estimate(lines, machine);
+  return machine;
+}
+
+dft::Recipe estimate(const dft::Lines& lines, const ir::Cursor& place, const ir::Machine& machine) {
+  return dft::estimate(lines, left_for(lines, place, machine));
 }
 
 /// The last comes first, so that the ones before it can write where it does.
@@ -102,6 +107,16 @@ dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine) {
   }
   const Fusion fusion = fuse_around(node);
   return estimate(lines_of(fusion.formulas, fusion.place()), fusion.place(), machine);
+}
+
+std::vector<dft::Recipe> recipes_for(const ir::Cursor& node, const ir::Machine& machine,
+                                     std::size_t most) {
+  if (machine.gpu || require_length(node) < 1) {
+    return {recipe_for(node, machine)};
+  }
+  const Fusion fusion = fuse_around(node);
+  const dft::Lines lines = lines_of(fusion.formulas, fusion.place());
+  return dft::candidates(lines, left_for(lines, fusion.place(), machine), most);
 }
 
 ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice& choice) {

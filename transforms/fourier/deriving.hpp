@@ -17,6 +17,10 @@ std::string target_of(const ir::Cursor& node);
 /// The estimated recipe for the node, with all that would be fused with it.
 dft::Recipe recipe_for(const ir::Cursor& node, const ir::Machine& machine);
 
+/// That one first and then, for a CPU, the next likeliest.
+std::vector<dft::Recipe> recipes_for(const ir::Cursor& node, const ir::Machine& machine,
+                                     std::size_t most);
+
 /// A recipe, or the machine to estimate one for.
 using Choice = std::variant<dft::Recipe, ir::Machine>;
 

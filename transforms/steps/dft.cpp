@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace weir::transforms {
 namespace {
@@ -60,6 +61,17 @@ std::optional<Call> estimated_dft(const ir::Program& program, const std::string&
     return std::nullopt;
   }
   return dft::to_call(target, fourier::recipe_for(*node, machine));
+}
+
+Schedule likely_dfts(const ir::Program& program, const std::string& name,
+                     const ir::Machine& machine, std::size_t most) {
+  Schedule calls;
+  if (const std::optional<ir::Cursor> node = find_node(program, name)) {
+    for (const dft::Recipe& recipe : fourier::recipes_for(*node, machine, most)) {
+      calls.push_back(dft::to_call(name, recipe));
+    }
+  }
+  return calls;
 }
 
 const Step derive_dft{"Dft", "Dft(CONTAINER, radices=, columns=, by=, lanes=, vectors=, on=)",

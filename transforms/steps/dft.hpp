@@ -16,4 +16,8 @@ extern const Step derive_dft;
 std::optional<Call> estimated_dft(const ir::Program& program, const std::string& target,
                                   const ir::Machine& machine);
 
+/// Calls with the likeliest recipes for the node that `Dft(name)` would derive, if there is one.
+Schedule likely_dfts(const ir::Program& program, const std::string& name,
+                     const ir::Machine& machine, std::size_t most);
+
 } // namespace weir::transforms
