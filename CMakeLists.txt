@@ -29,7 +29,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Folder.cmake)
 
-foreach(folder ir frontend transforms codegen runtime driver fft api tools)
+foreach(folder ir frontend transforms codegen runtime driver fft viewer api tools)
   add_subdirectory(${folder})
 endforeach()
 

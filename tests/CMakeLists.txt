@@ -87,6 +87,10 @@ else()
   weir_skipped_test(mpi "MPI and the Python package")
 endif()
 
+weir_python_test(pictures IMPORTS numpy SCRIPT viewer/pictures_test.py)
+weir_python_test(page IMPORTS numpy,selenium SCRIPT viewer/page_test.py)
+weir_python_test(large_graph IMPORTS numpy,selenium SCRIPT viewer/large_graph_test.py)
+
 # The command and the installed package, tested from outside. Each file is one test.
 file(GLOB scripts CONFIGURE_DEPENDS tools/*_test.py)
 foreach(script IN LISTS scripts)

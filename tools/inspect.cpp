@@ -2,21 +2,31 @@
 #include "ir/format/text.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
-
-#include <fmt/format.h>
+#include "viewer/page.hpp"
+#include "viewer/picture.hpp"
 
 namespace weir::tools {
+namespace {
+
+std::string shown(const ir::Program& unscheduled, const driver::Options& options,
+                  const std::string& format) {
+  if (format == "html") {
+    return viewer::to_html(unscheduled, options);
+  }
+  const std::map<std::string, std::string (*)(const ir::Program&)> writers{
+      {"text", ir::inspect_text},
+      {"json", ir::inspect_json},
+      {"dot", viewer::to_dot},
+      {"svg", viewer::to_svg}};
+  return writers.at(format)(driver::schedule(unscheduled, options).program);
+}
+
+} // namespace
 
 std::string inspect_command(const Request& request) {
-  if (request.format != "text" && request.format != "json") {
-    throw ir::InputError(fmt::format(
-        "the format {} is not available in this Weir; use text or json", request.format));
-  }
   const driver::Source source = source_of(request);
-  const ir::Program program =
-      driver::schedule(driver::build_graph(source), options_of(request, source, ByDefault::Leave))
-          .program;
-  std::string text = request.format == "json" ? inspect_json(program) : inspect_text(program);
+  const ir::Program program = driver::build_graph(source);
+  std::string text = shown(program, options_of(request, source, ByDefault::Leave), request.format);
   if (request.output.empty()) {
     return text;
   }

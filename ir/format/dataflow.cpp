@@ -24,9 +24,9 @@ struct Stubs {
   std::vector<Stub> outputs;
 };
 
-Stubs stubs_of_scope(const Context& context, const Node& node) {
+Stubs stubs_of_scope(const Context& context, const std::vector<Traffic>& moved) {
   Stubs stubs;
-  for (const Traffic& each : traffic(context, node)) {
+  for (const Traffic& each : moved) {
     const Dataflow::Memlet memlet{each.container, subset_text(each.footprint), each.volume,
                                   each.wcr};
     const bool is_exchange = each.kind == Access::Kind::Exchange;
@@ -115,6 +115,8 @@ struct Scope {
 
 class Builder {
 public:
+  explicit Builder(TrafficOf traffic_of) : traffic_of_(std::move(traffic_of)) {}
+
   Dataflow take() { return std::move(graph_); }
 
   void add_all(std::span<const Node> nodes, Scope& scope) {
@@ -124,28 +126,29 @@ public:
   }
 
 private:
-  std::size_t add_vertex(Kind kind, std::string label, const Scope& scope) {
-    graph_.vertices.push_back({kind, std::move(label), scope.entry});
+  std::size_t add_vertex(Kind kind, std::string label, const Scope& scope,
+                         const Node* node = nullptr) {
+    graph_.vertices.push_back({kind, std::move(label), scope.entry, node});
     return graph_.vertices.size() - 1;
   }
 
   void add(const Node& node, Scope& scope, bool is_last) {
     if (const std::optional<Tasklet> tasklet = as_tasklet(node)) {
       const TaskletView view(*tasklet);
-      const std::size_t vertex = add_reader(Kind::Tasklet, view.code(), view.stubs(), scope);
+      const std::size_t vertex = add_reader(Kind::Tasklet, node, view.code(), view.stubs(), scope);
       connect_outputs(vertex, view.stubs(), scope, is_last);
       return;
     }
-    const Stubs stubs = stubs_of_scope(scope.context, node);
+    const Stubs stubs = stubs_of_scope(scope.context, traffic_of_(scope.context, node));
     std::size_t vertex = 0;
     if (const auto* library = node.as<Library>()) {
-      vertex = add_reader(Kind::Library, label_of(*library), stubs, scope);
+      vertex = add_reader(Kind::Library, node, label_of(*library), stubs, scope);
     } else if (node.as<Consume>() != nullptr) {
       vertex = add_consume(node, stubs, scope);
     } else if (is_dataflow(node)) {
       vertex = add_map(node, stubs, scope);
     } else {
-      vertex = add_reader(Kind::Control, kind_name(node), stubs, scope);
+      vertex = add_reader(Kind::Control, node, kind_name(node), stubs, scope);
     }
     connect_outputs(vertex, stubs, scope, is_last);
   }
@@ -162,9 +165,9 @@ private:
       ranges.push_back(fmt::format("{}={}", loop.index, range_text(loop)));
     }
     const std::string label = fmt::to_string(fmt::join(ranges, ", "));
-    inner.entry = add_reader(Kind::MapEntry, label, stubs, scope);
+    inner.entry = add_reader(Kind::MapEntry, node, label, stubs, scope);
     add_all(body.nodes, inner);
-    return add_exit(Kind::MapExit, label, inner);
+    return add_exit(Kind::MapExit, node, label, inner);
   }
 
   /// The values come out of the entry as any input does.
@@ -172,13 +175,13 @@ private:
     const Consume& consume = *node.as<Consume>();
     const std::string label = fmt::format("{}({})", kind_name(node), consume.stream.name());
     Scope inner{.context = scope.context.inside(node), .locals = consume.body.locals};
-    inner.entry = add_reader(Kind::ConsumeEntry, label, stubs, scope);
+    inner.entry = add_reader(Kind::ConsumeEntry, node, label, stubs, scope);
     add_all(consume.body.nodes, inner);
-    return add_exit(Kind::ConsumeExit, label, inner);
+    return add_exit(Kind::ConsumeExit, node, label, inner);
   }
 
-  std::size_t add_exit(Kind kind, const std::string& label, Scope& inner) {
-    const std::size_t exit = add_vertex(kind, label, inner);
+  std::size_t add_exit(Kind kind, const Node& node, const std::string& label, Scope& inner) {
+    const std::size_t exit = add_vertex(kind, label, inner, &node);
     for (Dataflow::Edge& edge : inner.leaving) {
       edge.target.vertex = exit;
       graph_.edges.push_back(std::move(edge));
@@ -197,13 +200,14 @@ private:
   }
 
   /// Adds a vertex, after the sources of its inputs.
-  std::size_t add_reader(Kind kind, std::string_view label, const Stubs& stubs, Scope& scope) {
+  std::size_t add_reader(Kind kind, const Node& node, std::string_view label, const Stubs& stubs,
+                         Scope& scope) {
     std::vector<Port> sources;
     sources.reserve(stubs.inputs.size());
     for (const Stub& input : stubs.inputs) {
       sources.push_back(source_of(input.memlet.container, scope));
     }
-    const std::size_t vertex = add_vertex(kind, std::string(label), scope);
+    const std::size_t vertex = add_vertex(kind, std::string(label), scope, &node);
     for (std::size_t index = 0; index < sources.size(); ++index) {
       const Stub& input = stubs.inputs[index];
       graph_.edges.push_back({sources[index], {vertex, input.connector}, input.memlet});
@@ -233,13 +237,15 @@ private:
     }
   }
 
+  TrafficOf traffic_of_;
   Dataflow graph_;
 };
 
 } // namespace
 
-Dataflow dataflow(const Context& context, std::span<const Node> state) {
-  Builder builder;
+Dataflow dataflow(const Context& context, std::span<const Node> state,
+                  const TrafficOf& traffic_of) {
+  Builder builder(traffic_of);
   Scope scope{context};
   builder.add_all(state, scope);
   return builder.take();

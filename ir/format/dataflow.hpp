@@ -24,6 +24,8 @@ struct Dataflow {
     std::string label;
     /// The entry of the innermost map or Consume around it.
     std::optional<std::size_t> scope{};
+    /// What it draws, within the state that was given. An access node has none.
+    const Node* node = nullptr;
   };
 
   struct Port {
@@ -51,7 +53,11 @@ struct Dataflow {
   std::vector<Edge> edges;
 };
 
-/// For a state that stands at `context`.
-Dataflow dataflow(const Context& context, std::span<const Node> state);
+using TrafficOf = std::function<std::vector<Traffic>(const Context&, const Node&)>;
+
+/// For a state that stands at `context`. Nearly all its time goes to `traffic_of`, so a caller who
+/// draws many similar states may pass one that remembers.
+Dataflow dataflow(const Context& context, std::span<const Node> state,
+                  const TrafficOf& traffic_of = traffic);
 
 } // namespace weir::ir

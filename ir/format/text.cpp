@@ -1,6 +1,5 @@
 #include "ir/format/text.hpp"
 
-#include "ir/context.hpp"
 #include "ir/expr_text.hpp"
 #include "ir/format/cost.hpp"
 #include "ir/format/view.hpp"
@@ -55,24 +54,6 @@ Strings memory_remarks(const Container& container) {
   return remarks;
 }
 
-Strings schedule_words(const LoopSchedule& schedule) {
-  Strings words;
-  if (schedule.placement != Placement::Default) {
-    const std::string_view word = name_in(placement_names, schedule.placement);
-    words.push_back(schedule.threads == 0 ? std::string(word)
-                                          : fmt::format("{}({})", word, schedule.threads));
-  }
-  if (schedule.width != 1) {
-    const bool is_native = schedule.width == LoopSchedule::native_width;
-    words.push_back(is_native ? "vector" : fmt::format("vector({})", schedule.width));
-  }
-  if (schedule.unroll != 1) {
-    const bool is_whole = schedule.unroll == LoopSchedule::whole;
-    words.push_back(is_whole ? "unrolled" : fmt::format("unrolled({})", schedule.unroll));
-  }
-  return words;
-}
-
 std::string loop_header(const std::vector<const Node*>& loops) {
   Strings indices;
   Strings ranges;
@@ -81,8 +62,8 @@ std::string loop_header(const std::vector<const Node*>& loops) {
     const Loop& loop = *node->as<Loop>();
     indices.push_back(loop.index);
     ranges.push_back(range_text(loop));
-    if (const Strings words = schedule_words(loop.schedule); !words.empty()) {
-      remarks.push_back(fmt::format("{}: {}", loop.index, fmt::join(words, " ")));
+    if (const std::string words = to_string(loop.schedule); !words.empty()) {
+      remarks.push_back(fmt::format("{}: {}", loop.index, words));
     }
   }
   const Loop& first = *loops.front()->as<Loop>();
@@ -100,11 +81,6 @@ std::string resolution(const Wcr& wcr) {
     return fmt::format("({})", to_string(wcr));
   }
   return std::string(info(*op).symbol.empty() ? function_name(*op) : info(*op).symbol);
-}
-
-std::string assignment(const Write& write) {
-  return fmt::format("{} {}= {}", to_string(write.target), write.wcr ? resolution(*write.wcr) : "",
-                     to_string(write.value));
 }
 
 /// "reads A[0:N], B[1:N]" and so on, then the totals.
@@ -133,6 +109,10 @@ Strings cost_remarks(const Context& context, const Node& node) {
   return remarks;
 }
 
+Strings no_remarks(const Context& /*context*/, const Node& /*node*/) {
+  return {};
+}
+
 class Listing {
 public:
   /// Gives the comment lines that open a loop or a library node.
@@ -158,6 +138,12 @@ public:
     return std::move(text_);
   }
 
+  std::string print(const Context& context, const Node& node) {
+    in_state_ = true; // states are numbered only in a whole program
+    show_any(node, context);
+    return std::move(text_);
+  }
+
 private:
   void line(std::string_view code) { text_ += fmt::format("{:{}}{}\n", "", 4 * depth_, code); }
 
@@ -171,7 +157,7 @@ private:
 
   void declare(const std::vector<Container>& containers) {
     for (const Container& container : containers) {
-      line(with_comment(declaration(container), memory_remarks(container)));
+      line(to_string(container));
     }
   }
 
@@ -198,21 +184,25 @@ private:
         in_state_ = true;
       }
       for (const Node& node : part) {
-        std::visit([&](const auto& kind) { show(kind, node, context); }, node.kind());
+        show_any(node, context);
       }
       in_state_ = was_in_state;
     }
   }
 
+  void show_any(const Node& node, const Context& context) {
+    std::visit([&](const auto& kind) { show(kind, node, context); }, node.kind());
+  }
+
   /// Several writes are grouped, since all their values are read before the first is made.
   void show(const Tasklet& tasklet, const Node& /*node*/, const Context& /*context*/) {
     if (tasklet.writes.size() == 1) {
-      line(assignment(tasklet.writes.front()));
+      line(to_string(tasklet.writes.front()));
       return;
     }
     line("with tasklet:");
     for (const Write& write : tasklet.writes) {
-      line("    " + assignment(write));
+      line("    " + to_string(write));
     }
   }
 
@@ -293,7 +283,38 @@ std::string inspect_text(const Program& program) {
 }
 
 std::string to_string(const Program& program) {
-  return Listing([](const Context&, const Node&) { return Strings{}; }).print(program);
+  return Listing(no_remarks).print(program);
+}
+
+std::string to_string(const Context& context, const Node& node) {
+  return Listing(no_remarks).print(context, node);
+}
+
+std::string to_string(const Write& write) {
+  return fmt::format("{} {}= {}", to_string(write.target), write.wcr ? resolution(*write.wcr) : "",
+                     to_string(write.value));
+}
+
+std::string to_string(const Container& container) {
+  return with_comment(declaration(container), memory_remarks(container));
+}
+
+std::string to_string(const LoopSchedule& schedule) {
+  Strings words;
+  if (schedule.placement != Placement::Default) {
+    const std::string_view word = name_in(placement_names, schedule.placement);
+    words.push_back(schedule.threads == 0 ? std::string(word)
+                                          : fmt::format("{}({})", word, schedule.threads));
+  }
+  if (schedule.width != 1) {
+    const bool is_native = schedule.width == LoopSchedule::native_width;
+    words.push_back(is_native ? "vector" : fmt::format("vector({})", schedule.width));
+  }
+  if (schedule.unroll != 1) {
+    const bool is_whole = schedule.unroll == LoopSchedule::whole;
+    words.push_back(is_whole ? "unrolled" : fmt::format("unrolled({})", schedule.unroll));
+  }
+  return fmt::to_string(fmt::join(words, " "));
 }
 
 } // namespace weir::ir

@@ -114,7 +114,6 @@ class BadInput(CommandTest):
         self.refused(["run", "k.py", *self.inputs, "--out", "k.cpp/out"], "cannot make the folder")
 
     def test_what_is_not_built_in(self):
-        self.refused(["inspect", "k.py", "--format", "svg"], "svg is not available")
         self.refused(["compile", "k.py", "-o", "k.cpp", "--arch", "vax"], "vax")
 
     def test_names_and_paths_that_cannot_be_used(self):
