@@ -17,7 +17,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/weir)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(weir_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN weir ${sources})
-target_link_libraries(weir_python PRIVATE weir_api weir_fft Python::NumPy)
+target_link_libraries(weir_python PRIVATE weir_api weir_fft weir_viewer Python::NumPy)
 target_compile_definitions(weir_python PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_options(weir_python PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -6,6 +6,7 @@
 namespace weir::python {
 
 void define_compiler(nb::module_& module);
+void define_workload(nb::module_& module);
 void define_dispatcher(nb::module_& module);
 void define_device_array(nb::module_& module);
 void define_fft(nb::module_& module);

@@ -3,10 +3,13 @@
 #include "api/python/device_array.hpp"
 #include "api/python/lock.hpp"
 #include "api/python/specialisation.hpp"
+#include "api/python/workload.hpp"
 #include "driver/pipeline.hpp"
 #include "ir/format/json.hpp"
 #include "ir/limits.hpp"
 #include "runtime/files.hpp"
+#include "viewer/page.hpp"
+#include "viewer/picture.hpp"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -78,6 +81,37 @@ public:
     return ir::to_json(scheduled(arguments));
   }
 
+  std::string to_dot(const std::optional<Arguments>& arguments) {
+    return viewer::to_dot(scheduled(arguments));
+  }
+
+  std::string to_svg(const std::optional<Arguments>& arguments) {
+    const ir::Program program = scheduled(arguments);
+    const Unlocked unlocked;
+    return viewer::to_svg(program);
+  }
+
+  /// Of the latest call that needed a kernel, if there was one.
+  std::optional<std::string> latest_svg() const {
+    if (!latest_) {
+      return std::nullopt;
+    }
+    const ir::Program graph = *latest_;
+    const Unlocked unlocked;
+    return viewer::to_svg(driver::schedule(graph, options_).program);
+  }
+
+  std::string to_html(const std::optional<Arguments>& arguments) {
+    const Trace traced = trace_of(arguments);
+    const Unlocked unlocked;
+    return viewer::to_html(traced.graph, options_for(traced));
+  }
+
+  Workload workload(const Arguments& arguments) {
+    const Trace traced = trace_of(arguments);
+    return {traced, call_of(arguments), options_for(traced)};
+  }
+
   /// Leaves the code in the cache, where the first call finds it.
   void prepare() { compile(trace(origin_, {}, history_)); }
 
@@ -85,6 +119,7 @@ public:
     const Call call = call_of(arguments);
     Trace traced = trace(origin_, call, history_);
     driver::Kernel kernel = compile(traced);
+    latest_ = traced.graph;
     return std::make_unique<Specialisation>(std::move(traced), std::move(kernel), call,
                                             dlpack_device(options_.target));
   }
@@ -95,28 +130,36 @@ public:
   }
 
 private:
+  Trace trace_of(const std::optional<Arguments>& arguments) {
+    return trace(origin_, arguments ? std::optional(call_of(*arguments)) : std::nullopt, history_);
+  }
+
   ir::Program scheduled(const std::optional<Arguments>& arguments) {
-    const Trace traced =
-        trace(origin_, arguments ? std::optional(call_of(*arguments)) : std::nullopt, history_);
+    const Trace traced = trace_of(arguments);
     const Unlocked unlocked;
     return driver::schedule(traced.graph, options_).program;
   }
 
-  driver::Kernel compile(const Trace& traced) const {
-    const Unlocked unlocked;
+  driver::Options options_for(const Trace& traced) const {
     driver::Options options = options_;
     options.passed_sizes = traced.passed_sizes;
     options.other_sources = traced.sources;
     if (optimises_ && options.schedule.empty() && !traced.graph.scheduled) {
       options.schedule = driver::automatic_schedule();
     }
-    return driver::compile(traced.graph, options);
+    return options;
+  }
+
+  driver::Kernel compile(const Trace& traced) const {
+    const Unlocked unlocked;
+    return driver::compile(traced.graph, options_for(traced));
   }
 
   Origin origin_;
   driver::Options options_;
   bool optimises_;
   History history_;
+  std::optional<ir::Program> latest_;
 };
 
 /// Shows the garbage collector the objects that an instance holds.
@@ -145,6 +188,11 @@ void define_compiler(nb::module_& module) {
       .def("check", &Compiler::check)
       .def("steps", &Compiler::steps, "arguments"_a.none())
       .def("to_json", &Compiler::to_json, "arguments"_a.none())
+      .def("to_dot", &Compiler::to_dot, "arguments"_a.none())
+      .def("to_svg", &Compiler::to_svg, "arguments"_a.none())
+      .def("latest_svg", &Compiler::latest_svg)
+      .def("to_html", &Compiler::to_html, "arguments"_a.none())
+      .def("workload", &Compiler::workload)
       .def("prepare", &Compiler::prepare)
       .def("specialise", &Compiler::specialise);
   module.def("read_source", read_source);

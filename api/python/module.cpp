@@ -11,6 +11,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = WEIR_VERSION;
   define_errors(module);
   define_compiler(module);
+  define_workload(module);
   define_dispatcher(module);
   define_device_array(module);
   define_fft(module);

@@ -40,8 +40,9 @@ typedef struct weir_mpi_layout {
 
 /* All zeros gives the defaults. */
 typedef struct weir_mpi_options {
-  /* One for each axis, as in "c2c, dct2, r2c": those, "dct1" to "dct4", "dst1" to "dst4", or "none".
-   * One alone serves every axis. By default all are c2c, but the innermost axis of reals is r2c. */
+  /* One for each axis, as in "c2c, dct2, r2c": those, "dct1" to "dct4", "dst1" to "dst4", or
+   * "none". One alone serves every axis. By default all are c2c, but the innermost axis of reals is
+   * r2c. */
   const char* kinds;
   weir_mpi_layout input;
   weir_mpi_layout output;
@@ -79,7 +80,8 @@ static inline weir_status* weir_mpi_plan_create(MPI_Comm communicator, int type,
 }
 #endif
 
-/* What one of so many ranks would estimate. It needs no MPI, and serves all but collective calls. */
+/* What one of so many ranks would estimate. It needs no MPI, and serves all but collective calls.
+ */
 weir_status* weir_mpi_plan_preview(int ranks, int rank, int type, int ndim, const int64_t* shape,
                                    const weir_mpi_options* options, weir_mpi_plan** plan);
 
@@ -99,8 +101,12 @@ weir_status* weir_mpi_plan_wavenumbers(const weir_mpi_plan* plan, int axis, doub
 /* Collective. Each takes a view of any strides for each variable, and scales as scipy.fft does.
  * Outputs may share memory with inputs: in place, both start at one address, in a buffer that holds
  * the larger share. The other inputs never change. */
-weir_status* weir_mpi_plan_forward(const weir_mpi_plan* plan, const weir_view* inputs, size_t input_count, const weir_view* outputs, size_t output_count);
-weir_status* weir_mpi_plan_backward(const weir_mpi_plan* plan, const weir_view* inputs, size_t input_count, const weir_view* outputs, size_t output_count);
+weir_status* weir_mpi_plan_forward(const weir_mpi_plan* plan, const weir_view* inputs,
+                                   size_t input_count, const weir_view* outputs,
+                                   size_t output_count);
+weir_status* weir_mpi_plan_backward(const weir_mpi_plan* plan, const weir_view* inputs,
+                                    size_t input_count, const weir_view* outputs,
+                                    size_t output_count);
 
 /* Of one transform out of place, for this rank. */
 typedef struct weir_mpi_cost {
@@ -122,7 +128,7 @@ typedef struct weir_mpi_step {
   /* "forward", "backward", "derivative", "laplacian", "inverse_laplacian", "product",
    * "convolution" or "kernel". */
   const char* name;
-  int axis; /* of a derivative */
+  int axis;  /* of a derivative */
   int order; /* 0 stands for 1 */
   /* Of a kernel, as for weir_program_parse. It takes one number of each variable, then on a
    * spectrum a wavenumber for each axis, and then any scalars. It returns the new variables. */

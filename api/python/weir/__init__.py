@@ -18,6 +18,7 @@ from weir._language import (
     strided,
     symbol,
 )
+from weir._profile import Profile, Progress
 from weir._program import Program, load, parse, program
 from weir._streams import Stream, atomic_add, atomic_cas, atomic_min, consume, stream
 
@@ -40,7 +41,9 @@ __all__ = [
     "DeviceArray",
     "ElementType",
     "Error",
+    "Profile",
     "Program",
+    "Progress",
     "Size",
     "Stream",
     "__version__",

@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple, overload
@@ -13,11 +14,14 @@ from typing import Any, NamedTuple, overload
 from weir import _core, _source
 from weir._core import Error
 from weir._language import ArrayType, ElementType
+from weir._profile import Profile, Progress, ProgressPrinter
 
 _Schedule = str | os.PathLike[str] | None
 _Type = ArrayType | ElementType
+_Call = tuple[tuple[Any, ...], tuple[str, ...]]
 
 _MOST_KERNELS = 64
+_MOST_SECONDS = 86400
 
 # One thread compiles at a time, and a fork waits for it: the child could not finish its work.
 _compiling = threading.RLock()
@@ -78,6 +82,54 @@ class Program(_core.Dispatcher):
         with _compiling:
             return self._compiler.to_json(_example(args, kwargs))
 
+    def to_dot(self, /, *args: Any, **kwargs: Any) -> str:
+        """That graph, for Graphviz."""
+        with _compiling:
+            return self._compiler.to_dot(_example(args, kwargs))
+
+    def to_svg(self, /, *args: Any, **kwargs: Any) -> str:
+        """That graph, as Graphviz draws it."""
+        with _compiling:
+            return self._compiler.to_svg(_example(args, kwargs))
+
+    def to_html(self, /, *args: Any, **kwargs: Any) -> str:
+        """A page with its source, its graph, the steps that a call would take, and its code."""
+        with _compiling:
+            return self._compiler.to_html(_example(args, kwargs))
+
+    @property
+    def schedule(self) -> str:
+        """The steps that were applied to it, as the text of a schedule."""
+        return self._settings.steps
+
+    def profile(self, /, *args: Any, seconds: float = 1.0, **kwargs: Any) -> Profile:
+        """Times each map of this call for about so many seconds, on copies of the arguments."""
+        with _compiling:
+            workload = self._compiler.workload(_call(args, kwargs))
+            return Profile(workload.profile(_checked_seconds(seconds)))
+
+    def tune(
+        self,
+        /,
+        *args: Any,
+        seconds: float = 60.0,
+        progress: Callable[[Progress], object] | bool = True,
+        **kwargs: Any,
+    ) -> Program:
+        """The program under the fastest schedule found for this call, on copies of the arguments.
+
+        Ctrl-C ends the search early. `progress` is a function, or whether to print some.
+        """
+        show = ProgressPrinter() if progress is True else progress
+        with _compiling:
+            workload = self._compiler.workload(_call(args, kwargs))
+            steps, bugs = workload.tune(
+                _checked_seconds(seconds), lambda *now: show and show(Progress(*now))
+            )
+        if bugs:
+            warnings.warn(f"this is a bug in Weir: {bugs}", RuntimeWarning, stacklevel=2)
+        return self._with(steps=steps, optimise=False)
+
     def compile(
         self,
         *,
@@ -112,6 +164,16 @@ class Program(_core.Dispatcher):
         name = origin.__qualname__ if isinstance(origin, FunctionType) else os.fsdecode(origin.name)
         return f"<weir.Program {name} for {self._settings.target}>"
 
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows. Without annotations, there is a graph only after a call."""
+        try:
+            with _compiling:
+                compiler = self._compiler
+                return compiler.to_svg(None) if compiler.is_annotated() else compiler.latest_svg()
+        except Error as error:
+            warnings.warn(str(error), stacklevel=2)
+            return None
+
     def _with(self, **changes: Any) -> Program:
         return Program(self, self._settings._replace(**changes))
 
@@ -142,10 +204,18 @@ class Program(_core.Dispatcher):
         return made
 
 
-def _example(
-    args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[tuple[Any, ...], tuple[str, ...]] | None:
-    return ((*args, *kwargs.values()), tuple(kwargs)) if args or kwargs else None
+def _call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+    return (*args, *kwargs.values()), tuple(kwargs)
+
+
+def _example(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call | None:
+    return _call(args, kwargs) if args or kwargs else None
+
+
+def _checked_seconds(seconds: float) -> float:
+    if not 0 <= seconds <= _MOST_SECONDS:
+        raise Error(f"error: seconds must lie between 0 and {_MOST_SECONDS}, but is {seconds}")
+    return float(seconds)
 
 
 def _named_like(origin: FunctionType | _Text) -> object:
