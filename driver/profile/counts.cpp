@@ -1,5 +1,6 @@
 #include "driver/profile/counts.hpp"
 
+#include "driver/binding.hpp"
 #include "ir/format/cost.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
@@ -79,12 +80,13 @@ struct Row {
 
 class CountingProgram {
 public:
-  explicit CountingProgram(const ir::Program& program)
+  /// `sizes` is what the call says of them, without which any range might be empty.
+  CountingProgram(const ir::Program& program, const Expr& sizes)
       : program_(program), deciding_(deciding_containers(program)),
         counts_(fresh_name(program, "counts")) {
     const std::string index = fresh_name(program, "counter");
     program_.setup = counted(program.setup, ir::Context::of_setup(program), false);
-    Block body = counted(program.body, ir::Context(program), true);
+    Block body = counted(program.body, ir::Context(program).assuming(sizes), true);
     const Node clear(ir::Tasklet{{{count(ir::symbol(index)), 0}}}, {});
     body.nodes.insert(
         body.nodes.begin(),
@@ -223,6 +225,15 @@ private:
   std::map<const Node::Kind*, ir::Tasklet> tallies_;
 };
 
+Expr sizes_of_call(const Signature& signature, std::span<const View> arguments) {
+  const Binding binding(signature, arguments);
+  Expr known = ir::boolean(true);
+  for (std::size_t i = 0; i < signature.sizes.size(); ++i) {
+    known = both(known, eq(ir::symbol(signature.sizes[i]), binding.sizes()[i]));
+  }
+  return known;
+}
+
 Work work_of(const Row& row, const ir::Array& counts) {
   const auto value = [&](Counter counter) { return counts.get(counter).integer(); };
   Work work{value(row.runs), value(row.operations)};
@@ -245,7 +256,9 @@ Work work_of(const Row& row, const ir::Array& counts) {
 
 std::vector<Work> count_work(const ir::Program& program, const Maps& maps, const Options& options,
                              Arguments arguments) {
-  const CountingProgram counting(maps.program());
+  const CountingProgram counting(
+      maps.program(),
+      sizes_of_call(signature_of(program, options.passed_sizes), views_of(arguments)));
   ir::Program callable = counting.program();
   callable.parameters = program.parameters; // whose shapes give the sizes
   const Kernel kernel = compile(callable, {.cached = false, .passed_sizes = options.passed_sizes});

@@ -53,7 +53,8 @@ std::optional<std::string> refusal_of(const std::string& step, const Cursor& loo
     transforms::apply(loop.program(), {step, {loop.node().as<Loop>()->index}});
     return std::nullopt;
   } catch (const transforms::Refusal& refusal) {
-    return refusal.message();
+    const std::string& message = refusal.message(); // "STEP is refused: REASON"
+    return message.substr(message.find(": ") + 2);
   }
 }
 
@@ -90,6 +91,39 @@ std::string why_serial(const Cursor& cursor) {
           fmt::format("the schedule leaves it so, though Parallelize({}) applies", loop->index));
 }
 
+/// What keeps the lanes of a vectorised loop from running together, if it is this node.
+std::optional<std::string> obstacle_to_lanes(const Node& node, const Loop& vectorised) {
+  if (node.as<ir::While>() != nullptr) {
+    return "would leave a while loop at different times";
+  }
+  if (const auto* loop = node.as<Loop>(); loop != nullptr) {
+    const auto varies = [&](const std::string& name) { return mentions(trip_count(*loop), name); };
+    if (varies(vectorised.index) || std::ranges::any_of(declared_names(vectorised.body), varies)) {
+      return fmt::format("would run {} for different lengths", loop->index);
+    }
+  }
+  if (node.as<ir::Atomic>() != nullptr) {
+    return "have an atomic operation each";
+  }
+  if (const auto* tasklet = node.as<ir::Tasklet>()) {
+    for (const ir::Write& write : tasklet->writes) {
+      if (write.wcr && !std::ranges::all_of(write.target.operands(), &ir::Expr::is_pure)) {
+        return "could meet in an update of " + write.target.name();
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::string why_lanes_part(const Loop& vectorised) {
+  std::optional<std::string> obstacle;
+  for_each(vectorised.body, [&](const Node& node) {
+    obstacle = obstacle ? obstacle : obstacle_to_lanes(node, vectorised);
+  });
+  return fmt::format("Vectorize({}) has no effect, since its lanes {}", vectorised.index,
+                     obstacle.value_or("would part at a branch, or have nothing to do together"));
+}
+
 std::string why_scalar(const Cursor& cursor) {
   const auto* loop = cursor.node().as<Loop>();
   if (loop == nullptr) {
@@ -98,9 +132,7 @@ std::string why_scalar(const Cursor& cursor) {
   for (const Cursor& around : loops_at(cursor)) {
     if (const auto* outer = around.node().as<Loop>();
         outer != nullptr && outer->schedule.width != 1) {
-      return fmt::format("{} is vectorised, but its lanes would leave a while loop at different "
-                         "times, or have nothing to compute together",
-                         outer->index);
+      return why_lanes_part(*outer);
     }
   }
   const std::optional<ir::Expr> scattered = scattered_element(*loop);

@@ -81,6 +81,7 @@ TEST_CASE("a map's bytes count each element once for reading and once for writin
   CHECK(facts.work[0].runs == 1);
   CHECK(facts.work[0].operations == 2 * 13 * 17 * 19);
   CHECK(facts.work[0].bytes == 4 * (13 * 19 + 19 * 17 + 2 * 13 * 17));
+  CHECK(facts.work[0].exact);
   CHECK(facts.work[0].footprint == 4 * (13 * 19 + 19 * 17 + 13 * 17));
 }
 
@@ -160,6 +161,13 @@ TEST_CASE("remarks name what keeps a loop serial or scalar") {
                    "Auto()", {{"N", 100}});
   CHECK_THAT(scan.said(Remark::Kind::Serial), says("i carries a dependence"));
   CHECK_THAT(scan.said(Remark::Kind::Scalar), says("i carries a dependence"));
+
+  const Facts counted(R"(
+      def count(levels: uint8[N], counts: int64[256]):
+          for i in map[0:N]:
+              counts[levels[i]] += 1)",
+                      "Vectorize(i)", {{"N", 100}});
+  CHECK_THAT(counted.said(Remark::Kind::Scalar), says("could meet in an update of counts"));
 
   const std::vector<test::Argument> large{{"M", 200}, {"N", 200}, {"K", 200}};
   CHECK_THAT(Facts(matmul, "", large).said(Remark::Kind::Scalar),
