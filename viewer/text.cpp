@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace weir::viewer {
 namespace {
@@ -28,20 +29,30 @@ Character take_character(std::string_view& text) {
   return {bytes, static_cast<std::size_t>(utf8proc_charwidth(code))};
 }
 
-/// Removes as much as fits in a line. It breaks after a comma if one comes late enough, and else at
-/// a space.
+/// The best space to break at: not too early, within the fewest brackets, after a comma, and late.
+std::size_t best_gap(std::string_view line) {
+  std::tuple best(std::numeric_limits<int>::min(), false, line.size());
+  int depth = 0;
+  for (std::size_t at = 1; at < line.size(); ++at) {
+    const char before = line[at - 1];
+    depth += before == '(' || before == '[' ? 1 : 0;
+    depth -= before == ')' || before == ']' ? 1 : 0;
+    if (line[at] == ' ' && at >= line.size() / 3) {
+      best = std::max(best, {-depth, before == ',', at});
+    }
+  }
+  return std::get<std::size_t>(best);
+}
+
+/// Removes as much as fits in a line.
 std::string take_line(std::string_view& text, std::size_t width) {
   std::string_view rest = text;
   for (std::size_t columns = 0; !rest.empty() && columns < width;) {
     columns += take_character(rest).columns;
   }
   std::string_view line = text.substr(0, text.size() - rest.size());
-  for (const std::string_view gap : {", ", " "}) {
-    const std::size_t at = line.rfind(gap);
-    if (!rest.empty() && at != std::string_view::npos && at >= line.size() / 3) {
-      line = line.substr(0, at + gap.size() - 1);
-      break;
-    }
+  if (!rest.empty()) {
+    line = line.substr(0, best_gap(line));
   }
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with(' ') ? 1 : 0);

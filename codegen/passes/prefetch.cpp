@@ -62,9 +62,12 @@ Block next_panels(const Loop& loop, const Context& context, const Machine& machi
   std::set<std::string> seen;
   const std::vector<std::string> inner_names = declared_names(body);
   for (const Access& read : accesses(context.declaring(body.locals), body.nodes)) {
-    const Container& container = read.context.container(read.container());
     std::vector<Expr> indices = read.memlet.operands();
-    const bool is_panel = indices.size() > 2 && indices[0].op() == Op::FloorDiv &&
+    if (indices.size() < 3) { // as has the sink of an inner loop's hint, which is no container
+      continue;
+    }
+    const Container& container = read.context.container(read.container());
+    const bool is_panel = indices[0].op() == Op::FloorDiv &&
                           !mentions(indices[0], loop.index) && mentions(read.memlet, loop.index) &&
                           std::ranges::all_of(indices, &Expr::is_pure) &&
                           !mentions_any(read.memlet, inner_names);

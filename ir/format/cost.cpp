@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace weir::ir {
@@ -57,6 +58,29 @@ Count repeated(const Count& each, const Loop& loop) {
     trips = 0;
   }
   return {simplify(trips * *bound), each.exact && *bound == *each.value};
+}
+
+void gather_factors(const Expr& product, std::vector<Expr>& factors) {
+  if (product.op() != Op::Mul) {
+    factors.push_back(product);
+    return;
+  }
+  for (const Expr& operand : product.operands()) {
+    gather_factors(operand, factors);
+  }
+}
+
+/// Writes `N * (M * (6 * N))` as `6 * M * N * N`, in each term of a sum.
+Expr with_sorted_factors(const Expr& count) {
+  if (count.op() == Op::Add) {
+    return count.with_operands({with_sorted_factors(count[0]), with_sorted_factors(count[1])});
+  }
+  std::vector<Expr> factors;
+  gather_factors(count, factors);
+  std::ranges::sort(factors, {}, [](const Expr& factor) {
+    return std::tuple(factor.op() != Op::Constant, factor.op() != Op::Symbol, to_string(factor));
+  });
+  return std::accumulate(factors.begin() + 1, factors.end(), factors.front(), std::multiplies{});
 }
 
 /// What one run of a node adds by itself, leaving out its blocks.
@@ -193,7 +217,10 @@ Count volume(const Node& node, const std::vector<Access>& group) {
 } // namespace
 
 std::string to_string(const Count& count) {
-  return count.value ? (count.exact ? "" : "at most ") + to_string(*count.value) : "unknown";
+  if (!count.value) {
+    return "unknown";
+  }
+  return (count.exact ? "" : "at most ") + to_string(with_sorted_factors(*count.value));
 }
 
 std::vector<Traffic> traffic(const Context& context, const Node& node) {

@@ -103,6 +103,14 @@ TEST_CASE("contractions of fixed sizes are right") {
   }
 }
 
+TEST_CASE("an operand may be packed within the register tile that reads it") {
+  const ir::Program program = parse(dft, {.sizes = {{"N", 64}}});
+  const std::string steps = chosen_steps(program, eager_machine());
+  for (const std::string loop : {"j_tile2", "k"}) {
+    check_compiled(program, steps + "ComputeAt(X_local, at=" + loop + ")", {{{"M", 21}}});
+  }
+}
+
 TEST_CASE("replaying the optimiser's schedule gives the same code, as does a saved graph") {
   const ir::Program program = parse(GENERATE(from_range(contractions)));
   const ir::Machine machine = eager_machine();

@@ -28,8 +28,9 @@ int MPI_Isend(const void* data, int elements, MPI_Datatype type, int peer, int t
   return PMPI_Isend(data, elements, type, peer, tag, comm, request);
 }
 
-int MPI_Alltoallv(const void* out, const int* counts, const int* offsets, MPI_Datatype type, void* in,
-                  const int* in_counts, const int* in_offsets, MPI_Datatype in_type, MPI_Comm comm) {
+int MPI_Alltoallv(const void* out, const int* counts, const int* offsets, MPI_Datatype type,
+                  void* in, const int* in_counts, const int* in_offsets, MPI_Datatype in_type,
+                  MPI_Comm comm) {
   count_all(counts, type, comm);
   return PMPI_Alltoallv(out, counts, offsets, type, in, in_counts, in_offsets, in_type, comm);
 }

@@ -17,7 +17,8 @@ inline std::filesystem::path examples_folder() {
 inline std::vector<std::filesystem::path> examples() {
   std::vector<std::filesystem::path> files;
   for (const auto& file : std::filesystem::recursive_directory_iterator(examples_folder())) {
-    if (file.path().extension() == ".py") {
+    // Those for MPI are whole programs.
+    if (file.path().extension() == ".py" && file.path().parent_path().filename() != "mpi") {
       files.push_back(file);
     }
   }

@@ -69,9 +69,9 @@ class BrowserTest(CommandTest):
             actions.send_keys(*keys).perform()
 
     def is_in_view(self, element, pane):
-        """Whether its centre is."""
+        """Whether its centre is, or half a pane of what is larger than the pane."""
         inner, outer = element.rect, self.find(pane).rect
         return all(
-            0 <= inner[start] + inner[size] / 2 - outer[start] <= outer[size]
+            0 <= inner[start] + min(inner[size], outer[size]) / 2 - outer[start] <= outer[size]
             for start, size in (("x", "width"), ("y", "height"))
         )

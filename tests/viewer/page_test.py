@@ -57,7 +57,7 @@ class Selecting(BrowserTest):
         self.assertNotIn("F[", self.text("#code .related"))
 
     def test_a_line_of_code_marks_its_node_and_its_source(self):
-        self.click("#code .row", "for (int64_t k ")
+        self.click("#code .row", "for (i64 k ")
         self.assertIn("k = 0:N", self.text("#graph .map.current"))
         self.assertIn("in map[", self.text("#source .related"))
 

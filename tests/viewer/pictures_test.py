@@ -60,7 +60,7 @@ class Pictures(CommandTest):
     def test_streams_and_control_flow(self):
         nodes, _ = self.graph(EXAMPLES / "bfs.py")
         self.assertEqual(nodes["found"]["style"], "filled,dashed")
-        self.assertTrue(nodes["while size > 0"]["name"].startswith("cluster"))
+        self.assertTrue(nodes["while 0 < size"]["name"].startswith("cluster"))
 
     def test_work_is_ordered_where_no_data_flows(self):
         self.write(
@@ -113,7 +113,7 @@ class Pictures(CommandTest):
 
     def test_a_graphviz_that_fails(self):
         self.environment["PATH"] = str(self.folder)
-        self.write("dot", "#!/bin/sh\necho out of ink\nexit 1\n")
+        self.write("dot", "#!/bin/sh\necho out of ink >&2\nexit 1\n")
         (self.folder / "dot").chmod(0o755)
         for format in "svg", "html":
             self.refused(
