@@ -14,7 +14,7 @@ import numpy as np
 from catalogue import PROGRAMS, Program
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-ROUNDS = 9
+ROUNDS = 15
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 # Writes its arrays into a folder, and gives the words that name the kernel and its arguments.

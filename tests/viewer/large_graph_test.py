@@ -8,7 +8,7 @@ from browser import BrowserTest
 from samples import chain, require
 from selenium.webdriver import Keys
 
-# Far beyond what docs/viewer.md reports, so that a busy machine passes and a quadratic loop fails.
+# Far beyond what docs/performance.md has, so that a busy machine passes and a quadratic loop fails.
 LONGEST_SECONDS = 3
 
 NOTE_INPUTS = """
