@@ -20,6 +20,8 @@ struct Roofline {
   double float64_per_second = 0;
   /// The smallest comes first.
   std::vector<Memory> memories{};
+  /// Whether the threads had much less than a core each, which makes the rates too low.
+  bool is_disturbed = false;
 };
 
 /// One outermost map, or one nest of serial loops. The figures are for a whole call.

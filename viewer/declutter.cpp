@@ -59,6 +59,7 @@ Indices gather_runs(std::vector<Shape>& shapes) {
         Shape whole{Kind::Tasklet, {}};
         for (const std::size_t member : run) {
           append(whole.label, shapes[member].label);
+          append(whole.details, shapes[member].details);
           append(whole.names, shapes[member].names);
           whole.source_lines.merge(shapes[member].source_lines);
           holder[member] = run.back();

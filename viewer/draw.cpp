@@ -4,6 +4,7 @@
 #include "ir/format/dataflow.hpp"
 #include "ir/format/text.hpp"
 #include "ir/format/view.hpp"
+#include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "viewer/declutter.hpp"
 #include "viewer/text.hpp"
@@ -28,6 +29,35 @@ std::string operations_of(const ir::Node& node) {
   return "operations: " + to_string(ir::operation_count(node));
 }
 
+/// Without the bounds checks of its indices, and the choices that count a negative one from the
+/// end. They would bury what the user wrote.
+ir::Expr with_plain_indices(const ir::Context& context, const ir::Expr& expr) {
+  const auto unwrapped = [](const ir::Expr& index, const ir::Expr& extent) {
+    const bool wraps = index.op() == ir::Op::Select &&
+                       (index[1] == index[2] + extent || simplify(index[1] - index[2]) == extent);
+    return wraps ? index[2] : index;
+  };
+  return rewrite(expr, [&](const ir::Expr& part) {
+    if (part.op() != ir::Op::Memlet) {
+      return part.op() == ir::Op::Checked ? unwrapped(part[0], part[1]) : part;
+    }
+    std::vector<ir::Expr> indices;
+    std::ranges::transform(part.operands(), context.container(part.name()).shape,
+                           std::back_inserter(indices), unwrapped);
+    return part.with_operands(std::move(indices));
+  });
+}
+
+/// Labels a shape with plain indices. Where that leaves something out, its details have it all.
+void label(Shape& shape, const ir::Context& context, const ir::Node& node,
+           Lines (*text_of)(const ir::Context&, const ir::Node&)) {
+  const auto plain = [&](const ir::Expr& expr) { return with_plain_indices(context, expr); };
+  shape.label = text_of(context, map_expressions(node, plain));
+  if (Lines whole = text_of(context, node); whole != shape.label) {
+    shape.details = std::move(whole);
+  }
+}
+
 Shape access_shape(const ir::Context& context, const std::string& name) {
   const ir::Container& container = context.container(name);
   const ir::Program& program = context.program();
@@ -40,16 +70,22 @@ Shape access_shape(const ir::Context& context, const std::string& name) {
   return {kind, {name}, {to_string(container)}, {name}, line_of(context, container.location)};
 }
 
+Lines tasklet_text(const ir::Context& context, const ir::Node& node) {
+  const auto* tasklet = node.as<ir::Tasklet>();
+  if (tasklet == nullptr) {
+    return split_lines(to_string(context, node));
+  }
+  Lines statements;
+  for (const ir::Write& write : tasklet->writes) {
+    statements.push_back(to_string(write));
+  }
+  return statements;
+}
+
 Shape tasklet_shape(const ir::Context& context, const ir::Node& node) {
   Shape shape{
       .kind = Kind::Tasklet, .label = {}, .source_lines = line_of(context, node.location())};
-  if (const auto* tasklet = node.as<ir::Tasklet>()) {
-    for (const ir::Write& write : tasklet->writes) {
-      shape.label.push_back(to_string(write));
-    }
-  } else {
-    shape.label = split_lines(to_string(context, node));
-  }
+  label(shape, context, node, tasklet_text);
   for (const ir::Expr& target : ir::targets(node)) {
     shape.names.push_back(target.name());
   }
@@ -75,18 +111,18 @@ std::string range_label(const ir::Loop& loop) {
                      schedule);
 }
 
-std::string control_label(const ir::Context& context, const ir::Node& node) {
-  return std::visit(ir::Overloaded{
-                        [](const ir::Loop& loop) { return "for " + range_label(loop); },
-                        [](const ir::If& branch) { return "if " + to_string(branch.condition); },
-                        [](const ir::While& loop) { return "while " + to_string(loop.condition); },
-                        [](const ir::Let& let) {
-                          return fmt::format("let {} = {}", let.name, to_string(let.value));
-                        },
-                        [](const ir::Region& region) { return "region " + region.label; },
-                        [&](const auto&) { return split_lines(to_string(context, node)).front(); },
-                    },
-                    node.kind());
+Lines control_text(const ir::Context& context, const ir::Node& node) {
+  return {std::visit(ir::Overloaded{
+                         [](const ir::Loop& loop) { return "for " + range_label(loop); },
+                         [](const ir::If& branch) { return "if " + to_string(branch.condition); },
+                         [](const ir::While& loop) { return "while " + to_string(loop.condition); },
+                         [](const ir::Let& let) {
+                           return fmt::format("let {} = {}", let.name, to_string(let.value));
+                         },
+                         [](const ir::Region& region) { return "region " + region.label; },
+                         [&](const auto&) { return split_lines(to_string(context, node)).front(); },
+                     },
+                     node.kind())};
 }
 
 std::string wcr_label(const ir::Wcr& wcr) {
@@ -97,17 +133,31 @@ std::string wcr_label(const ir::Wcr& wcr) {
   return op ? std::string(ir::function_name(*op)) : to_string(wcr);
 }
 
-Arrow arrow_of(const ir::Dataflow::Edge& edge, std::size_t source, std::size_t target) {
+std::string subset_of(const ir::Context& context, const ir::Dataflow::Memlet& memlet) {
+  if (!memlet.element) {
+    return memlet.subset;
+  }
+  const ir::Expr element = with_plain_indices(context, *memlet.element);
+  Lines indices;
+  for (const ir::Expr& index : element.operands()) {
+    indices.push_back(to_string(index));
+  }
+  return fmt::to_string(fmt::join(indices, ", "));
+}
+
+Arrow arrow_of(const ir::Context& context, const ir::Dataflow::Edge& edge, std::size_t source,
+               std::size_t target) {
   if (!edge.memlet) {
     return {Arrow::Kind::Order, source, target};
   }
-  const auto& [container, subset, volume, wcr] = *edge.memlet;
+  const std::optional<ir::Wcr>& wcr = edge.memlet->wcr;
+  const std::string subset = subset_of(context, *edge.memlet);
   return {wcr ? Arrow::Kind::Update : Arrow::Kind::Memlet,
           source,
           target,
-          container,
+          edge.memlet->container,
           subset.empty() ? Lines{} : Lines{subset},
-          volume,
+          edge.memlet->volume,
           wcr ? wcr_label(*wcr) : ""};
 }
 
@@ -192,11 +242,12 @@ private:
   Shape control(const ir::Context& context, const ir::Node& node) {
     const std::vector<const ir::Block*> blocks = ir::blocks(node);
     Shape shape{.kind = blocks.empty() ? Kind::Jump : Kind::Control,
-                .label = {control_label(context, node)},
+                .label = {},
                 .source_lines = line_of(context, node.location())};
+    label(shape, context, node, control_text);
     if (const auto* loop = node.as<ir::Loop>()) {
       shape.names = {loop->index};
-      shape.details = {operations_of(node)};
+      shape.details.push_back(operations_of(node));
     }
     const auto inside = [&](std::size_t which) {
       return block(context.inside(node, which), *blocks[which]);
@@ -239,8 +290,8 @@ private:
     const auto add = [&](std::size_t vertex, Shape shape) {
       Diagram& diagram = open.back().shape.inside;
       for (const ir::Dataflow::Edge* edge : arriving[vertex]) {
-        diagram.arrows.push_back(
-            arrow_of(*edge, origin[edge->source.vertex], diagram.shapes.size()));
+        diagram.arrows.push_back(arrow_of(open.back().context, *edge, origin[edge->source.vertex],
+                                          diagram.shapes.size()));
       }
       diagram.shapes.push_back(std::move(shape));
       return diagram.shapes.size() - 1;

@@ -34,7 +34,7 @@ constexpr std::array<std::string_view, shape_names.size()> shape_styles{
     R"(shape=ellipse style="filled,dashed")",
     R"(shape=octagon fillcolor="#fff6dc")",
     R"(shape=note fillcolor="#f1e8fb")",
-    R"(shape=box style="filled,rounded" color="#3b6fb6")",
+    R"(shape=box penwidth=2 style="filled,rounded" color="#3b6fb6")",
     R"(style=filled color="#00000000" fillcolor="#2f9e6e14")",
     R"(style=filled color="#00000000" fillcolor="#2f9e6e14")",
     R"(style=filled color="#9dbbe0" fillcolor="#edf4fc")",

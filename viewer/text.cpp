@@ -145,7 +145,9 @@ Label label_of(const Arrow& arrow, const Diagram& diagram) {
                                                     diagram.shapes[arrow.target].is_access());
   Label label{is_evident ? Lines{} : fitted(elements_of(arrow), width, 4)};
   for (const std::string& remark : remarks_on(arrow)) {
-    label.lines.push_back(fitted({remark}, width, 1).front());
+    // The start of a formula would mislead.
+    const bool fits = Label{{remark}}.columns() <= width;
+    label.lines.push_back(fits ? printable(remark) : remark.substr(0, remark.find(':')) + ": …");
     ++label.remarks;
   }
   return label;

@@ -40,7 +40,8 @@ Json json_of(const Roofline& roofline) {
   }
   return {{"float32_per_second", roofline.float32_per_second},
           {"float64_per_second", roofline.float64_per_second},
-          {"memories", memories}};
+          {"memories", memories},
+          {"disturbed", roofline.is_disturbed}};
 }
 
 Json json_of(const MapProfile& map) {
@@ -133,9 +134,12 @@ std::string text_of(const Roofline& roofline) {
   for (const Roofline::Memory& memory : roofline.memories) {
     rates.push_back(fmt::format("{} {}", memory.name, scaled(memory.bytes_per_second, "B/s")));
   }
-  return fmt::format("  roofs: float64 {}, float32 {}; {}\n",
+  return fmt::format("  roofs: float64 {}, float32 {}; {}\n{}",
                      scaled(roofline.float64_per_second, "FLOP/s"),
-                     scaled(roofline.float32_per_second, "FLOP/s"), fmt::join(rates, ", "));
+                     scaled(roofline.float32_per_second, "FLOP/s"), fmt::join(rates, ", "),
+                     roofline.is_disturbed ? "  The roofs are too low, for the threads had less "
+                                             "than a core each. Is the machine busy?\n"
+                                           : "");
 }
 
 std::string text_of(const Remark& remark) {

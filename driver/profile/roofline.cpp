@@ -2,12 +2,14 @@
 
 #include "driver/number.hpp"
 #include "driver/profile/map_timer.hpp"
+#include "driver/race.hpp"
 #include "driver/source.hpp"
 #include "runtime/toolchain.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
+#include <ctime>
 #include <mutex>
 
 namespace weir::driver {
@@ -119,12 +121,17 @@ public:
     return row_bytes * std::max({2 / seconds(Sum), 3 / seconds(Add), 4 / seconds(Scale)});
   }
 
-  void measure_arithmetic(std::int64_t teams, Roofline& roofline) {
+  /// Gives the number of cores that the process had meanwhile.
+  double measure_arithmetic(std::int64_t teams, Roofline& roofline) {
     const Sizes sizes = grown({.teams = teams, .steps = 1}, &Sizes::steps, Float32, 1 << 24);
+    const Stopwatch wall;
+    const std::clock_t start = std::clock();
     run(sizes, 10);
+    const double busy_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     const auto operations = static_cast<double>(sizes.teams * lanes * sizes.steps * chains * 2);
     roofline.float32_per_second = operations / seconds(Float32);
     roofline.float64_per_second = operations / seconds(Float64);
+    return busy_seconds / wall.seconds();
   }
 
 private:
@@ -175,7 +182,8 @@ Roofline measure_cpu(Probes& probes, const ir::Machine& machine) {
   }
   const Probes::Sizes large = filling(std::min(4 * below, most_bytes), threads);
   roofline.memories.push_back({"memory", std::nullopt, probes.bytes_per_second(large, 4)});
-  probes.measure_arithmetic(threads, roofline);
+  roofline.is_disturbed =
+      probes.measure_arithmetic(threads, roofline) < 0.75 * static_cast<double>(threads);
   return roofline;
 }
 
@@ -198,9 +206,9 @@ Roofline roofline_of(const Options& options, const std::shared_ptr<Device>& devi
   const std::tuple key(options.target, machine.gpu ? machine.gpu->arch : machine.arch,
                        runtime::thread_count());
   const std::scoped_lock lock(measuring);
-  if (!known.contains(key)) {
+  if (!known.contains(key) || known.at(key).is_disturbed) {
     Probes probes(options, device);
-    known.emplace(key, device ? measure_gpu(probes) : measure_cpu(probes, machine));
+    known[key] = device ? measure_gpu(probes) : measure_cpu(probes, machine);
   }
   return known.at(key);
 }

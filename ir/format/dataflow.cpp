@@ -74,7 +74,7 @@ private:
       connected(index); // what an index reads is an input too
       indices.push_back(to_string(index));
     }
-    return {element.name(), fmt::to_string(fmt::join(indices, ", ")), {Expr(1)}, wcr};
+    return {element.name(), fmt::to_string(fmt::join(indices, ", ")), {Expr(1)}, wcr, element};
   }
 
   Expr connected(const Expr& expr) {

@@ -39,6 +39,8 @@ struct Dataflow {
     std::string subset;
     Count volume;
     std::optional<Wcr> wcr{};
+    /// The one element that a tasklet reads or writes.
+    std::optional<Expr> element{};
   };
 
   struct Edge {

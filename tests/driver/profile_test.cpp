@@ -20,9 +20,9 @@ Options options_with(const std::string& schedule, Target target = Target::Cpu) {
 Arguments arguments_for(const ir::Program& program, const std::vector<test::Argument>& given) {
   NamedValues values;
   for (const test::Argument& argument : given) {
-    const bool is_size = std::ranges::count(program.sizes, argument.name) != 0;
-    values.emplace(argument.name,
-                   is_size ? array_of(convert(argument.value.get(0), Type::Int64)) : argument.value);
+    const bool is_number = argument.value.shape().empty(); // here, always an integer
+    values.emplace(argument.name, is_number ? array_of(convert(argument.value.get(0), Type::Int64))
+                                            : argument.value);
   }
   return complete_arguments(program, values, 0);
 }

@@ -1,6 +1,7 @@
 """`weir profile`, in each of its formats."""
 
 import json
+import os
 import unittest
 
 from harness import AXPY, GPU_TARGETS, CommandTest
@@ -36,6 +37,10 @@ class Profile(CommandTest):
         page = self.read("k.html")
         self.assertIn("share_of_roofline", page)
         self.assertNotIn('<b>"é', page)
+
+    def test_threads_that_share_cores_are_noticed(self):
+        self.environment["OMP_NUM_THREADS"] = str(2 * os.cpu_count())
+        self.assertIn("The roofs are too low", self.weir("profile", "k.py", *QUICK))
 
     def test_bad_input(self):
         self.refused(["profile", "k.py", *QUICK, "-o", "k.py"], "would replace the input")

@@ -62,6 +62,13 @@ class Pictures(CommandTest):
         self.assertEqual(nodes["found"]["style"], "filled,dashed")
         self.assertTrue(nodes["while 0 < size"]["name"].startswith("cluster"))
 
+    def test_an_index_is_shown_as_it_was_written(self):
+        header = "def k(x: float64[N], at: int64[M], y: float64[M]):\n    for i in map[0:M]:\n"
+        self.write("k.py", header + "        y[i] = x[at[i]] + x[0 if at[i] < 0 else at[i]]\n")
+        nodes, edges = self.graph("k.py")
+        self.assertIn("y[i] = x[at[i]] + x[0 if at[i] < 0 else at[i]]", nodes)
+        self.assertNotIn("checked", str(edges))
+
     def test_work_is_ordered_where_no_data_flows(self):
         self.write(
             "k.py", "def k(q: float64[N], B: float64[N]):\n    B[:] = 10 * q\n    q[:] = 7\n"

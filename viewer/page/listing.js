@@ -3,19 +3,29 @@
 const ROW_HEIGHT = 18;
 
 // Each has a group for a comment, and one for a keyword.
-const PYTHON = /(#.*|""".*""")|\b(def|for|in|while|if|elif|else|return|and|or|not|with|import)\b/g;
-const CPP = /(\/\/.*)|(^\s*#\s*\w+|\b(?:for|while|if|else|return|struct|static|extern|const)\b)/g;
-const SCHEDULE = /(#.*)|^(\w+)/g;
+const PYTHON = /(#.*|"""[^]*?""")|\b(def|for|in|while|if|elif|else|return|and|or|not|with|import)\b/g;
+const CPP = /(\/\/.*)|(^ *# *\w+|\b(?:for|while|if|else|return|struct|static|extern|const)\b)/gm;
+const SCHEDULE = /(#.*)|^(\w+)/gm;
 
-function coloured(text, syntax) {
-  const parts = [];
+/** The parts of each line. A docstring may run over several. */
+function coloured(lines, syntax) {
+  const text = lines.join("\n");
+  const rows = [[]];
+  const add = (piece, kind) =>
+    piece.split("\n").forEach((part, index) => {
+      if (index > 0) {
+        rows.push([]);
+      }
+      rows.at(-1).push(kind ? html("span", { class: kind }, part) : part);
+    });
   let end = 0;
   for (const match of text.matchAll(syntax)) {
-    parts.push(text.slice(end, match.index));
-    parts.push(html("span", { class: match[1] ? "comment" : "keyword" }, match[0]));
+    add(text.slice(end, match.index));
+    add(match[0], match[1] ? "comment" : "keyword");
     end = match.index + match[0].length;
   }
-  return [...parts, text.slice(end)];
+  add(text.slice(end));
+  return rows.slice(0, lines.length);
 }
 
 /** Lines are known by their position, from 0, whatever the number of the first. */
@@ -50,9 +60,9 @@ class Listing {
     const gutter = String(lines.length).length + 1;
     const columns = gutter + 4 + greatest(lines.map((line) => line.length), 0);
     this.lines = lines;
-    this.rows = lines.map((line, position) => {
+    this.rows = coloured(lines, this.syntax).map((parts, position) => {
       const attributes = { class: "row", "data-number": position + this.firstNumber };
-      return html("div", attributes, coloured(line, this.syntax));
+      return html("div", attributes, parts);
     });
     this.#marks.clear();
     this.element.replaceChildren(lines.length === 0 ? html("p", {}, note) : "");

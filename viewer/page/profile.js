@@ -72,8 +72,9 @@ class ProfilePane {
     const remarks = profile.remarks.map((remark) => [remarkItem(remark), remark]);
     const elements = (pairs) => pairs.map(([element]) => element);
     const threads = profile.threads > 0 ? `, on ${counted(profile.threads, "thread")}` : "";
+    const warning = profile.roofline.disturbed ? ". The roofs are too low: the machine was busy." : "";
     byId("profile").hidden = false;
-    byId("profile-summary").textContent = `${withUnit(profile.seconds, "s")} a call${threads}`;
+    byId("profile-summary").textContent = `${withUnit(profile.seconds, "s")} a call${threads}${warning}`;
     byId("maps").append(html("tr", {}, headings.map((text) => html("th", {}, text))));
     byId("maps").append(...elements(rows));
     byId("remarks").append(...elements(remarks));
