@@ -18,8 +18,8 @@ std::string profile_command(const Request& request) {
       request.check ? check(call, driver::outputs_of(call.kernel, call.arguments)) : "";
   const driver::Profile profile =
       driver::profile(call.program, call.options, call.arguments, request.seconds);
-  const std::string table = fmt::format("profiled {} ({})\n{}{}", describe(call, request),
-                                        conditions(call), to_text(profile), agreement);
+  std::string table = fmt::format("profiled {} ({})\n{}{}", describe(call, request),
+                                  conditions(call), to_text(profile), agreement);
   std::string report = request.format == "json" ? to_json(profile) : table;
   if (request.format == "html") {
     report =

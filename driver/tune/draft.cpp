@@ -102,11 +102,12 @@ Draft Draft::up_to(std::size_t position) const {
 bool Draft::append_all(std::span<const Call> calls) {
   return std::ranges::all_of(calls, [&](const Call& call) {
     std::optional<ir::Program> next = transforms::try_apply(result(), call);
-    if (next) {
-      steps_.push_back(call);
-      programs_.push_back(*std::move(next));
+    if (!next) {
+      return false;
     }
-    return next.has_value();
+    steps_.push_back(call);
+    programs_.push_back(*std::move(next));
+    return true;
   });
 }
 

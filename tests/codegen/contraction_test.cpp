@@ -106,8 +106,8 @@ TEST_CASE("contractions of fixed sizes are right") {
 TEST_CASE("an operand may be packed within the register tile that reads it") {
   const ir::Program program = parse(dft, {.sizes = {{"N", 64}}});
   const std::string steps = chosen_steps(program, eager_machine());
-  for (const std::string loop : {"j_tile2", "k"}) {
-    check_compiled(program, steps + "ComputeAt(X_local, at=" + loop + ")", {{{"M", 21}}});
+  for (const char* last : {"ComputeAt(X_local, at=j_tile2)", "ComputeAt(X_local, at=k)"}) {
+    check_compiled(program, steps + last, {{{"M", 21}}});
   }
 }
 

@@ -20,7 +20,7 @@ Options options_with(const std::string& schedule, Target target = Target::Cpu) {
 Arguments arguments_for(const ir::Program& program, const std::vector<test::Argument>& given) {
   NamedValues values;
   for (const test::Argument& argument : given) {
-    const bool is_number = argument.value.shape().empty(); // here, always an integer
+    const bool is_number = argument.value.shape.empty(); // here, always an integer
     values.emplace(argument.name, is_number ? array_of(convert(argument.value.get(0), Type::Int64))
                                             : argument.value);
   }
@@ -81,15 +81,15 @@ TEST_CASE("a map's bytes count each element once for reading and once for writin
   const Facts facts(matmul, "MapTiling(i=4, j=8)", {{"M", 13}, {"N", 17}, {"K", 19}});
   REQUIRE(facts.work.size() == 1);
   CHECK(facts.work[0].runs == 1);
-  CHECK(facts.work[0].operations == 2 * 13 * 17 * 19);
-  CHECK(facts.work[0].bytes == 4 * (13 * 19 + 19 * 17 + 2 * 13 * 17));
+  CHECK(facts.work[0].operations == 2L * 13 * 17 * 19);
+  CHECK(facts.work[0].bytes == 4L * (13 * 19 + 19 * 17 + 2 * 13 * 17));
   CHECK(facts.work[0].exact);
-  CHECK(facts.work[0].footprint == 4 * (13 * 19 + 19 * 17 + 13 * 17));
+  CHECK(facts.work[0].footprint == 4L * (13 * 19 + 19 * 17 + 13 * 17));
 }
 
 TEST_CASE("a few elements of a large array count as a few") {
   const Facts facts(gather, "", {{"N", 1000}, {"M", 10}});
-  CHECK(facts.work.at(0).bytes == 3 * 8 * 10);
+  CHECK(facts.work.at(0).bytes == 3L * 8 * 10);
   CHECK_FALSE(facts.work.at(0).exact);
 }
 
@@ -105,9 +105,9 @@ TEST_CASE("the maps in a serial loop are rows of their own") {
                       "", {{"N", 100}, {"T", 5}}, target);
     REQUIRE(facts.names == std::vector<std::string>{"i", "j"});
     CHECK(facts.work[0].runs == 5);
-    CHECK(facts.work[0].operations == 5 * 99);
-    CHECK(facts.work[1].operations == 2 * (100 + 99 + 98 + 97 + 96));
-    CHECK(facts.work[1].bytes == 16 * (100 + 99 + 98 + 97 + 96));
+    CHECK(facts.work[0].operations == 5L * 99);
+    CHECK(facts.work[1].operations == 2L * (100 + 99 + 98 + 97 + 96));
+    CHECK(facts.work[1].bytes == 16L * (100 + 99 + 98 + 97 + 96));
     CHECK_THAT(facts.said(Remark::Kind::Serial), says("2 t: ") && says("t carries a dependence"));
   }
 }
@@ -123,7 +123,7 @@ TEST_CASE("counts follow the data") {
                   steps[i] = steps[i] + 1)",
                     "", {{"x", {1, 8, 5, 1024}}});
   CHECK(facts.operations == (0 + 3 + 3 + 10) + 3);
-  CHECK(facts.work.at(0).bytes == 8 * (4 + 3 + 3));
+  CHECK(facts.work.at(0).bytes == 8L * (4 + 3 + 3));
   CHECK_THAT(facts.said(Remark::Kind::Scalar), says("4 while: "));
 }
 
@@ -151,8 +151,8 @@ TEST_CASE("a transform is profiled as the passes that run") {
       def spectrum(x: complex128[N], y: complex128[N]):
           y[:] = np.fft.fft(x))",
                     "Auto()", {{"N", 1024}});
-  CHECK(facts.operations > 3 * 1024 * 10);
-  CHECK(facts.operations < 6 * 1024 * 10);
+  CHECK(facts.operations > 3L * 1024 * 10);
+  CHECK(facts.operations < 6L * 1024 * 10);
 }
 
 TEST_CASE("remarks name what keeps a loop serial or scalar") {
