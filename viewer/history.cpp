@@ -12,6 +12,12 @@ class Patience {
 public:
   bool lasts() const { return Clock::now() < end_; }
 
+  Patience most_of_the_rest() const {
+    Patience part;
+    part.end_ = end_ - (end_ - Clock::now()) / 4;
+    return part;
+  }
+
 private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point end_ = Clock::now() + std::chrono::seconds(4);
@@ -59,20 +65,38 @@ void add_code(const std::vector<Stage*>& stages, driver::Options options) {
   }
 }
 
+/// The kinds of step take turns, so that one with hundreds of candidates leaves time for the
+/// others.
+void add_next_steps(Stage& stage, const Patience& patience) {
+  transforms::Schedule candidates;
+  std::set<std::pair<std::size_t, std::size_t>> turns; // places within the kind, and among all
+  for (const transforms::Step& step : transforms::steps()) {
+    if (!patience.lasts()) {
+      return;
+    }
+    std::size_t turn = 0;
+    for (transforms::Call& call : step.candidates(stage.program)) {
+      turns.emplace(turn++, candidates.size());
+      candidates.push_back(std::move(call));
+    }
+  }
+  std::set<std::size_t> applying;
+  for (; !turns.empty() && patience.lasts(); turns.erase(turns.begin())) {
+    const std::size_t place = turns.begin()->second;
+    if (transforms::try_apply(stage.program, candidates[place])) {
+      applying.insert(place);
+    }
+  }
+  for (const std::size_t place : applying) {
+    stage.next_steps.push_back(to_string(candidates[place]));
+  }
+  stage.has_all_next_steps = turns.empty();
+}
+
 void add_next_steps(const std::vector<Stage*>& stages) {
   const Patience patience;
   for (Stage* stage : stages) {
-    for (const transforms::Step& step : transforms::steps()) {
-      for (const transforms::Call& call : step.candidates(stage->program)) {
-        if (!patience.lasts()) {
-          return;
-        }
-        if (transforms::try_apply(stage->program, call)) {
-          stage->next_steps.push_back(to_string(call));
-        }
-      }
-    }
-    stage->has_all_next_steps = true;
+    add_next_steps(*stage, stage == stages.back() ? patience : patience.most_of_the_rest());
   }
 }
 
