@@ -68,22 +68,30 @@ Block parallel_nest(const Node& node) {
   return nest(std::move(group), std::move(body), node.location());
 }
 
-/// Of the data that the block moves and the floats that it computes; indices do not count.
-int widest_element(const Block& block) {
+/// Of the data that the lanes move and the floats that they compute. Indices do not count, nor does
+/// what all lanes share, such as a float64 parameter that float32 arrays are scaled by.
+int widest_element(const Loop& loop) {
+  const Varying varying(loop);
   int widest = 1;
   const auto note = [&](const Expr& part) {
-    if (part.op() == Op::Memlet || is_float(real_type(part.type()))) {
-      widest = std::max(widest, bytes(real_type(part.type())));
+    widest = std::max(widest, bytes(real_type(part.type())));
+  };
+  const auto note_in_lanes = [&](const Expr& part) {
+    const Type type = real_type(part.type());
+    if (bytes(type) > widest && (part.op() == Op::Memlet || is_float(type)) && varying.in(part)) {
+      note(part);
     }
   };
-  for_each_write(block, [&](const Write& write) {
-    note(write.target);
-    for_each(write.value, note);
+  for_each_write(loop.body, [&](const Write& write) {
+    if (write.wcr || !write.target.operands().empty() || varying.in(write.target)) {
+      note(write.target);
+    }
+    for_each(write.value, note_in_lanes);
   });
-  for_each(block, [&](const Node& node) {
+  for_each(loop.body, [&](const Node& node) {
     if (const auto* push = node.as<Push>()) {
       note(push->stream);
-      for_each(push->value, note);
+      for_each(push->value, note_in_lanes);
     }
   });
   return widest;
@@ -107,7 +115,7 @@ void settle_width(Loop& loop, const Machine& machine) {
     schedule.width = 1;
     return;
   }
-  const int native = machine.vector_bytes / widest_element(loop.body);
+  const int native = machine.vector_bytes / widest_element(loop);
   if (schedule.width > native) {
     schedule.unroll *= schedule.width / native;
   }

@@ -153,6 +153,18 @@ TEST_CASE("a loop of one vector is not split, nor is the loop around it") {
   CHECK(count(text, "if (") == count(text, "fail("));
 }
 
+TEST_CASE("wide values that all lanes share leave them their number") {
+  const ir::Machine machine = GENERATE(from_range(machines()));
+  const ir::Program program = parse(R"(
+    def f(x: float32[N], y: float32[N], z: float64[N], p: int64[N]):
+        for i in map[0:N]:
+            half = z[0] / 2
+            if z[0] > 0 or x[i] > 0:
+                y[i] += float32(half) * x[i] + x[p[0] % N] + float32(i))");
+  CHECK_THAT(body_of(program, "Vectorize(i)", 32), says("load_f32x8(&x["));
+  check_fenced(program, "Vectorize(i)", machine);
+}
+
 TEST_CASE("data may choose the lanes that gather, scatter, update and check") {
   const ir::Machine machine = GENERATE(from_range(machines()));
   const ir::Program program = parse(R"(
