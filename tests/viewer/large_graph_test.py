@@ -45,12 +45,15 @@ class LargeGraph(BrowserTest):
         self.script(NOTE_INPUTS)
         self.assertGreaterEqual(int(self.text("#size").split()[0].replace(",", "")), 2000)
         self.assertEqual(self.texts("#graph .tasklet"), [])
+        self.assertTrue(self.is_in_view(self.find("#graph .map", "T0_0"), "#graph"))
 
         self.measure("select", lambda: self.click("#source .row", "T9 = "))
         self.click("#graph .map.current")
         self.measure("open or close a map", lambda: self.press(Keys.ENTER))
         self.measure("zoom", lambda: self.press("-"))
         self.measure("expand all", lambda: self.press("e"))
+        self.assertIn(len(self.texts("#graph .tasklet")), range(1, 100))  # those near the view
+        self.measure("show all of it, expanded", lambda: self.press("e0"))
         self.assertEqual(len(self.texts("#graph .tasklet")), 667)
         self.measure("collapse all", lambda: self.press("c"))
 

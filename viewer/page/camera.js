@@ -12,11 +12,16 @@ class Camera {
   /** Whether the last press of the pointer was a drag, rather than a click. */
   wasDragged = false;
 
-  constructor(frame, drawing) {
-    this.frame = frame;
-    this.drawing = drawing;
+  constructor(frame, drawing, onMove) {
+    Object.assign(this, { frame, drawing, onMove });
     frame.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     frame.addEventListener("pointerdown", (event) => this.#drag(event));
+  }
+
+  /** The box of the drawing that is in view. */
+  get view() {
+    const [width, height] = [this.frame.clientWidth / this.scale, this.frame.clientHeight / this.scale];
+    return { x: width / 2 - this.x / this.scale, y: height / 2 - this.y / this.scale, width, height };
   }
 
   pan(dx, dy) {
@@ -29,12 +34,14 @@ class Camera {
     this.#set(x + (this.x - x) * ratio, y + (this.y - y) * ratio, this.scale * ratio);
   }
 
-  /** Shows all of a drawing or, if that would take less than `least`, its top. */
-  fit({ width, height }, least = 0) {
+  /** Shows all of a drawing or, if that would take less than `least`, its top about `x`. */
+  fit({ width, height }, least = 0, x = 0) {
     const { clientWidth, clientHeight } = this.frame;
     const scale = clamp(Math.min(clientWidth / width, clientHeight / height), least, 1.15);
     const spare = Math.max(0, clientHeight - height * scale);
-    this.#set((clientWidth - width * scale) / 2, spare / 2, scale);
+    const beside = clientWidth - width * scale;
+    const left = beside >= 0 ? beside / 2 : clamp(clientWidth / 2 - x * scale, beside, 0);
+    this.#set(left, spare / 2, scale);
     this.isMoved = false;
   }
 
@@ -52,6 +59,7 @@ class Camera {
   #set(x, y, scale, isMoved = true) {
     Object.assign(this, { x, y, scale, isMoved });
     this.drawing.setAttribute("transform", `translate(${x},${y}) scale(${scale})`);
+    this.onMove();
   }
 
   #wheel(event) {

@@ -15,18 +15,32 @@ function openAtFirst(root) {
   return open;
 }
 
+// A box is its centre and its size.
+const overlaps = (a, b) =>
+  2 * Math.abs(a.x - b.x) <= a.width + b.width && 2 * Math.abs(a.y - b.y) <= a.height + b.height;
+const contains = (outer, inner) => overlaps(outer, { ...inner, width: -inner.width, height: -inner.height });
+
+function boxOfRoute(route, left, top) {
+  const least = smallest(route.map(({ cell, x }) => x - cell.width / 2), route[0].x);
+  const most = greatest(route.map(({ cell, x }) => x + cell.width / 2), least);
+  const [start, end] = [route[0].cell.y, route.at(-1).cell.y];
+  return { x: left + (least + most) / 2, y: top + (start + end) / 2, width: most - least, height: end - start };
+}
+
 class GraphPane {
   /** The user's choices, by key, so that they last from step to step. */
   #chosen = new Map();
   #marks = new Map();
-  /** For each node on show, its element and its box. */
+  /** For each node on show, its box, and its element or how to make it. */
   #drawn = new Map();
+  /** The box whose elements are in the document, or null if all are. */
+  #attached = null;
   #nodeOf = new WeakMap();
 
   constructor(onSelect) {
     const frame = byId("graph");
     this.onSelect = onSelect;
-    this.camera = new Camera(frame, byId("drawing"));
+    this.camera = new Camera(frame, byId("drawing"), () => this.#followCamera());
     frame.addEventListener("click", (event) => this.#click(event));
     frame.addEventListener("dblclick", (event) => {
       if (!event.target.closest(".sign")) {
@@ -73,7 +87,7 @@ class GraphPane {
       this.#chosen.set(scope.key, open || isAll(scope));
     }
     this.#draw();
-    this.camera.fit(this.size, Camera.READABLE);
+    this.#frame();
   }
 
   fit() {
@@ -96,11 +110,36 @@ class GraphPane {
   /** Gives a class to just these nodes. A collapsed scope takes it for those that it hides. */
   mark(name, nodes) {
     this.#marks.set(name, nodes);
-    for (const element of byId("drawing").querySelectorAll(`.${name}`)) {
-      element.classList.remove(name);
-    }
+    this.#drawn.forEach(({ element }) => element?.classList.remove(name));
     for (const node of nodes) {
-      this.#drawn.get(this.#onShow(node)).element.classList.add(name);
+      this.#elementOf(this.#onShow(node)).classList.add(name);
+    }
+  }
+
+  #elementOf(node) {
+    const drawn = this.#drawn.get(node);
+    drawn.element ??= drawn.make();
+    this.#nodeOf.set(drawn.element, node);
+    return drawn.element;
+  }
+
+  /** The browser's work grows with the elements, so a large graph has only those near the view. */
+  #attach() {
+    const { view } = this.camera;
+    const near = { ...view, width: 2 * view.width, height: 2 * view.height };
+    const elements = document.createDocumentFragment();
+    this.#attached = this.#drawn.size > 600 ? near : null;
+    for (const [node, box] of this.#drawn) {
+      if (!this.#attached || overlaps(box, near)) {
+        elements.append(this.#elementOf(node));
+      }
+    }
+    byId("drawing").replaceChildren(elements);
+  }
+
+  #followCamera() {
+    if (this.#attached && !contains(this.#attached, this.camera.view)) {
+      this.#attach();
     }
   }
 
@@ -110,24 +149,29 @@ class GraphPane {
 
   #frameUnlessMoved() {
     if (!this.camera.isMoved) {
-      this.camera.fit(this.size, Camera.READABLE);
+      this.#frame();
     }
   }
 
+  /** A large graph may be empty at the middle of its top, so this looks at its highest shape. */
+  #frame() {
+    const shapes = [...this.#drawn].filter(([node]) => !node.isArrow && !this.isOpen(node));
+    const [highest] = shapes.map(([, box]) => box).sort((a, b) => a.y - b.y);
+    this.camera.fit(this.size, Camera.READABLE, highest?.x);
+  }
+
   #draw() {
-    const elements = document.createDocumentFragment();
     const shares = new Map();
-    const add = (node, element, box) => {
-      elements.append(element);
-      this.#drawn.set(node, { element, ...box });
-      this.#nodeOf.set(element, node);
-    };
     const addInside = (scope, { shapes, routes }, left, top) => {
-      scope.arrows.forEach((arrow, at) => add(arrow, arrowElement(arrow, routes[at], left, top)));
+      scope.arrows.forEach((arrow, at) => {
+        const make = () => arrowElement(arrow, routes[at], left, top);
+        this.#drawn.set(arrow, { make, ...boxOfRoute(routes[at], left, top) });
+      });
       for (const cell of shapes.filter(({ node }) => !isEnd(node))) {
         const { node, width, height, inside } = cell;
         const [x, y] = [left + cell.x, top + cell.y];
-        add(node, shapeElement(cell, x, y, shares.get(node)), { x, y, width, height });
+        const make = () => shapeElement(cell, x, y, shares.get(node));
+        this.#drawn.set(node, { make, x, y, width, height });
         if (inside) {
           addInside(node, inside, x - width / 2, y - height / 2);
         }
@@ -140,7 +184,7 @@ class GraphPane {
     this.#drawn.clear();
     this.size = arrange(this.stage.root, this.isOpen);
     addInside(this.stage.root, this.size, 0, 0);
-    byId("drawing").replaceChildren(elements);
+    this.#attach();
     this.#marks.forEach((nodes, name) => this.mark(name, nodes));
   }
 
