@@ -83,7 +83,8 @@ struct Watcher {
 
 /// Something that lowering has made of a node.
 struct Trait {
-  enum class Kind : std::uint8_t { Vector, Check, Atomic, Lock };
+  /// An Exchange gives the old value, and an Atomic only updates.
+  enum class Kind : std::uint8_t { Vector, Check, Exchange, Atomic, Lock };
 
   Kind kind = Kind::Vector;
   ir::Location origin{};

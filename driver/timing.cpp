@@ -1,6 +1,7 @@
 #include "driver/timing.hpp"
 
 #include "driver/race.hpp"
+#include "ir/from_data.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -63,14 +64,16 @@ private:
   std::optional<DeviceArray> twin_;
 };
 
-Bench::Bench(const Kernel& kernel, Arguments arguments)
+Bench::Bench(const ir::Program& program, const Kernel& kernel, Arguments arguments)
     : signature_(kernel.signature()), device_(kernel.device()),
       options_{.results_on_device = device_ != nullptr} {
+  const std::set<std::string> steering = steering_containers(program);
   arguments_.reserve(arguments.size()); // the views point into them
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Slot& slot = signature_.arguments[i];
     if (slot.written) {
       originals_.emplace_back(i, arguments[i]);
+      steers_next_call_ = steers_next_call_ || steering.contains(slot.container.name);
     }
     arguments_.emplace_back(std::move(arguments[i]),
                             slot.kind == Slot::Kind::Array ? device_ : nullptr, slot.name);
@@ -105,7 +108,8 @@ double Bench::run(const Kernel& kernel, std::int64_t calls) {
 std::int64_t Bench::calls_per_round(const Kernel& kernel, double seconds) {
   const std::int64_t abnormal_at_first = abnormal_values();
   std::int64_t calls = 1;
-  while (run(kernel, 2 * calls) < seconds && abnormal_values() <= abnormal_at_first) {
+  while (!steers_next_call_ && run(kernel, 2 * calls) < seconds &&
+         abnormal_values() <= abnormal_at_first) {
     calls *= 2;
   }
   return calls;
@@ -146,10 +150,11 @@ void Bench::wait() const {
   }
 }
 
-Timing time_kernel(const Kernel& kernel, Arguments arguments, double seconds) {
+Timing time_kernel(const ir::Program& program, const Kernel& kernel, Arguments arguments,
+                   double seconds) {
   constexpr std::size_t fewest_rounds = 3;
   constexpr std::size_t most_rounds = 100'000;
-  Bench bench(kernel, std::move(arguments));
+  Bench bench(program, kernel, std::move(arguments));
   const std::int64_t calls = bench.calls_per_round(kernel, seconds / 50);
   std::vector<double> times;
   const Stopwatch watch;

@@ -16,8 +16,10 @@ struct Timing {
 ///
 /// Each round starts from the given arguments, and is kept so short that a kernel which updates
 /// them does not drive them to zero, denormals or NaN, which run at other speeds than real data.
-/// For a GPU, the arrays are on the device before the clock starts.
-Timing time_kernel(const Kernel& kernel, Arguments arguments, double seconds = 1.0);
+/// If they steer the kernel, as those of a solver that stops at convergence do, a round is one
+/// call. For a GPU, the arrays are on the device before the clock starts.
+Timing time_kernel(const ir::Program& program, const Kernel& kernel, Arguments arguments,
+                   double seconds = 1.0);
 
 /// The arrays of one call, on which kernels of one signature and one device can take turns.
 class Bench {
@@ -28,15 +30,16 @@ public:
     const ir::Array* array;
   };
 
-  /// Calls the kernel once.
-  Bench(const Kernel& kernel, Arguments arguments);
+  /// Calls the kernel, which is the program's, once.
+  Bench(const ir::Program& program, const Kernel& kernel, Arguments arguments);
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
   ~Bench();
 
   /// Restores the arguments, and gives the seconds that so many calls then take.
   double run(const Kernel& kernel, std::int64_t calls);
-  /// Enough to last `seconds`, unless the arguments degenerate sooner. This is also a warm-up.
+  /// Enough to last `seconds`, unless the arguments degenerate sooner or steer the next call. This
+  /// is also a warm-up.
   std::int64_t calls_per_round(const Kernel& kernel, double seconds);
 
   /// So that no kernel passes off another's results as its own.
@@ -57,6 +60,7 @@ private:
   std::vector<View> views_;
   std::vector<std::pair<std::size_t, ir::Array>> originals_;
   std::vector<Resident> results_;
+  bool steers_next_call_ = false;
 };
 
 } // namespace weir::driver

@@ -30,7 +30,7 @@ std::string bench_command(const Request& request) {
   const std::string agreement =
       request.check ? check(call, driver::outputs_of(call.kernel, call.arguments)) : "";
   const driver::Timing timing =
-      driver::time_kernel(call.kernel, std::move(call.arguments), request.seconds);
+      driver::time_kernel(call.program, call.kernel, std::move(call.arguments), request.seconds);
   report += fmt::format("  {} per call (median of {} rounds of {}; best {})\n",
                         driver::duration_text(timing.median_seconds), timing.rounds,
                         timing.calls_per_round, driver::duration_text(timing.best_seconds));

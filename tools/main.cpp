@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unistd.h>
 
@@ -62,6 +63,8 @@ public:
   }
 
 private:
+  static inline const std::vector<std::string> all_formats{"text", "json", "dot", "svg", "html"};
+
   using Command = std::string (*)(const Request&);
 
   CLI::App* add(const std::string& name, const std::string& summary, Command command) {
@@ -122,8 +125,12 @@ private:
             ->check(CLI::IsMember(formats));
     add_output(parser, "-o,--output", "Write to this file");
     parser.parse_complete_callback([this, given, formats] {
-      for (const std::string& format : formats) {
+      for (const std::string& format : all_formats) {
         if (given->empty() && request_.output.ends_with('.' + format)) {
+          if (std::ranges::count(formats, format) == 0) {
+            throw UsageError(fmt::format("this command has no format {}; choose {}", format,
+                                         fmt::join(formats, ", ")));
+          }
           request_.format = format;
         }
       }
@@ -195,7 +202,7 @@ private:
   void add_inspect() {
     CLI::App* parser = add_for_file(
         "inspect", "Show the graph, with footprints, bytes and operations", inspect_command);
-    add_format(*parser, {"text", "json", "dot", "svg", "html"});
+    add_format(*parser, all_formats);
   }
 
   void add_fft() {

@@ -103,8 +103,9 @@ public:
 
   std::string to_html(const std::optional<Arguments>& arguments) {
     const Trace traced = trace_of(arguments);
+    const ir::Program graph = arguments ? with_lengths(traced, call_of(*arguments)) : traced.graph;
     const Unlocked unlocked;
-    return viewer::to_html(traced.graph, options_for(traced));
+    return viewer::to_html(graph, options_for(traced));
   }
 
   Workload workload(const Arguments& arguments) {
@@ -119,7 +120,7 @@ public:
     const Call call = call_of(arguments);
     Trace traced = trace(origin_, call, history_);
     driver::Kernel kernel = compile(traced);
-    latest_ = traced.graph;
+    latest_ = to_schedule(traced, arguments);
     return std::make_unique<Specialisation>(std::move(traced), std::move(kernel), call,
                                             dlpack_device(options_.target));
   }
@@ -134,10 +135,16 @@ private:
     return trace(origin_, arguments ? std::optional(call_of(*arguments)) : std::nullopt, history_);
   }
 
+  /// With no steps to take, the graph stays one for all lengths.
+  ir::Program to_schedule(const Trace& traced, const std::optional<Arguments>& arguments) const {
+    return arguments && !options_.schedule.empty() ? with_lengths(traced, call_of(*arguments))
+                                                   : traced.graph;
+  }
+
   ir::Program scheduled(const std::optional<Arguments>& arguments) {
-    const Trace traced = trace_of(arguments);
+    const ir::Program graph = to_schedule(trace_of(arguments), arguments);
     const Unlocked unlocked;
-    return driver::schedule(traced.graph, options_).program;
+    return driver::schedule(graph, options_).program;
   }
 
   driver::Options options_for(const Trace& traced) const {

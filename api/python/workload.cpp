@@ -4,6 +4,7 @@
 #include "api/python/lock.hpp"
 #include "driver/number.hpp"
 #include "driver/tune/tuner.hpp"
+#include "ir/dft.hpp"
 #include "viewer/page.hpp"
 
 #include <nanobind/stl/string.h>
@@ -45,16 +46,40 @@ bool is_interrupted() {
   return true;
 }
 
+/// Calls `use` with the arguments, in the order of the signature.
+void with_views(const Trace& trace, const Call& call, const auto& use) {
+  Findings findings(trace.guards);
+  ir::ensure(findings.gather(trace.guards, call), "a call passes the guards of its own trace");
+  const driver::Signature signature = driver::signature_of(trace.graph, trace.passed_sizes);
+  std::vector<driver::View> views;
+  views.reserve(signature.arguments.size());
+  for (const driver::Slot& slot : signature.arguments) {
+    views.push_back(
+        findings.view(std::ranges::find(trace.inputs, slot.name) - trace.inputs.begin()));
+  }
+  use(signature, views);
+}
+
 } // namespace
+
+ir::Program with_lengths(const Trace& trace, const Call& call) {
+  ir::Program program = trace.graph;
+  if (!ir::length_symbols(program).empty()) {
+    with_views(trace, call, [&](const driver::Signature&, std::span<const driver::View> views) {
+      program = driver::as_called(program, {.passed_sizes = trace.passed_sizes}, views);
+    });
+  }
+  return program;
+}
 
 Workload::Workload(const Trace& trace, const Call& call, driver::Options options)
     : program_(trace.graph), options_(std::move(options)) {
-  Findings findings(trace.guards);
-  ir::ensure(findings.gather(trace.guards, call), "a call passes the guards of its own trace");
-  for (const driver::Slot& slot : driver::signature_of(program_, trace.passed_sizes).arguments) {
-    const auto operand = std::ranges::find(trace.inputs, slot.name) - trace.inputs.begin();
-    arguments_.push_back(copy_of(slot, findings.view(operand), options_));
-  }
+  with_views(trace, call,
+             [&](const driver::Signature& signature, std::span<const driver::View> views) {
+               for (std::size_t i = 0; i < views.size(); ++i) {
+                 arguments_.push_back(copy_of(signature.arguments[i], views[i], options_));
+               }
+             });
 }
 
 Workload::Profiled Workload::profile(double seconds) {

@@ -6,6 +6,9 @@
 
 namespace weir::python {
 
+/// The trace's graph, with the lengths that this call gives its transforms. Steps need them.
+ir::Program with_lengths(const Trace& trace, const Call& call);
+
 class Workload {
 public:
   /// The trace is of this call.

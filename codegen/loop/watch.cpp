@@ -120,7 +120,9 @@ std::optional<Trait::Kind> kind_of(const Statement& statement) {
                         [&](const Compress& store) { return if_vector(store.value); },
                         [](const Atomic& atomic) {
                           const bool only_loads = atomic.value.name == atomic.old;
-                          return only_loads ? std::nullopt : Found(Trait::Kind::Atomic);
+                          return only_loads ? std::nullopt
+                                            : Found(atomic.fetched ? Trait::Kind::Exchange
+                                                                   : Trait::Kind::Atomic);
                         },
                         [](const Locked&) { return Found(Trait::Kind::Lock); },
                         [](const Fail&) { return Found(Trait::Kind::Check); },

@@ -2,6 +2,7 @@
 
 #include "driver/binding.hpp"
 #include "ir/format/cost.hpp"
+#include "ir/from_data.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 
@@ -22,33 +23,6 @@ bool reads(const Access& access) {
 
 bool writes(const Access& access) {
   return access.kind != Access::Kind::Read;
-}
-
-bool changes_any(const Node& node, const Names& containers) {
-  return std::ranges::any_of(
-      targets(node), [&](const Expr& target) { return containers.contains(target.name()); });
-}
-
-/// The containers that decide which nodes run, and those from which they are computed.
-Names deciding_containers(const ir::Program& program) {
-  Names found;
-  const auto note = [&](const Node& node) {
-    if (blocks(node).empty() && !changes_any(node, found)) {
-      return;
-    }
-    for (const Expr& expr : expressions(node)) {
-      for_each(expr, [&](const Expr& part) {
-        if (part.op() == ir::Op::Memlet) {
-          found.insert(part.name());
-        }
-      });
-    }
-  };
-  for (std::size_t before = SIZE_MAX; std::exchange(before, found.size()) != found.size();) {
-    for_each(program.body, note);
-    for_each(program.setup, note);
-  }
-  return found;
 }
 
 Block without_unused_locals(Block block) {
@@ -82,7 +56,7 @@ class CountingProgram {
 public:
   /// `sizes` is what the call says of them, without which any range might be empty.
   CountingProgram(const ir::Program& program, const Expr& sizes)
-      : program_(program), deciding_(deciding_containers(program)),
+      : program_(program), steering_(steering_containers(program)),
         counts_(fresh_name(program, "counts")) {
     const std::string index = fresh_name(program, "counter");
     program_.setup = counted(program.setup, ir::Context::of_setup(program), false);
@@ -145,13 +119,16 @@ private:
       const ir::Container& container = context.container(name);
       const bool is_in_a_register =
           container.shape.empty() && container.storage != ir::Storage::Stream;
-      // What a row reads of a container that it begins by storing to is its own work.
-      const bool is_made_here = all.front().kind == Access::Kind::Store;
+      // What a row reads of its own stores need not come from memory.
+      const std::span<const Access> first_stores(all.begin(), std::ranges::find_if(all, reads));
       for (const auto is_of_flow : {reads, writes}) {
         std::vector<Access> some;
         std::ranges::copy_if(all, std::back_inserter(some), is_of_flow);
-        if (!some.empty() && !is_in_a_register && !(is_made_here && is_of_flow == reads)) {
-          row.flows.push_back(flow_of(container, some, context, start));
+        const bool may_be_own = is_of_flow == reads && !first_stores.empty();
+        if (!some.empty() && !is_in_a_register &&
+            !(may_be_own && covers(context, first_stores, some))) {
+          Flow& flow = row.flows.emplace_back(flow_of(container, some, context, start));
+          flow.exact = flow.exact && !may_be_own;
         }
       }
     }
@@ -188,7 +165,7 @@ private:
     }
     const bool is_hollow =
         std::ranges::all_of(blocks(node), [](const Block* block) { return block->nodes.empty(); });
-    if (is_hollow && node.as<ir::Exit>() == nullptr && !changes_any(node, deciding_)) {
+    if (is_hollow && node.as<ir::Exit>() == nullptr && !changes_any(node, steering_)) {
       return {};
     }
     const auto* loop = node.as<ir::Loop>();
@@ -217,7 +194,7 @@ private:
   }
 
   ir::Program program_;
-  Names deciding_;
+  Names steering_;
   std::string counts_;
   Counter counters_ = 0;
   std::vector<Row> rows_;

@@ -72,7 +72,7 @@ Profile profile(const ir::Program& program, const Options& options, Arguments ar
   Profile result{.kernel = program.name,
                  .target = std::string(info_of(options.target).name),
                  .threads = plain.device() ? 0 : runtime::thread_count()};
-  Bench bench(plain, arguments); // its first call reports any fault at its true place
+  Bench bench(program, plain, arguments); // its first call reports any fault at its true place
 
   const ir::Program scheduled =
       ready_to_lower(as_called(program, options, views_of(arguments)), options).program;

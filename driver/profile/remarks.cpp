@@ -47,14 +47,17 @@ void gather_loops(const Cursor& cursor, std::vector<Cursor>& loops) {
   }
 }
 
-/// The step's own reason for refusing the loop, if it has one.
+/// The step's own reason for refusing the loop, if it has one. An example in terms of many tiles'
+/// indices would help nobody.
 std::optional<std::string> refusal_of(const std::string& step, const Cursor& loop) {
   try {
     transforms::apply(loop.program(), {step, {loop.node().as<Loop>()->index}});
     return std::nullopt;
   } catch (const transforms::Refusal& refusal) {
     const std::string& message = refusal.message(); // "STEP is refused: REASON"
-    return message.substr(message.find(": ") + 2);
+    const std::string reason = message.substr(message.find(": ") + 2);
+    constexpr std::size_t longest = 200;
+    return reason.size() > longest ? reason.substr(0, reason.find(": ")) : reason;
   }
 }
 
@@ -143,14 +146,19 @@ std::string why_scalar(const Cursor& cursor) {
                             loop->index));
 }
 
-std::string why_atomic(const Trait& trait, const Cursor* cursor) {
-  const std::vector<ir::Expr> written =
-      cursor != nullptr ? targets(cursor->node()) : std::vector<ir::Expr>{};
+/// None for the exchanges by which threads share out their work.
+std::optional<std::string> why_atomic(const Trait& trait, const Cursor* cursor) {
   if (const auto* asked = cursor != nullptr ? cursor->node().as<ir::Atomic>() : nullptr) {
     return fmt::format("the source asks for an atomic operation on {}", asked->place.name());
   }
-  return fmt::format("threads may meet in {}, so each update {}",
-                     written.size() == 1 ? written.front().name() : "an array",
+  if (trait.kind == Trait::Kind::Exchange) {
+    return std::nullopt;
+  }
+  const std::vector<ir::Expr> written =
+      cursor != nullptr ? targets(cursor->node()) : std::vector<ir::Expr>{};
+  return fmt::format("threads may meet {}, so each update {}",
+                     written.size() == 1 ? "in " + written.front().name()
+                                         : "where they combine their results",
                      trait.kind == Trait::Kind::Lock ? "takes a lock" : "is atomic");
 }
 
@@ -232,12 +240,16 @@ private:
       }
       const Cursor* cursor = maps_->node_at(trait.origin);
       const bool is_check = trait.kind == Trait::Kind::Check;
-      add({is_check ? Remark::Kind::Check : Remark::Kind::Atomic,
-           cursor != nullptr ? cursor->node().location() : trait.origin,
-           {},
-           map,
-           is_check ? fmt::format("only the data can rule out \"{}\"", trait.message)
-                    : why_atomic(trait, cursor)});
+      const std::optional<std::string> text =
+          is_check ? fmt::format("only the data can rule out \"{}\"", trait.message)
+                   : why_atomic(trait, cursor);
+      if (text) {
+        add({is_check ? Remark::Kind::Check : Remark::Kind::Atomic,
+             cursor != nullptr ? cursor->node().location() : trait.origin,
+             {},
+             map,
+             *text});
+      }
     }
   }
 

@@ -1,6 +1,9 @@
 #include "driver/tune/reference.hpp"
 
+#include "driver/pipeline.hpp"
 #include "ir/analysis/races.hpp"
+#include "ir/from_data.hpp"
+#include "ir/traverse.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,6 +44,37 @@ Arguments nudged(Arguments arguments) {
   return arguments;
 }
 
+/// Errs in the last bits of each float that it writes, other than those that steer it.
+ir::Block nudged(ir::Block block, const std::set<std::string>& steering) {
+  for (ir::Node& node : block.nodes) {
+    if (const auto* original = node.as<ir::Tasklet>(); original && !changes_any(node, steering)) {
+      ir::Tasklet tasklet = *original;
+      for (ir::Write& write : tasklet.writes) {
+        if (const ir::Type type = write.value.type(); is_float(real_type(type))) {
+          const double error = real_type(type) == ir::Type::Float32 ? 0x1p-22 : 0x1p-51;
+          write.value = write.value * constant(1 - error, type);
+        }
+      }
+      node = {std::move(tasklet), node.location()};
+    } else if (node.as<ir::Library>() == nullptr) {
+      node = map_blocks(
+          node, [&](const ir::Block& inner, std::size_t) { return nudged(inner, steering); });
+    }
+  }
+  return block;
+}
+
+Kernel nudged(ir::Program program, const Signature& signature) {
+  Options options{.schedule = automatic_schedule(), .cached = false};
+  for (const Slot& slot : signature.arguments) {
+    if (slot.kind == Slot::Kind::Size) {
+      options.passed_sizes.insert(slot.name);
+    }
+  }
+  program.body = nudged(program.body, steering_containers(program));
+  return compile(program, options);
+}
+
 } // namespace
 
 Reference::Reference(ir::Program program, Kernel trusted, const Arguments& arguments,
@@ -78,7 +112,10 @@ Verdict Reference::judge(const ir::Array& actual, std::size_t position) {
     const bool agrees = compare_as_bags(actual, expected, noise_).relative <= tolerance;
     return {agrees ? Verdict::Kind::Agrees : Verdict::Kind::Unverified};
   }
-  const Discrepancy spread = spread_of(position);
+  if (spreads_.empty()) {
+    spreads_ = spreads_of(trusted_, nudged(*arguments_));
+  }
+  const Discrepancy& spread = spreads_[position];
   if (spread.relative > beyond_rounding) {
     return {Verdict::Kind::Unverified};
   }
@@ -89,7 +126,8 @@ Verdict Reference::judge(const ir::Array& actual, std::size_t position) {
   // To blame Weir takes more than to turn a schedule down.
   const Discrepancy error = compare(actual, expected, reordering_margin * slack);
   if (error.relative <= tolerance + longest_sum_ * precision_.epsilon ||
-      rests_on_a_promise(program_) || may_have_jumped(actual, expected)) {
+      rests_on_a_promise(program_) || may_have_jumped(actual, expected) ||
+      may_have_grown(error, position)) {
     return {Verdict::Kind::Unverified};
   }
   return {Verdict::Kind::Wrong,
@@ -103,18 +141,28 @@ bool Reference::may_have_jumped(const ir::Array& actual, const ir::Array& expect
          count_differences(actual, expected, precision_.tolerance) <= few;
 }
 
-/// How far an output moves with the last bits of the arguments. A fault is as far as can be.
-const Discrepancy& Reference::spread_of(std::size_t position) {
-  if (spreads_.empty()) {
-    try {
-      for (const Output& moved : outputs_of(trusted_, nudged(*arguments_))) {
-        spreads_.push_back(compare(moved.array, expected_[spreads_.size()].array, noise_));
-      }
-    } catch (const ir::InputError&) {
-      spreads_.resize(expected_.size(), {.relative = HUGE_VAL});
-    }
+/// The arguments' last bits show nothing of a kernel that makes its own initial state.
+bool Reference::may_have_grown(const Discrepancy& error, std::size_t position) {
+  if (inner_spreads_.empty()) {
+    inner_spreads_ = spreads_of(nudged(program_, trusted_.signature()), *arguments_);
   }
-  return spreads_[position];
+  const Discrepancy& spread = inner_spreads_[position];
+  return spread.relative > beyond_rounding ||
+         error.absolute <= reordering_margin * reordering_margin * spread.absolute;
+}
+
+/// How far each output of this call is from the trusted one. A fault is as far as can be.
+std::vector<Discrepancy> Reference::spreads_of(const Kernel& kernel,
+                                               const Arguments& arguments) const {
+  std::vector<Discrepancy> spreads;
+  try {
+    for (const Output& moved : outputs_of(kernel, arguments)) {
+      spreads.push_back(compare(moved.array, expected_[spreads.size()].array, noise_));
+    }
+  } catch (const ir::InputError&) {
+    spreads.resize(expected_.size(), {.relative = HUGE_VAL});
+  }
+  return spreads;
 }
 
 } // namespace weir::driver::tuning

@@ -31,7 +31,8 @@ public:
 private:
   Verdict judge(const ir::Array& actual, std::size_t position);
   bool may_have_jumped(const ir::Array& actual, const ir::Array& expected) const;
-  const Discrepancy& spread_of(std::size_t position);
+  bool may_have_grown(const Discrepancy& error, std::size_t position);
+  std::vector<Discrepancy> spreads_of(const Kernel& kernel, const Arguments& arguments) const;
 
   ir::Program program_;
   Kernel trusted_;
@@ -40,7 +41,10 @@ private:
   Precision precision_;
   double noise_;
   std::vector<Output> expected_;
-  std::vector<Discrepancy> spreads_; // seldom needed
+  // How far the outputs move with the last bits of the arguments, and with those of the values that
+  // are computed. Both are seldom needed.
+  std::vector<Discrepancy> spreads_;
+  std::vector<Discrepancy> inner_spreads_;
 };
 
 } // namespace weir::driver::tuning

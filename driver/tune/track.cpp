@@ -44,7 +44,7 @@ std::optional<double> win(std::span<const Laps> laps, double lead) {
 
 Track::Track(const ir::Program& program, const Kernel& baseline, const Arguments& arguments,
              double longest_sum, Budget& budget)
-    : budget_(&budget), baseline_{baseline}, bench_(baseline, arguments),
+    : budget_(&budget), baseline_{baseline}, bench_(program, baseline, arguments),
       quickest_first_call_(opening_.seconds()),
       reference_(program, baseline, arguments, bench_.outputs(), longest_sum) {
   const Stopwatch lap;
@@ -57,7 +57,9 @@ Track::Track(const ir::Program& program, const Kernel& baseline, const Arguments
 }
 
 FirstCall Track::admit(const Kernel& kernel, Builder& builder) {
-  const double limit = std::min(patience * quickest_first_call_, budget_->left()) + moment_seconds;
+  const double limit =
+      std::clamp(budget_->left(), quickest_first_call_, patience * quickest_first_call_) +
+      moment_seconds;
   FirstCall call;
   bench_.clear_results();
   try {

@@ -3,6 +3,7 @@
 #include "driver/number.hpp"
 #include "driver/tune/breeder.hpp"
 #include "driver/tune/track.hpp"
+#include "ir/dft.hpp"
 
 #include <fmt/format.h>
 
@@ -196,7 +197,8 @@ private:
     if (share) {
       return {draft_->steps(), *share * seconds, seconds};
     }
-    return {auto_.open_sides.empty() ? auto_.schedule : automatic_schedule(), seconds, seconds};
+    const bool fits_all_sizes = auto_.open_sides.empty() && ir::length_symbols(program_).empty();
+    return {fits_all_sizes ? auto_.schedule : automatic_schedule(), seconds, seconds};
   }
 
   bool has_time_for_a_candidate() {

@@ -218,12 +218,16 @@ TEST_CASE("the check reports even a difference in the last digit") {
 TEST_CASE("timing keeps a kernel's data from degenerating") {
   const auto calls_per_round = [](const std::string& statement) {
     const ir::Program program = test::parse("def f(x: float32[4]):\n    " + statement);
-    const Timing timing = time_kernel(compile(program), complete_arguments(program, {}, 1), 0.2);
+    const Timing timing =
+        time_kernel(program, compile(program), complete_arguments(program, {}, 1), 0.2);
     CHECK(timing.best_seconds > 0);
     CHECK(timing.best_seconds <= timing.median_seconds);
     return timing.calls_per_round;
   };
   CHECK(calls_per_round("x *= 0.01") == 16);
+  CHECK(calls_per_round("while abs(x[0]) > 1e-6: x *= 0.9") == 1);
+  CHECK(calls_per_round("x[0] = abs(x[0]) + 1; x[1] = x[int(x[0]) // 100]") == 1);
+  CHECK(calls_per_round("x[0] += 1; assert x[0] < 100") == 1);
   CHECK(calls_per_round("x *= 100") == 16);
 }
 

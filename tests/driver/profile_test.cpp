@@ -87,6 +87,16 @@ TEST_CASE("a map's bytes count each element once for reading and once for writin
   CHECK(facts.work[0].footprint == 4L * (13 * 19 + 19 * 17 + 13 * 17));
 }
 
+TEST_CASE("reads count unless the map has itself stored all that it reads") {
+  const auto work_after = [](const std::string& store) {
+    const std::string header = "def f(A: float64[N, N]):\n  for i in map[0:N]:\n    ";
+    return Facts(header + store + "\n    for j in range(1, N): A[i, j] *= 2", "", {{"N", 10}})
+        .work.at(0);
+  };
+  CHECK(work_after("A[i, 0] = 1").bytes == 8L * (90 + 100));
+  CHECK(work_after("for k in range(N): A[i, k] = k").bytes == 8L * 100);
+}
+
 TEST_CASE("a few elements of a large array count as a few") {
   const Facts facts(gather, "", {{"N", 1000}, {"M", 10}});
   CHECK(facts.work.at(0).bytes == 3L * 8 * 10);
@@ -196,6 +206,14 @@ TEST_CASE("remarks name the checks and the atomics that remain") {
   CHECK(atomics(16, Target::Cpu).empty()); // each thread has a copy
   CHECK(atomics(5e6, Target::Cpu).empty() == (runtime::thread_count() == 1));
   CHECK_THAT(atomics(1e5, Target::HipSimulator), says("3 : threads may meet in bins"));
+
+  const Facts uneven(R"(
+      def uneven(x: float64[N]):
+          for i in map[0:N]:
+              while x[i] > 0.1:
+                  x[i] /= 2)",
+                     "", {{"N", 1'000'000}});
+  CHECK(uneven.said(Remark::Kind::Atomic).empty()); // though threads claim their work atomically
 }
 
 TEST_CASE("a profile places each map under the roofline") {

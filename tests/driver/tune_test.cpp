@@ -31,7 +31,7 @@ Verdict verdict_on(std::string_view trusted_source, std::string_view other_sourc
   const ir::Program program = test::parse(trusted_source);
   const Arguments arguments = random_arguments(program, {{"N", 300}});
   const Kernel trusted(program, interpreting_engine(program));
-  Bench bench(trusted, arguments);
+  Bench bench(program, trusted, arguments);
   Reference reference(program, trusted, arguments, bench.outputs(), 300);
   bench.clear_results();
   bench.run({program, interpreting_engine(test::parse(other_source), order)}, 1);
@@ -92,9 +92,10 @@ TEST_CASE("a reference names an element that is wrong") {
 }
 
 TEST_CASE("a reference does not blame Weir where the last bits decide the result") {
-  const auto chaos = [](std::string_view step) {
-    return "def chaos(x: float64[N]):\n  x[:] = abs(x) % 1\n  for t in range(200):\n    x[:] = " +
-           std::string(step);
+  const std::string start = GENERATE("abs(x) % 1", "(np.arange(N) + 1) / (N + 2)");
+  const auto chaos = [&](const std::string& step) {
+    return "def chaos(x: float64[N]):\n  x[:] = " + start +
+           "\n  for t in range(200):\n    x[:] = " + step;
   };
   CHECK(verdict_on(chaos("3.9 * x * (1 - x)"), chaos("3.9 * (x - x * x)")).kind ==
         Kind::Unverified);

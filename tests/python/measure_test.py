@@ -70,6 +70,25 @@ def test_a_tuned_program_gives_the_same_results_and_an_ordinary_schedule():
         assert program(u.copy(), 0.5) == pytest.approx(smooth(u.copy(), 0.5))
 
 
+def test_a_call_gives_the_lengths_for_drawing_a_scheduled_transform():
+    def spectrum(x):
+        return np.fft.fft(x)
+
+    x = np.ones((3, 16), complex)
+    program = weir.program(spectrum, schedule="Auto()")
+    program(x)
+    assert shown(program)["image/svg+xml"] == program.to_svg(x)
+    assert "must be fixed" not in weir.program(spectrum).to_html(x)
+
+
+def test_a_search_without_gain_leaves_the_lengths_of_transforms_open():
+    def spectrum(x):
+        return np.fft.fft(x)
+
+    tuned = weir.program(spectrum).tune(np.ones(16, complex), seconds=0, progress=False)
+    np.testing.assert_allclose(tuned(np.ones(3, complex)), [3, 0, 0], atol=1e-15)
+
+
 def test_ctrl_c_ends_a_search_with_the_best_so_far():
     reports = []
 

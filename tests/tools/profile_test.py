@@ -46,6 +46,7 @@ class Profile(CommandTest):
         self.refused(["profile", "k.py", *QUICK, "-o", "k.py"], "would replace the input")
         self.refused(["profile", "k.py", *QUICK, "--target", "interp"], "compiled code")
         self.refused(["profile", "k.py", *QUICK, "--format", "svg"], "svg", status=2)
+        self.refused(["profile", "k.py", *QUICK, "-o", "k.svg"], "no format svg", status=2)
         self.refused(["profile", "k.py", "N=4"], "argument a is missing")
 
 

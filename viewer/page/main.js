@@ -161,6 +161,7 @@ function start() {
   copies(byId("copy-code"), () => asText(stage.code));
 
   show(Stage.last());
+  source.reveal(smallest(stage.nodes.flatMap((node) => node.lines), source.lines.length) - 1);
   code.reveal(stage.origins.findIndex((line) => line > 0));
 }
 
