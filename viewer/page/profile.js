@@ -33,7 +33,8 @@ const sharesOfNodes = (stage) => sharesBy((map) => stage.isLast && nodeOfEntry(s
 
 function heatSource(listing) {
   for (const [row, share] of sharesBy((map) => listing.rows[lineOfEntry(map) - 1])) {
-    filled(row, { style: heatStyle(share), "data-share": percent(share) }, []);
+    const text = html("span", {}, [...row.childNodes]); // whole, or the row's flex would drop its indent
+    filled(row, { style: heatStyle(share), "data-share": percent(share) }, [text]);
   }
 }
 
