@@ -67,8 +67,8 @@ Block next_panels(const Loop& loop, const Context& context, const Machine& machi
       continue;
     }
     const Container& container = read.context.container(read.container());
-    const bool is_panel = indices[0].op() == Op::FloorDiv &&
-                          !mentions(indices[0], loop.index) && mentions(read.memlet, loop.index) &&
+    const bool is_panel = indices[0].op() == Op::FloorDiv && !mentions(indices[0], loop.index) &&
+                          mentions(read.memlet, loop.index) &&
                           std::ranges::all_of(indices, &Expr::is_pure) &&
                           !mentions_any(read.memlet, inner_names);
     if (is_panel && constant_bytes(container) > static_cast<double>(machine.l2_bytes) &&
