@@ -1,5 +1,7 @@
 #include "codegen/passes/atomics.hpp"
 
+#include <algorithm>
+
 namespace weir::codegen {
 
 using namespace ir;
@@ -8,15 +10,28 @@ namespace {
 
 using Containers = std::set<std::string>;
 
-/// Those of the node's atomic operations, if it is a loop whose iterations share them.
+/// Those of the loop's atomic operations that its iterations share.
+Containers met_in(const Loop& loop) {
+  Containers shared = atomic_containers(loop.body);
+  for_each_local(loop.body, [&](const Container& local) { shared.erase(local.name); });
+  return shared;
+}
+
 Containers shared_by(const Node& node) {
   const auto* loop = node.as<Loop>();
-  if (loop == nullptr || !is_concurrent(loop->schedule.placement)) {
-    return {};
+  return loop != nullptr && is_concurrent(loop->schedule.placement) ? met_in(*loop) : Containers{};
+}
+
+/// Lanes would all read before any writes, once an Atomic has become a plain tasklet.
+Node without_meeting_lanes(const Node& node, const Containers& shared) {
+  const auto* loop = node.as<Loop>();
+  if (loop == nullptr || loop->schedule.width == 1 ||
+      std::ranges::includes(shared, met_in(*loop))) {
+    return node;
   }
-  Containers shared = atomic_containers(loop->body);
-  for_each_local(loop->body, [&](const Container& local) { shared.erase(local.name); });
-  return shared;
+  Loop scalar = *loop;
+  scalar.schedule.width = 1;
+  return {std::move(scalar), node.location()};
 }
 
 /// Makes the accesses of one node atomic. An element that it names twice is loaded once.
@@ -78,8 +93,9 @@ Block settle(const Block& block, const Containers& shared, Names& names) {
   for (const Node& node : block.nodes) {
     Containers inside = shared_by(node);
     inside.insert(shared.begin(), shared.end());
-    Node whole = map_blocks(
-        node, [&](const Block& inner, std::size_t) { return settle(inner, inside, names); });
+    Node whole =
+        map_blocks(without_meeting_lanes(node, inside),
+                   [&](const Block& inner, std::size_t) { return settle(inner, inside, names); });
     if (const auto* atomic = node.as<Atomic>();
         atomic != nullptr && !shared.contains(atomic->place.name())) {
       whole = Node(

@@ -9,7 +9,8 @@ namespace weir::codegen {
 std::set<std::string> atomic_containers(const ir::Block& block);
 
 /// Where threads share the container of an Atomic, each of their reads of it becomes a Load, and
-/// each of their writes a contended update. Any other Atomic becomes plain tasklets.
+/// each of their writes a contended update. Any other Atomic becomes plain tasklets, and a loop
+/// whose lanes could meet in it loses them.
 ///
 /// It follows `expose_effects`, after which any read may be made early.
 ir::Block settle_atomics(const ir::Block& block, Names& names);

@@ -50,6 +50,20 @@ TEST_CASE("threads may write an array that they only update under a lock") {
              "Parallelize(i)");
 }
 
+TEST_CASE("lanes do not meet in an atomic operation that no threads share") {
+  for (const char* schedule : {"Vectorize(i)", "Vectorize(i)\nUnroll(i, by=2)", "Auto()"}) {
+    check_case(R"(
+        def f(A: int64[M], B: int64[M, 8]):
+            for row in map[0:M]:
+                own = np.zeros(3, int64)
+                for i in map[0:8]:
+                    weir.atomic_add(own[B[row, i] % 2], i)
+                    weir.atomic_add(own[i // 3], B[row, i])
+                A[row] = own[0] + 3 * own[1] + 5 * own[2])",
+               schedule);
+  }
+}
+
 TEST_CASE("the loop that fills a register may have locals of its own") {
   check_case(R"(
       def f(A: int64[N, M], B: int64[N]):
