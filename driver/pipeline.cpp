@@ -4,7 +4,6 @@
 #include "ir/format/json.hpp"
 #include "ir/specialise.hpp"
 #include "ir/validate.hpp"
-#include "runtime/compile.hpp"
 #include "transforms/fourier/deriving.hpp"
 
 #include <fmt/format.h>
@@ -158,6 +157,15 @@ Kernel compile(const ir::Program& program, const Options& options) {
   };
   const std::vector<ir::Expr> open = ir::length_symbols(program);
   return {program, open.empty() ? build(program) : specialising_engine(program, open, build),
+          device, options.passed_sizes};
+}
+
+Kernel kernel_of(const ir::Program& program, const Options& options, const runtime::Module& host,
+                 const std::shared_ptr<Device>& device, const std::string& device_source) {
+  return {program,
+          device
+              ? gpu_engine(program, options.checked, host, device, device->compile(device_source))
+              : native_engine(host),
           device, options.passed_sizes};
 }
 

@@ -4,6 +4,7 @@
 #include "codegen/codegen.hpp"
 #include "driver/kernel.hpp"
 #include "driver/target.hpp"
+#include "runtime/compile.hpp"
 #include "runtime/machine.hpp"
 #include "transforms/step.hpp"
 
@@ -45,5 +46,10 @@ codegen::Code generate(const ir::Program& program, const Options& options,
 /// A kernel found in the disk cache is neither scheduled nor generated again. Where the lengths of
 /// transforms are open, the first call with new ones does this work, and reports its errors.
 Kernel compile(const ir::Program& program, const Options& options = {});
+
+/// From hosted code that the caller has generated for the program, with its host's part compiled.
+/// The device's part is compiled here, if there is a device.
+Kernel kernel_of(const ir::Program& program, const Options& options, const runtime::Module& host,
+                 const std::shared_ptr<Device>& device, const std::string& device_source);
 
 } // namespace weir::driver

@@ -57,7 +57,8 @@ struct Remark {
 };
 
 struct Profile {
-  std::string kernel;
+  /// As `as_called` gives it, before any step.
+  ir::Program program;
   std::string target;
   /// Of the CPU; 0 on a GPU.
   int threads = 0;

@@ -210,6 +210,19 @@ void for_each(const Block& block, const std::function<void(const Node&)>& visit)
   }
 }
 
+void for_each_memlet(const Block& block, const std::function<void(const Expr&)>& visit) {
+  const auto if_memlet = [&](const Expr& part) {
+    if (part.op() == Op::Memlet) {
+      visit(part);
+    }
+  };
+  for_each(block, [&](const Node& node) {
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, if_memlet);
+    }
+  });
+}
+
 bool any_node(const Block& block, const std::function<bool(const Node&)>& predicate) {
   return std::ranges::any_of(block.nodes, [&](const Node& node) {
     bool found = predicate(node);

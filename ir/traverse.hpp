@@ -29,6 +29,8 @@ bool repeats_on_data(const Node& node);
 
 /// Visits every node at any depth, parents first.
 void for_each(const Block& block, const std::function<void(const Node&)>& visit);
+/// Visits every memlet at any depth, whether it is read or written.
+void for_each_memlet(const Block& block, const std::function<void(const Expr&)>& visit);
 bool any_node(const Block& block, const std::function<bool(const Node&)>& predicate);
 /// Replaces each node by any number of nodes, children first.
 Block rewrite_nodes(const Block& block, const std::function<std::vector<Node>(const Node&)>& rule);

@@ -22,9 +22,7 @@ std::string profile_command(const Request& request) {
                                   conditions(call), to_text(profile), agreement);
   std::string report = request.format == "json" ? to_json(profile) : table;
   if (request.format == "html") {
-    report =
-        viewer::to_html(as_called(call.program, call.options, driver::views_of(call.arguments)),
-                        call.options, &profile);
+    report = viewer::to_html(profile.program, call.options, &profile);
   }
   if (request.output.empty()) {
     return report;

@@ -1,8 +1,7 @@
 #include "api/fftw/planner.hpp"
 
+#include "driver/race.hpp"
 #include "fft/refuse.hpp"
-
-#include <chrono>
 
 namespace weir::api::fftw {
 namespace {
@@ -22,10 +21,8 @@ std::optional<fft::Plan> try_to_follow(const fft::SavedPlan& saved) {
 
 std::optional<fft::Planned> try_to_measure(const fft::Problem& problem, int threads,
                                            double time_limit) {
-  const auto start = std::chrono::steady_clock::now();
-  const auto watch_clock = [start, time_limit](int done, int total) {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    if (time_limit >= 0 && done < total && spent.count() > time_limit) {
+  const auto watch_clock = [spent = driver::Stopwatch(), time_limit](int done, int total) {
+    if (time_limit >= 0 && done < total && spent.seconds() > time_limit) {
       throw OutOfTime{};
     }
   };

@@ -82,10 +82,9 @@ Workload::Workload(const Trace& trace, const Call& call, driver::Options options
              });
 }
 
-Workload::Profiled Workload::profile(double seconds) {
+Workload::Profiled Workload::profile(double seconds) const {
   const Unlocked unlocked;
-  return {driver::profile(program_, options_, arguments_, seconds),
-          as_called(program_, options_, driver::views_of(arguments_)), options_};
+  return {driver::profile(program_, options_, arguments_, seconds), options_};
 }
 
 nb::tuple Workload::tune(double seconds, nb::handle progress) const {
@@ -121,7 +120,7 @@ void define_workload(nb::module_& module) {
       .def("to_json", [](const Profiled& self) { return to_json(self.profile); })
       .def("to_html", [](const Profiled& self) {
         const Unlocked unlocked;
-        return viewer::to_html(self.program, self.options, &self.profile);
+        return viewer::to_html(self.profile.program, self.options, &self.profile);
       });
   nb::class_<Workload>(module, "Workload")
       .def("profile", &Workload::profile)

@@ -17,11 +17,10 @@ public:
   /// A profile, and what its page needs besides.
   struct Profiled {
     driver::Profile profile;
-    ir::Program program;
     driver::Options options;
   };
 
-  Profiled profile(double seconds);
+  Profiled profile(double seconds) const;
   /// The schedule's text, and the report of any wrong results. Ctrl-C ends the search
   /// with the best so far.
   nb::tuple tune(double seconds, nb::handle progress) const;

@@ -92,19 +92,6 @@ void for_each_write(const Block& block, const std::function<void(const Write&)>&
   });
 }
 
-void for_each_memlet(const Block& block, const std::function<void(const Expr&)>& visit) {
-  const auto if_memlet = [&](const Expr& part) {
-    if (part.op() == Op::Memlet) {
-      visit(part);
-    }
-  };
-  for_each(block, [&](const Node& node) {
-    for (const Expr& expr : expressions(node)) {
-      for_each(expr, if_memlet);
-    }
-  });
-}
-
 void for_each_local(const Block& block, const std::function<void(const Container&)>& visit) {
   std::ranges::for_each(block.locals, visit);
   for_each(block, [&](const Node& node) {

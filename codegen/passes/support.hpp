@@ -57,8 +57,6 @@ ir::Loop counted_loop(std::string index, ir::Expr count, ir::Block body = {});
 /// Visits the writes of every tasklet at any depth.
 void for_each_write(const ir::Block& block, const std::function<void(const ir::Write&)>& visit);
 ir::Block rewrite_writes(const ir::Block& block, const std::function<void(ir::Write&)>& edit);
-/// Visits every memlet at any depth, whether it is read or written.
-void for_each_memlet(const ir::Block& block, const std::function<void(const ir::Expr&)>& visit);
 void for_each_local(const ir::Block& block, const std::function<void(const ir::Container&)>& visit);
 /// Edits every loop, innermost first.
 ir::Block rewrite_loops(const ir::Block& block, const std::function<void(ir::Loop&)>& edit);

@@ -1,7 +1,7 @@
 // What each map does in one call, counted exactly even where the data decide it.
 //
 // Counters in the timed code would slow it down. So a second program has them, and besides them
-// only what decides the flow of control.
+// only what steers the kernel.
 #pragma once
 
 #include "driver/pipeline.hpp"

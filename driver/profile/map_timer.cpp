@@ -41,11 +41,7 @@ Kernel MapTimer::watched(const ir::Program& program, const Maps& maps, const Opt
         static_cast<MapTimer*>(self)->spawn(team, threads);
       }};
   module.function<void(const codegen::Watcher*)>("weir_watch")(&watcher);
-  return {program,
-          device_ ? gpu_engine(program, options.checked, module, device_,
-                               device_->compile(code.hosted.device))
-                  : native_engine(module),
-          device_, options.passed_sizes};
+  return kernel_of(program, options, module, device_, code.hosted.device);
 }
 
 void MapTimer::enter(std::int64_t line) {

@@ -69,13 +69,12 @@ Profile profile(const ir::Program& program, const Options& options, Arguments ar
     throw ir::InputError("a profile is of compiled code, so it needs another target than interp");
   }
   const Kernel plain = compile(program, options);
-  Profile result{.kernel = program.name,
+  Bench bench(program, plain, arguments); // its first call reports any fault at its true place
+  Profile result{.program = as_called(program, options, views_of(arguments)),
                  .target = std::string(info_of(options.target).name),
                  .threads = plain.device() ? 0 : runtime::thread_count()};
-  Bench bench(program, plain, arguments); // its first call reports any fault at its true place
 
-  const ir::Program scheduled =
-      ready_to_lower(as_called(program, options, views_of(arguments)), options).program;
+  const ir::Program scheduled = ready_to_lower(result.program, options).program;
   const Maps maps(scheduled);
   MapTimer timer(program, maps, options, plain.device());
   time_in_turns(bench, plain, timer, seconds, result);

@@ -64,8 +64,8 @@ std::optional<std::string> refusal_of(const std::string& step, const Cursor& loo
 /// An element whose neighbour is not the next iteration's.
 std::optional<ir::Expr> scattered_element(const Loop& loop) {
   std::optional<ir::Expr> found;
-  const auto inspect = [&](const ir::Expr& part) {
-    if (found || part.op() != ir::Op::Memlet || !mentions(part, loop.index)) {
+  for_each_memlet(loop.body, [&](const ir::Expr& part) {
+    if (found || !mentions(part, loop.index)) {
       return;
     }
     const std::span<const ir::Expr> indices = part.operands();
@@ -74,11 +74,6 @@ std::optional<ir::Expr> scattered_element(const Loop& loop) {
         std::ranges::any_of(indices.first(indices.size() - 1),
                             [&](const ir::Expr& index) { return mentions(index, loop.index); })) {
       found = part;
-    }
-  };
-  for_each(loop.body, [&](const Node& node) {
-    for (const ir::Expr& expr : expressions(node)) {
-      for_each(expr, inspect);
     }
   });
   return found;

@@ -152,7 +152,7 @@ std::string text_of(const Remark& remark) {
 } // namespace
 
 std::string to_json(const Profile& profile) {
-  const Json json{{"kernel", profile.kernel},
+  const Json json{{"kernel", profile.program.name},
                   {"target", profile.target},
                   {"threads", profile.threads},
                   {"seconds", profile.seconds},

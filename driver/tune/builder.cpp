@@ -36,11 +36,8 @@ std::optional<Kernel> Builder::build(const ir::Program& scheduled) {
   if (bytes_of(code) > most_bytes_) {
     throw ir::InputError(fmt::format("{} bytes of code are too many to compile", bytes_of(code)));
   }
-  const runtime::Module host = runtime::compile(code.host, options_.machine);
-  Engine engine =
-      device_ ? gpu_engine(program_, options_.checked, host, device_, device_->compile(code.device))
-              : native_engine(host);
-  return Kernel(program_, std::move(engine), device_, options_.passed_sizes);
+  return kernel_of(program_, options_, runtime::compile(code.host, options_.machine), device_,
+                   code.device);
 }
 
 bool Builder::within(double seconds, const std::function<void()>& work) {

@@ -2,7 +2,7 @@
 // the many loops and buffers that steps make of one line.
 //
 // A selection has `nodes`, of which the first is the one described; the `lines` of the source,
-// from 1; the `names` that it goes by; and, if it was made in a listing, the `cursor` there.
+// from 1; and the `names` that it goes by.
 
 const NOTHING = { nodes: [], lines: new Set(), names: new Set() };
 
