@@ -218,8 +218,9 @@ std::string Helpers::vector_function(Op op, Type type) {
                        function_text(op, fmt::format("return {}({});", builtin, arguments)),
                        fallback);
   }
-  const bool is_in_libmvec = ir::is_float(type.element) && type.bytes() >= 16 &&
-                             (op == Op::Pow || (op > Op::Sqrt && op != Op::Fmod));
+  const bool is_in_libmvec =
+      ir::is_float(type.element) && type.bytes() >= 16 &&
+      (op == Op::Pow || (is_elementary(op) && op != Op::Sqrt && op != Op::Fmod));
   if (!is_in_libmvec) {
     return fallback;
   }

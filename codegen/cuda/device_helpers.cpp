@@ -193,7 +193,7 @@ std::optional<std::string> native_atomic(Helpers& helpers, const Spellings& spel
     return std::nullopt;
   }
   // Of those on 64 bits, only the ones that compare have a signed form.
-  const bool needs_unsigned = type == Type::Int64 && op != Op::Min && op != Op::Max;
+  const bool needs_unsigned = type == Type::Int64 && !is_extremum(op);
   const std::string body =
       type == Type::Float32
           ? float32_sum(helpers)

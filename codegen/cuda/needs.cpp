@@ -19,23 +19,11 @@ void note(const Body& body, Needs& needs) {
       [&](const For& loop) {
         read(loop.begin);
         read(loop.end);
-        note(loop.body, needs);
       },
-      [&](const While& loop) {
-        read(loop.condition);
-        note(loop.body, needs);
-      },
-      [&](const If& branch) {
-        read(branch.condition);
-        note(branch.then, needs);
-        note(branch.otherwise, needs);
-      },
-      [&](const Labelled& region) { note(region.body, needs); },
+      [&](const While& loop) { read(loop.condition); },
+      [&](const If& branch) { read(branch.condition); },
       [&](const Fail&) { needs.fails = true; },
-      [&](const Locked& locked) {
-        needs.locks = true;
-        note(locked.body, needs);
-      },
+      [&](const Locked&) { needs.locks = true; },
       [&](const Launch&) { needs.launches = true; },
       [&](const Barrier& barrier) {
         needs.has_barrier = true;
@@ -50,6 +38,7 @@ void note(const Body& body, Needs& needs) {
   };
   for (const Statement& statement : body) {
     std::visit(visitor, statement.kind);
+    for_each_body(statement, [&](const Body& inner) { note(inner, needs); });
   }
 }
 

@@ -17,15 +17,6 @@ bool is_stream(const Container& container) {
   return container.storage == Storage::Stream;
 }
 
-template <class Kind>
-bool holds(const Block& block) {
-  return any_node(block, [](const Node& node) { return node.as<Kind>() != nullptr; });
-}
-
-bool repeats(const Node& node) {
-  return node.as<Loop>() != nullptr || node.as<While>() != nullptr;
-}
-
 /// Puts a tally before each Consume that a push may have come before, since the last tally.
 class Tallies {
 public:

@@ -1,7 +1,7 @@
 #include "codegen/gpu/barriers.hpp"
 
-#include "codegen/gpu/deal.hpp"
 #include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/phases.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/passes/atomics.hpp"
 #include "ir/analysis/dependence.hpp"
@@ -106,7 +106,6 @@ private:
     if (const auto* exit = node.as<Exit>()) {
       add(at_exits_[exit->label], pending);
     }
-    const bool repeats = node.as<Loop>() != nullptr || node.as<While>() != nullptr;
     const Pending before = pending;
     if (node.as<Let>() != nullptr && !intrinsic_of(node)) {
       pending.clear(); // its body cannot be skipped
@@ -115,7 +114,7 @@ private:
       const Context here = context.inside(node, which);
       Pending after = before;
       Block placed = place(block, here, after);
-      if (repeats) {
+      if (repeats(node)) {
         placed = repeated(placed, here, own, after);
       }
       add(pending, after);

@@ -1,9 +1,11 @@
 #include "codegen/gpu/deal.hpp"
 
 #include "codegen/gpu/jam.hpp"
+#include "codegen/gpu/phases.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/integers.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -92,15 +94,6 @@ Versions counted(const Loop& counter, bool counts_lanes, const Versions& inner,
   return outer;
 }
 
-void add_ends(const Expr& end, std::vector<Expr>& ends) {
-  if (end.op() == Op::Min) {
-    add_ends(end[0], ends);
-    add_ends(end[1], ends);
-  } else {
-    ends.push_back(end);
-  }
-}
-
 /// The loops that one loop becomes, and its index in terms of theirs.
 struct Cut {
   std::optional<Loop> rolled{};
@@ -166,7 +159,7 @@ private:
     const std::int64_t round = std::int64_t{is_shared ? schedule.threads : 1} * schedule.width;
     const Expr own = (is_shared ? coordinates_.at(loop.index) : 0) * schedule.width;
     const auto most = constant_maximum(context, trip_count(loop));
-    const std::int64_t passes = most ? std::max<std::int64_t>((*most + round - 1) / round, 1) : 0;
+    const std::int64_t passes = most ? std::max<std::int64_t>(ceil_div(*most, round), 1) : 0;
     const std::int64_t limit = schedule.unroll == LoopSchedule::whole ? most_unrolled_passes
                                : is_shared && schedule.unroll == 1    ? most_implied_copies / copies
                                                                       : schedule.unroll;
@@ -199,8 +192,7 @@ private:
     for (const Loop& counter : parts.counters) {
       context = context.with(fact_of(counter));
     }
-    std::vector<Expr> margins;
-    add_ends(loop.end, margins);
+    std::vector<Expr> margins = operands_of(Op::Min, loop.end);
     std::ranges::transform(margins, margins.begin(),
                            [&](const Expr& end) { return simplify(end - parts.index); });
     std::erase_if(margins, [&](const Expr& margin) { return prove(context, lt(0, margin)); });
@@ -234,65 +226,6 @@ private:
 Block deal_iterations(const Block& block, const Context& context, const Expr& thread,
                       Names& names) {
   return Dealer(thread, names).deal(block, context, 1).guarded;
-}
-
-Node phase(const Expr& thread, std::int64_t threads, Block body, const Location& where) {
-  Loop loop = counted_loop(thread.name(), threads, std::move(body));
-  loop.schedule = {.placement = Placement::Thread, .threads = static_cast<int>(threads)};
-  return {std::move(loop), where};
-}
-
-Loop unrolled_loop(std::string index, std::int64_t count, Block body) {
-  Loop loop = counted_loop(std::move(index), count, std::move(body));
-  loop.schedule.unroll = LoopSchedule::whole;
-  return loop;
-}
-
-namespace {
-
-bool must_write_out(const Loop& loop, const std::set<std::string>& own) {
-  bool gains = false;
-  bool picks_a_target = false;
-  const auto is_global = [&](const Expr& part) {
-    return part.op() == Op::Memlet && !part.operands().empty() && !own.contains(part.name());
-  };
-  for_each_write(loop.body, [&](const Write& write) {
-    const Expr& target = write.target;
-    for_each(write.value, [&](const Expr& part) { gains = gains || is_global(part); });
-    gains = gains || (is_global(target) && std::ranges::any_of(target.operands(), [&](auto& index) {
-                        return stride_of(index, loop.index) == Expr(1);
-                      }));
-    picks_a_target = picks_a_target || (is_contended(write) && mentions(target, loop.index));
-  });
-  const auto is_tasklet = [](const Node& node) { return node.as<Tasklet>() != nullptr; };
-  return picks_a_target || (gains && std::ranges::all_of(loop.body.nodes, is_tasklet));
-}
-
-Block write_out(const Block& block, const std::set<std::string>& own) {
-  Block result{.locals = block.locals};
-  for (const Node& original : block.nodes) {
-    const Node node = map_blocks(
-        original, [&](const Block& inner, std::size_t) { return write_out(inner, own); });
-    const auto* loop = node.as<Loop>();
-    if (loop == nullptr || loop->schedule.unroll != LoopSchedule::whole ||
-        !must_write_out(*loop, own)) {
-      result.nodes.push_back(node);
-      continue;
-    }
-    append(result, {.locals = loop->body.locals});
-    for (std::int64_t trip = 0; trip < loop->end.as_integer(); ++trip) {
-      append(result, {substitute(loop->body, {{loop->index, trip}}).nodes});
-    }
-  }
-  return result;
-}
-
-} // namespace
-
-Block write_out_loops(const Block& block) {
-  std::set<std::string> own;
-  for_each_local(block, [&](const Container& local) { own.insert(local.name); });
-  return write_out(block, own);
 }
 
 } // namespace weir::codegen::gpu

@@ -18,15 +18,4 @@ namespace weir::codegen::gpu {
 ir::Block deal_iterations(const ir::Block& block, const ir::Context& context,
                           const ir::Expr& thread, Names& names);
 
-/// A phase of this many threads.
-ir::Node phase(const ir::Expr& thread, std::int64_t threads, ir::Block body,
-               const ir::Location& where);
-
-/// `for index in range(count)`, for the compiler to unroll.
-ir::Loop unrolled_loop(std::string index, std::int64_t count, ir::Block body = {});
-
-/// Writes out the unrolled loops that later passes must see through: those whose accesses to global
-/// memory could be joined or begun together, and those over the targets of contended updates.
-ir::Block write_out_loops(const ir::Block& block);
-
 } // namespace weir::codegen::gpu

@@ -43,7 +43,7 @@ bool can_split(const Node& fill) {
 /// A copy between buffers may as well move whole tiles, if they hold them, and so needs no guards.
 Block in_whole_tiles(const Block& copy, const Context& context) {
   const Block whole = rewrite_loops(copy, [](Loop& loop) {
-    if (const std::optional<std::int64_t> most = evident_maximum(trip_count(loop))) {
+    if (const std::optional<std::int64_t> most = most_trips(loop)) {
       loop.end = simplify(loop.begin + *most * loop.step);
     }
   });

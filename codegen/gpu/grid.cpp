@@ -126,7 +126,7 @@ double most_in_a_run(const Block& block, const std::function<double(const Node&)
   for (const Node& node : block.nodes) {
     double runs = node.as<While>() != nullptr ? unbounded : 1;
     if (const auto* loop = node.as<Loop>()) {
-      const std::optional<std::int64_t> trips = evident_maximum(trip_count(*loop));
+      const std::optional<std::int64_t> trips = most_trips(*loop);
       runs = trips ? std::max(static_cast<double>(*trips), 0.0) : unbounded;
     }
     const std::vector<const Block*> inner = blocks(node);

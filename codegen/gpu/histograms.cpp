@@ -25,8 +25,8 @@ std::vector<std::string> data_of_threads(const Block& tile) {
 }
 
 bool is_scattered(const Write& write, std::span<const std::string> data) {
-  return is_contended(write) && (!std::ranges::all_of(write.target.operands(), &Expr::is_pure) ||
-                                 mentions_any(write.target, data));
+  return is_contended(write) &&
+         (!has_pure_indices(write.target) || mentions_any(write.target, data));
 }
 
 /// The arrays that have a scattered update, and no use but updates by one operation.

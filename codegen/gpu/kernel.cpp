@@ -7,11 +7,13 @@
 #include "codegen/gpu/histograms.hpp"
 #include "codegen/gpu/intrinsics.hpp"
 #include "codegen/gpu/outboxes.hpp"
+#include "codegen/gpu/phases.hpp"
 #include "codegen/gpu/placement.hpp"
 #include "codegen/gpu/reduce.hpp"
 #include "codegen/gpu/separate.hpp"
 #include "codegen/gpu/tensor_cores.hpp"
 #include "codegen/passes/atomics.hpp"
+#include "ir/integers.hpp"
 
 #include <algorithm>
 
@@ -62,7 +64,7 @@ public:
       inside_ = inside_.with(fact_of(loop));
     }
     const int threads = threads_in(grid_.back().body);
-    launch_.threads = threads == 1 ? 1 : (threads + gpu.warp - 1) / gpu.warp * gpu.warp;
+    launch_.threads = threads == 1 ? 1 : static_cast<int>(round_up(threads, gpu.warp));
   }
 
   /// In two versions, if only the sizes can tell whether its histograms fit.

@@ -5,6 +5,7 @@
 #include "codegen/gpu/storage.hpp"
 #include "codegen/passes/settle_schedules.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/integers.hpp"
 
 #include <algorithm>
 
@@ -24,24 +25,18 @@ bool has_placement(const Node& node, Placement placement) {
   return node.as<Loop>() != nullptr && node.as<Loop>()->schedule.placement == placement;
 }
 
-bool holds(const Block& block, Placement placement) {
-  return any_node(block, [&](const Node& node) { return has_placement(node, placement); });
+bool holds_placed(const Block& block, Placement placement) {
+  return any_loop(block, [&](const Loop& loop) { return loop.schedule.placement == placement; });
 }
 
 /// Whether it holds Thread loops or shared memory, and so is work for a whole block.
 bool needs_a_block(const Block& block) {
-  return declares_shared(block) || holds(block, Placement::Thread);
+  return declares_shared(block) || holds_placed(block, Placement::Thread);
 }
 
 /// Whether it is a map that may run at once.
 bool is_free(const Loop& loop) {
   return loop.is_map && loop.schedule.placement != Placement::Sequential;
-}
-
-bool holds_free_map(const Block& block) {
-  return any_node(block, [](const Node& node) {
-    return node.as<Loop>() != nullptr && is_free(*node.as<Loop>());
-  });
 }
 
 void settle_width(Loop& loop) {
@@ -50,8 +45,7 @@ void settle_width(Loop& loop) {
     return;
   }
   for_each_memlet(loop.body, [&](const Expr& memlet) {
-    const bool walks =
-        mentions(memlet, loop.index) && std::ranges::all_of(memlet.operands(), &Expr::is_pure);
+    const bool walks = mentions(memlet, loop.index) && has_pure_indices(memlet);
     widest = std::max(widest, walks ? bytes(memlet.type()) : 1);
   });
   loop.schedule.width = Gpu::vector_bytes / widest;
@@ -84,7 +78,7 @@ bool wants_a_block(const Loop& loop) {
   const auto is_large = [](const Container& local) {
     return !fits_in(local, private_bytes_unasked);
   };
-  return std::ranges::any_of(body.locals, is_large) && holds_free_map(body);
+  return std::ranges::any_of(body.locals, is_large) && any_loop(body, is_free);
 }
 
 /// The loops that join the outermost in a grid.
@@ -146,7 +140,7 @@ Node count_threads(const Node& node, const Context& context, int budget) {
   for (const Loop* loop : parallel_group(*node.as<Loop>())) {
     const std::int64_t width = loop->schedule.width;
     const std::int64_t most = constant_maximum(inside, trip_count(*loop)).value_or(INT32_MAX);
-    needs.push_back(std::max<std::int64_t>((most + width - 1) / width, 1));
+    needs.push_back(std::max<std::int64_t>(ceil_div(most, width), 1));
     int& threads = group.emplace_back(*loop).schedule.threads;
     threads = static_cast<int>(std::min<std::int64_t>(threads, Gpu::most_threads / taken));
     taken *= std::max(threads, 1);
@@ -217,7 +211,8 @@ bool starts_a_kernel(const Node& node, const Context& context) {
     return true;
   }
   const bool repeats = std::ranges::any_of(context.facts(), &Fact::is_loop);
-  return !holds(loop->body, Placement::Block) && !holds(loop->body, Placement::Parallel) &&
+  return !holds_placed(loop->body, Placement::Block) &&
+         !holds_placed(loop->body, Placement::Parallel) &&
          !(repeats && iterations(node) <= too_few_for_a_launch);
 }
 

@@ -1,7 +1,7 @@
 #include "codegen/gpu/reduce.hpp"
 
-#include "codegen/gpu/deal.hpp"
 #include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/phases.hpp"
 #include "codegen/gpu/placement.hpp"
 
 #include <algorithm>
@@ -160,8 +160,8 @@ std::vector<std::pair<Write, Location>> steady_updates(const Block& block,
       }
       --other_uses[target.name()];
       resolutions[target.name()].insert(write.wcr->function);
-      if (write.wcr->contended && std::ranges::all_of(target.operands(), &Expr::is_pure) &&
-          !mentions_any(target, varying) && targets.insert(target).second) {
+      if (write.wcr->contended && has_pure_indices(target) && !mentions_any(target, varying) &&
+          targets.insert(target).second) {
         found.emplace_back(write, node.location());
       }
     }
@@ -230,7 +230,7 @@ Block Reducer::reduce(const Block& block, bool is_in_phase) const {
   for (const Node& node : block.nodes) {
     const bool is_phase = is_thread_nest(node);
     Hoisted hoisted{.before = {}, .body = {{node}}, .after = {}};
-    if ((node.as<Loop>() != nullptr || node.as<While>() != nullptr) && !escapes(hoisted.body)) {
+    if (repeats(node) && !escapes(hoisted.body)) {
       std::vector<std::string> varying = declared_names(hoisted.body);
       std::erase(varying, launch_.thread.name());
       hoisted = hoist(hoisted.body, varying,

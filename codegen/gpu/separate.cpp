@@ -81,10 +81,9 @@ private:
     Block result{.locals = block.locals};
     const auto inside = [&](const Block& inner, std::size_t) { return contain_exits(inner); };
     for (const Node& node : block.nodes) {
-      const bool repeats = node.as<Loop>() != nullptr || node.as<While>() != nullptr;
       if (level_.is_nest(node) || is_whole(node)) {
         result.nodes.push_back(node);
-      } else if (repeats && suits_one_thread(node)) {
+      } else if (repeats(node) && suits_one_thread(node)) {
         append(result, with_exits_after(node, *names_));
       } else {
         result.nodes.push_back(map_blocks(node, inside));

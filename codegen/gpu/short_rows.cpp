@@ -36,7 +36,7 @@ bool suits_a_thread(const Block& row) {
   });
   return fits && !any_node(row, [&](const Node& node) {
            return is_thread_nest(node) && !has_length_from_data(*node.as<Loop>(), row) &&
-                  evident_maximum(trip_count(*node.as<Loop>())).value_or(INT64_MAX) > always_short;
+                  most_trips(*node.as<Loop>()).value_or(INT64_MAX) > always_short;
          });
 }
 
@@ -93,7 +93,7 @@ private:
       return Node(assignment(length_, trip_count(*node.as<Loop>())), node.location());
     }
     const Node head = map_blocks(node, [](const Block&, std::size_t) { return Block{}; });
-    if (node.as<Loop>() != nullptr || node.as<While>() != nullptr || reads_skipped(head)) {
+    if (repeats(node) || reads_skipped(head)) {
       return std::nullopt;
     }
     const std::vector<const Block*> inner = blocks(node);
@@ -121,11 +121,7 @@ Block for_one_thread(const Block& row, Names& names) {
       write.wcr->contended = false;
     }
   });
-  std::map<std::string, std::string, std::less<>> renamed;
-  for (const std::string& name : declared_names(alone)) {
-    renamed.emplace(name, names.fresh(name));
-  }
-  return rename(alone, renamed);
+  return with_fresh_names(alone, names);
 }
 
 class Packer {

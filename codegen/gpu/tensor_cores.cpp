@@ -1,7 +1,7 @@
 #include "codegen/gpu/tensor_cores.hpp"
 
-#include "codegen/gpu/deal.hpp"
 #include "codegen/gpu/intrinsics.hpp"
+#include "codegen/gpu/phases.hpp"
 #include "codegen/gpu/placement.hpp"
 
 #include <algorithm>
@@ -146,8 +146,7 @@ private:
       const Expr& target = write.target;
       return write.wcr && write.wcr->op() == Op::Add && real_type(target.type()) == Type::Float64 &&
              own_->contains(target.name()) && !mentions(target, depth_.index) &&
-             std::ranges::all_of(target.operands(), &Expr::is_pure) &&
-             add_terms(target, write.value, false, terms_);
+             has_pure_indices(target) && add_terms(target, write.value, false, terms_);
     };
     const auto is_update = [&](const Node& node) {
       const auto* tasklet = node.as<Tasklet>();
@@ -191,10 +190,16 @@ private:
   std::string column_;
 };
 
+/// Later GPUs have the instruction too, but their float64 products are no faster in it than in
+/// fused multiply-adds.
+bool has_fast_float64_products(const Gpu& gpu) {
+  return gpu.arch == "sm_90";
+}
+
 } // namespace
 
 Block use_tensor_cores(const Block& block, const Gpu& gpu, const Expr& thread, Names& names) {
-  if (gpu.arch != "sm_90") {
+  if (!has_fast_float64_products(gpu)) {
     return block;
   }
   std::set<std::string> own;

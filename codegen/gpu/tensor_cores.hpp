@@ -17,7 +17,7 @@ namespace weir::codegen::gpu {
 ///                     * B[k, j, thread % 4])            warp product: C[2 * i:2 * i + 2, ...]
 ///
 /// It takes a block's code, with its arrays distributed, and changes nothing on a GPU that lacks
-/// the instruction.
+/// the instruction, or would gain nothing by it.
 ir::Block use_tensor_cores(const ir::Block& block, const ir::Gpu& gpu, const ir::Expr& thread,
                            Names& names);
 

@@ -14,15 +14,8 @@ std::vector<Lifetimes> lifetimes(const ir::Block& block) {
   }
   std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> spans;
   for (std::size_t position = 0; position < block.nodes.size(); ++position) {
-    const auto note = [&](const ir::Expr& part) {
-      if (part.op() == ir::Op::Memlet) {
-        spans.try_emplace(part.name(), position, position).first->second.second = position;
-      }
-    };
-    for_each(ir::Block{{block.nodes[position]}}, [&](const ir::Node& node) {
-      for (const ir::Expr& expr : expressions(node)) {
-        for_each(expr, note);
-      }
+    for_each_memlet(ir::Block{{block.nodes[position]}}, [&](const ir::Expr& memlet) {
+      spans.try_emplace(memlet.name(), position, position).first->second.second = position;
     });
   }
   for (const ir::Container& local : block.locals) {

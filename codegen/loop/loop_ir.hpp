@@ -308,6 +308,20 @@ struct Statement {
   ir::Location origin{};
 };
 
+/// Calls `visit` on each of the statement's own bodies, which are const if it is.
+void for_each_body(auto& statement, const auto& visit) {
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (requires { kind.body; }) {
+          visit(kind.body);
+        } else if constexpr (requires { kind.then; }) {
+          visit(kind.then);
+          visit(kind.otherwise);
+        }
+      },
+      statement.kind);
+}
+
 struct Parameter {
   enum class Form : std::uint8_t { Value, Reference, Array, ConstArray, Stream };
 

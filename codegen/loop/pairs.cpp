@@ -70,7 +70,7 @@ public:
     if (is_sum(even) && is_sum(odd) && even.op() != odd.op()) {
       return opposed_sum(even, odd);
     }
-    if (even.op() != odd.op() || even.op() <= Op::Cast || even.op() > Op::Mul) {
+    if (even.op() != odd.op() || !is_polynomial(even.op())) {
       return std::nullopt;
     }
     std::vector<Expr> operands;

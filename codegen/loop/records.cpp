@@ -85,9 +85,8 @@ private:
 
 /// The writes of a tasklet must not change each other's indices.
 bool has_fixed_targets(const Tasklet& tasklet) {
-  return std::ranges::all_of(tasklet.writes, [](const Write& write) {
-    return std::ranges::all_of(write.target.operands(), &Expr::is_pure);
-  });
+  return std::ranges::all_of(tasklet.writes,
+                             [](const Write& write) { return has_pure_indices(write.target); });
 }
 
 const Loop* as_unrolled(const Node& node) {

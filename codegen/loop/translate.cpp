@@ -4,9 +4,7 @@
 #include "codegen/loop/records.hpp"
 #include "codegen/loop/rows.hpp"
 #include "codegen/loop/writes.hpp"
-#include "codegen/passes/alignment.hpp"
-#include "codegen/passes/rare.hpp"
-#include "codegen/passes/streaming.hpp"
+#include "codegen/passes/marks.hpp"
 
 #include <fmt/format.h>
 
@@ -70,7 +68,7 @@ bool needs_a_lane(const ir::Block& branch, const Varying& varying) {
   bool needs = is_rare(branch);
   const auto inspect = [&](const Expr& part) {
     needs = needs || (is_element(part) && !varying.in(part)) || part.op() == ir::Op::Pow ||
-            part.op() >= ir::Op::Sqrt;
+            is_elementary(part.op());
   };
   for_each(branch, [&](const ir::Node& node) {
     for (const Expr& expr : expressions(node)) {
@@ -283,8 +281,7 @@ void Translator::translate(const ir::Node& node, Body& out) {
     out.push_back({Declare{name, value_of(named, values()), true}});
     scope_.bind(named.name,
                 {.variable = {name, ir::Type::Int64}, .is_small = named.value.is_pure()});
-    const bool could_stream =
-        std::exchange(may_stream_, may_stream_ || named.name == streaming_flag);
+    const bool could_stream = std::exchange(may_stream_, may_stream_ || named.name == bypass_flag);
     translate(named.body, out);
     may_stream_ = could_stream;
   };
@@ -383,7 +380,7 @@ void Translator::vectorise(const ir::Loop& loop, Body& out) {
   const int width = loop.schedule.width;
   lanes_ = {width, Varying(loop), mask_element(std::min(machine_->vector_bytes / width, 8))};
   if (may_stream_) {
-    lanes_.streams = variable(scope_.use(std::string(streaming_flag)).variable.name, {});
+    lanes_.streams = variable(scope_.use(std::string(bypass_flag)).variable.name, {});
   }
   translate(join_records(without_lane_divisions(loop), lanes_.varying, width), out);
   lanes_ = {};

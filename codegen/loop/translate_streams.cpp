@@ -17,10 +17,6 @@ constexpr std::int64_t outbox_bytes = 8 << 10;
 /// One push may run this many elements past the capacity.
 constexpr std::int64_t slack = 64;
 
-Value number(std::int64_t value) {
-  return literal(ir::Scalar::of_integer(value));
-}
-
 Value plus(Value count, std::int64_t more) {
   Value sum = operation(ir::Op::Add, {std::move(count), number(more)});
   sum.fits = true;

@@ -48,7 +48,7 @@ Expr reduce_strength(const Expr& expr) {
                                   : apply(Op::ShiftRight, {expr[0], like(shift)});
     }
   }
-  if (expr.op() < Op::Neg || expr[0].type() != ir::Type::Bool) {
+  if (!is_ufunc(expr.op()) || expr[0].type() != ir::Type::Bool) {
     return expr;
   }
   switch (expr.op()) {
@@ -88,10 +88,18 @@ bool has_one_decider(std::span<const int> deciders) {
          std::ranges::count(deciders, deciders.front()) == std::ssize(deciders);
 }
 
+bool has_no_other_symbol(const Expr& expr, std::string_view symbol) {
+  if (expr.op() == Op::Symbol) {
+    return expr.name() == symbol;
+  }
+  return std::ranges::all_of(
+      expr.operands(), [&](const Expr& operand) { return has_no_other_symbol(operand, symbol); });
+}
+
 } // namespace
 
 bool is_complex_part(const Expr& expr) {
-  return expr.op() == Op::Real || expr.op() == Op::Imag;
+  return ir::is_complex_part(expr.op());
 }
 
 ir::Type mask_element(int bytes) {
@@ -101,6 +109,10 @@ ir::Type mask_element(int bytes) {
 
 Value literal(const ir::Scalar& value) {
   return {.kind = Kind::Constant, .type = {value.type()}, .constant = value};
+}
+
+Value number(std::int64_t value) {
+  return literal(ir::Scalar::of_integer(value));
 }
 
 Value variable(std::string name, Type type) {
@@ -197,9 +209,9 @@ Value Values::translate(const Expr& original, int lane, bool fits) const {
     return part;
   }
 
-  const bool is_polynomial = expr.op() >= Op::Neg && expr.op() <= Op::Mul;
-  fits = expr.type() == ir::Type::Int64 && (fits || (is_polynomial && magnitude_bits(expr) < 63));
-  const bool operands_fit = fits && (is_polynomial || expr.op() == Op::Min || expr.op() == Op::Max);
+  fits = expr.type() == ir::Type::Int64 &&
+         (fits || (is_polynomial(expr.op()) && magnitude_bits(expr) < 63));
+  const bool operands_fit = fits && (is_polynomial(expr.op()) || is_extremum(expr.op()));
   std::vector<Value> operands;
   for (const Expr& operand : expr.operands()) {
     operands.push_back(translate(operand, lane, operands_fit));
@@ -272,7 +284,7 @@ Value Values::vector(const Expr& original) const {
   if (!varies(expr)) {
     return broadcast(scalar(expr));
   }
-  const bool is_table = expr.is_pure() && expr.names() == ir::filter_of(lanes_->varying.index());
+  const bool is_table = expr.is_pure() && has_no_other_symbol(expr, lanes_->varying.index());
   if (is_table || is_complex_part(expr)) {
     return packed(expr);
   }

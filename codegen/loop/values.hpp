@@ -10,6 +10,8 @@ namespace weir::codegen::loop {
 ir::Type mask_element(int bytes);
 
 Value literal(const ir::Scalar& value);
+/// An int64 literal.
+Value number(std::int64_t value);
 Value variable(std::string name, Type type);
 Value operation(ir::Op op, std::vector<Value> operands);
 Value convert(ir::Type element, Value value);

@@ -8,24 +8,6 @@
 namespace weir::codegen::loop {
 namespace {
 
-/// Calls `visit` on each of the statement's own bodies, which are const if it is.
-void for_each_body(auto& statement, const auto& visit) {
-  std::visit(
-      [&](auto& kind) {
-        if constexpr (requires { kind.body; }) {
-          visit(kind.body);
-        } else if constexpr (requires { kind.then; }) {
-          visit(kind.then);
-          visit(kind.otherwise);
-        }
-      },
-      statement.kind);
-}
-
-Value number(std::int64_t value) {
-  return literal(ir::Scalar::of_integer(value));
-}
-
 /// The threads that a Spawn or a Launch starts.
 struct Team {
   std::int64_t number;

@@ -2,7 +2,7 @@
 
 #include "codegen/loop/pairs.hpp"
 #include "codegen/loop/rows.hpp"
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/split_complex.hpp"
 
 #include <algorithm>
@@ -98,7 +98,7 @@ private:
         if (is_element(part) && values_.stride(part) == 2) {
           return part.with_operands({simplify(part[0] + shift)});
         }
-        reads_pairs = reads_pairs && part.op() >= Op::Cast;
+        reads_pairs = reads_pairs && (part.op() == Op::Cast || is_ufunc(part.op()));
         std::vector<Expr> operands = part.operands();
         std::ranges::transform(operands, operands.begin(), move);
         return part.with_operands(std::move(operands));

@@ -1,5 +1,7 @@
 #include "codegen/passes/alignment.hpp"
 
+#include "codegen/passes/marks.hpp"
+
 #include <algorithm>
 
 namespace weir::codegen {
@@ -16,37 +18,28 @@ constexpr std::size_t largest_body = 160;
 /// The one write of a small body, if a vector computes it just as a scalar does. A result must not
 /// depend on where its array lies.
 const Write* plain_write(const Block& body) {
-  const auto* tasklet = body.nodes.size() == 1 ? body.nodes[0].as<Tasklet>() : nullptr;
-  if (tasklet == nullptr || tasklet->writes.size() != 1) {
+  const Write* write = body.nodes.size() == 1 ? sole_write(body.nodes[0]) : nullptr;
+  if (write == nullptr) {
     return nullptr;
   }
-  const Write& write = tasklet->writes[0];
-  bool is_plain = write.value.size() <= largest_body && !is_contended(write);
-  for_each(write.value, [&](const Expr& part) {
-    is_plain =
-        is_plain && part.op() <= Op::Sqrt && part.op() != Op::Pow && !is_complex(part.type());
+  bool is_plain = write->value.size() <= largest_body && !is_contended(*write);
+  for_each(write->value, [&](const Expr& part) {
+    const Op op = part.op();
+    const bool calls_library = op == Op::Pow || (is_elementary(op) && op != Op::Sqrt);
+    is_plain = is_plain && !calls_library && !is_complex(part.type());
   });
-  return is_plain ? &write : nullptr;
-}
-
-bool runs_along_row(const Expr& target, const Loop& loop, const Context& context) {
-  const std::vector<Expr>& indices = target.operands();
-  const Container* array = context.find(target.name());
-  const auto is_fixed = [&](const Expr& index) { return !mentions(index, loop.index); };
-  return !indices.empty() && array != nullptr && array->layout == Layout{} &&
-         array->storage == Storage::Automatic && std::ranges::all_of(indices, &Expr::is_pure) &&
-         std::all_of(indices.begin(), indices.end() - 1, is_fixed) &&
-         stride_of(indices.back(), loop.index) == Expr(1);
+  return is_plain ? write : nullptr;
 }
 
 Node aligned(const Node& node, const Context& context, Names& names) {
   const Loop& loop = *node.as<Loop>();
   const Write* write = plain_write(loop.body);
+  const Container* array = write != nullptr ? context.find(write->target.name()) : nullptr;
   const std::int64_t width = loop.schedule.width;
   const Expr trips = trip_count(loop);
-  if (write == nullptr || loop.step != 1 || loop.schedule.unroll != 1 ||
+  if (array == nullptr || loop.step != 1 || loop.schedule.unroll != 1 ||
       evident_maximum(trips).value_or(INT64_MAX) < fewest_vectors * width ||
-      !runs_along_row(write->target, loop, context)) {
+      !runs_along_row(write->target, *array, loop)) {
     return node;
   }
   const Expr address = symbol(names.fresh(std::string(address_prefix)));

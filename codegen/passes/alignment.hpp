@@ -6,10 +6,6 @@
 
 namespace weir::codegen {
 
-/// A Let whose name begins so, as no program's can, has the address of the element that it reads.
-/// The element need not exist.
-inline constexpr std::string_view address_prefix = "(address)";
-
 ir::Block align_stores(const ir::Block& block, const ir::Context& context, Names& names);
 
 } // namespace weir::codegen

@@ -1,6 +1,7 @@
 #include "codegen/passes/batch_prefetch.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
+#include "ir/integers.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -12,7 +13,6 @@ using namespace ir;
 
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
 /// The hardware follows shorter slices, and longer ones are streams in themselves.
 constexpr std::int64_t shortest_slice = 512;
 constexpr std::int64_t longest_slice = 32 << 10;
@@ -20,9 +20,8 @@ constexpr std::int64_t bytes_ahead = 4 << 10;
 /// The most steps of a sum from one hint to the next. Unrolling decides which are due.
 constexpr std::int64_t most_steps_apart = 4;
 
-std::int64_t most_trips(const Loop& loop) {
-  return std::clamp<std::int64_t>(evident_maximum(trip_count(loop)).value_or(INT64_MAX), 1,
-                                  longest_slice + 1);
+std::int64_t bounded_trips(const Loop& loop) {
+  return std::clamp<std::int64_t>(most_trips(loop).value_or(INT64_MAX), 1, longest_slice + 1);
 }
 
 /// Adjacent elements of an array.
@@ -40,7 +39,7 @@ std::optional<Slice> slice_of(Expr memlet, const Container& array, const Loop& b
   std::int64_t reached = 1;
   for (const Loop* loop : std::views::reverse(around)) {
     if (mentions(memlet, loop->index)) {
-      reached = std::min(reached * most_trips(*loop), longest_slice + 1);
+      reached = std::min(reached * bounded_trips(*loop), longest_slice + 1);
       memlet = simplify(substitute(memlet, {{loop->index, loop->begin}}));
     }
   }
@@ -126,8 +125,8 @@ private:
       Position own = outer;
       const auto* loop = node.as<Loop>();
       if (loop != nullptr) {
-        own.count *= most_trips(*loop);
-        own.number = outer.number * most_trips(*loop) +
+        own.count *= bounded_trips(*loop);
+        own.number = outer.number * bounded_trips(*loop) +
                      floor_div(symbol(loop->index) - loop->begin, loop->step);
       }
       if (own.count > longest_slice || (loop != nullptr && loop->schedule.width > 1)) {
@@ -148,12 +147,12 @@ private:
 
   /// What one step of the sum fetches of a later slice.
   Node hints(const Slice& slice, const Loop& sum, const Position& step) {
-    const std::int64_t ahead = (bytes_ahead - 1) / slice.size() + 1;
+    const std::int64_t ahead = ceil_div(bytes_ahead, slice.size());
     // Past the end lies another thread's share, whose results would have to move back.
     const Expr due = minimum(symbol(loop_->index) + ahead * loop_->step, loop_->end - loop_->step);
     const Expr later = substitute(slice.first, {{loop_->index, due}});
     const std::int64_t line = line_bytes / bytes(later.type());
-    const std::int64_t each = (slice.elements - 1) / step.count + 1;
+    const std::int64_t each = ceil_div(slice.elements, step.count);
     Block block;
     for (std::int64_t offset = 0; offset < each; offset += line) {
       std::vector<Expr> indices = later.operands();

@@ -1,6 +1,6 @@
 #include "codegen/passes/chase.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "ir/misfit.hpp"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ public:
   std::vector<Expr> ends() const { return has_distant_rows_ ? ends_ : std::vector<Expr>{}; }
 
 private:
-  /// A negative index is left as it is, and so gets no hint.
+  /// A guess, as a hint may be: a negative index is left as it is, and so gets none.
   Expr resolved(const Expr& expr) const {
     return rewrite(expr, [&](const Expr& part) {
       if (part.op() == Op::Checked) {
@@ -124,17 +124,13 @@ Block hint(const Expr& element, const Context& context, Names& names) {
     add_prefetch(element, context.container(element.name()), block);
     return block;
   }
-  Expr exists = boolean(true);
-  for (std::size_t axis = 0; axis < load.operands().size(); ++axis) {
-    exists = both(exists, in_range(load[axis], context.container(load.name()).shape[axis]));
-  }
   block.locals.push_back({.name = names.fresh(load.name() + "_ahead"), .type = load.type()});
   const Expr loaded = memlet(block.locals.back().name, load.type(), {});
   block.nodes.emplace_back(assignment(loaded, load), element.location());
   append(block,
          hint(rewrite(element, [&](const Expr& part) { return part == load ? loaded : part; }),
               context, names));
-  return block_of(If{exists, block}, element.location());
+  return block_of(If{exists(load, context.container(load.name())), block}, element.location());
 }
 
 Loop with_hints(Loop loop, const std::set<std::string>& unsettled, const Context& context,

@@ -1,6 +1,6 @@
 #include "codegen/passes/expose_effects.hpp"
 
-#include "codegen/passes/rare.hpp"
+#include "codegen/passes/marks.hpp"
 #include "ir/misfit.hpp"
 
 #include <algorithm>
@@ -97,6 +97,7 @@ private:
   }
 
   Expr check_index(const Expr& check, const Expr& guard) {
+    // A pure index is kept whole, and what the user gave serves only for the message.
     const Expr& given =
         check[0].is_pure() ? as_written(check[0], check[1]) : if_not_negative(check[0]);
     const Expr value = expose(given, guard);
@@ -191,12 +192,6 @@ Block expose_within(const Block& block, const Context& context, const Effects& e
 }
 
 } // namespace
-
-const Expr& if_not_negative(const Expr& index) {
-  const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0) &&
-                     to_expr(linear(index[1] - index[2])).is_pure();
-  return wraps ? index[2] : index;
-}
 
 Block expose_effects(const Block& block, const Context& context, const Effects& effects,
                      Names& names) {

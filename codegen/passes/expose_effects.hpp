@@ -21,7 +21,4 @@ struct Effects {
 ir::Block expose_effects(const ir::Block& block, const ir::Context& context, const Effects& effects,
                          Names& names);
 
-/// What an index is wherever that is not negative: the index less its wrap from the end.
-const ir::Expr& if_not_negative(const ir::Expr& index);
-
 } // namespace weir::codegen

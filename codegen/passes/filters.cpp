@@ -30,11 +30,6 @@ bool has_check(const Expr& expr) {
   return expr.op() == Op::Checked || std::ranges::any_of(expr.operands(), has_check);
 }
 
-const Write* sole_write(const Node& node) {
-  const auto* tasklet = node.as<Tasklet>();
-  return tasklet != nullptr && tasklet->writes.size() == 1 ? tasklet->writes.data() : nullptr;
-}
-
 bool is_increment(const Node& node) {
   const Write* write = sole_write(node);
   return write != nullptr && !is_element(write->target) && is_integer(write->target.type()) &&
@@ -93,7 +88,7 @@ std::optional<Filter> as_filter(const Node& node, const Context& context) {
                     std::ranges::all_of(filter.kept.nodes, is_statement) &&
                     std::ranges::all_of(filter.kept.locals, is_scalar) &&
                     has_no_effect(filter.prelude) && !has_check(filter.condition) &&
-                    evident_maximum(trip_count(*loop)).value_or(least_trips) >= least_trips &&
+                    most_trips(*loop).value_or(least_trips) >= least_trips &&
                     !feeds_later_tests(filter, node, context);
   return fits ? std::optional(std::move(filter)) : std::nullopt;
 }
@@ -144,7 +139,7 @@ private:
       if (part.op() != Op::Checked) {
         return part == counter() ? ordinal_ : part;
       }
-      const Expr& index = as_written(part[0], part[1]);
+      const Expr& index = if_not_negative(part[0]);
       stride(index);
       fits = both(fits, in_range(index, part[1]));
       return index;

@@ -1,6 +1,6 @@
 #include "codegen/passes/flatten.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/split_complex.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "codegen/passes/gathers.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/varying.hpp"
 
 #include <algorithm>
@@ -14,17 +14,8 @@ namespace {
 constexpr std::int64_t bytes_ahead = 2048;
 
 bool has_index_from_data(const Expr& expr) {
-  return expr.op() == Op::Memlet ? !std::ranges::all_of(expr.operands(), &Expr::is_pure)
+  return expr.op() == Op::Memlet ? !has_pure_indices(expr)
                                  : std::ranges::any_of(expr.operands(), has_index_from_data);
-}
-
-bool runs_along(const Expr& element, const Container& array, const Loop& loop) {
-  const std::vector<Expr>& indices = element.operands();
-  const auto is_fixed = [&](const Expr& index) { return !mentions(index, loop.index); };
-  return array.layout == Layout{} && array.storage == Storage::Automatic &&
-         !has_index_from_data(element) &&
-         std::all_of(indices.begin(), indices.end() - 1, is_fixed) &&
-         stride_of(indices.back(), loop.index) == Expr(1);
 }
 
 Node with_hints(const Node& node, const Context& context) {
@@ -37,7 +28,7 @@ Node with_hints(const Node& node, const Context& context) {
   for_each_memlet(loop.body, [&](const Expr& memlet) {
     gathers = gathers || (has_index_from_data(memlet) && varying.in(memlet));
     if (is_element(memlet) && !written.contains(memlet.name()) && !mentions_any(memlet, inner) &&
-        runs_along(memlet, context.container(memlet.name()), loop)) {
+        runs_along_row(memlet, context.container(memlet.name()), loop)) {
       streams.emplace(memlet.name(), memlet);
     }
   });
@@ -57,8 +48,7 @@ Node with_hints(const Node& node, const Context& context) {
 bool is_long_and_in_passes(const Loop& loop) {
   const LoopSchedule& schedule = loop.schedule;
   return (schedule.width > 1 || schedule.unroll > 1) &&
-         evident_maximum(trip_count(loop)).value_or(INT64_MAX) > bytes_ahead &&
-         !any_node(loop.body, [](const Node& node) { return node.as<Loop>() != nullptr; });
+         most_trips(loop).value_or(INT64_MAX) > bytes_ahead && !holds<Loop>(loop.body);
 }
 
 } // namespace

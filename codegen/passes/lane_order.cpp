@@ -1,6 +1,6 @@
 #include "codegen/passes/lane_order.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 
 #include <algorithm>
 #include <ranges>

@@ -60,13 +60,9 @@ Expr RowLengths::in_row(const Expr& expr, const Expr& number, Prologue& prologue
       return part;
     }
     if (!values.contains(part)) {
-      const std::vector<Expr>& shape = context_.container(part.name()).shape;
-      Expr exists = boolean(true);
-      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        exists = both(exists, in_range(part[axis], shape[axis]));
-      }
       const Expr value = variable_from(constant(0, part.type()), part.name(), prologue);
-      prologue.add(If{exists, block_of(assignment(value, part), prologue.where())});
+      prologue.add(If{exists(part, context_.container(part.name())),
+                      block_of(assignment(value, part), prologue.where())});
       values.emplace(part, value);
     }
     return values.at(part);

@@ -1,7 +1,8 @@
 #include "codegen/passes/look_ahead.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "ir/analysis/partition.hpp"
+#include "ir/integers.hpp"
 #include "ir/range.hpp"
 
 #include <algorithm>
@@ -14,15 +15,10 @@ using namespace ir;
 
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
 constexpr std::size_t fewest_lines = 4;
 /// How far ahead to be: enough to cover memory's latency, and too little to be evicted again.
 constexpr std::int64_t least_ahead_bytes = 8 << 10;
 constexpr std::int64_t most_ahead_bytes = 64 << 10;
-
-std::int64_t divided_up(std::int64_t n, std::int64_t divisor) {
-  return (n + divisor - 1) / divisor;
-}
 
 Expr with_last_index(const Expr& memlet, const Expr& index) {
   std::vector<Expr> indices = memlet.operands();
@@ -54,8 +50,8 @@ std::vector<Expr> one_for_each_line(const std::set<Expr>& memlets, const Loop& l
 
 /// The same iteration, but for one index that is further on by about this much data.
 Substitution later_in(const Loop& loop, std::int64_t iteration_bytes) {
-  return {{loop.index,
-           symbol(loop.index) + divided_up(least_ahead_bytes, iteration_bytes) * loop.step}};
+  return {
+      {loop.index, symbol(loop.index) + ceil_div(least_ahead_bytes, iteration_bytes) * loop.step}};
 }
 
 /// A loop of one vector, and the loops of constant extent between it and an outer one.
@@ -141,8 +137,7 @@ private:
     std::map<std::string, std::set<Expr>> memlets;
     for_each_memlet(lanes.body, [&](const Expr& memlet) {
       const Container* array = memlet.operands().empty() ? nullptr : context.find(memlet.name());
-      if (array != nullptr && needs_hints(*array) &&
-          std::ranges::all_of(memlet.operands(), &Expr::is_pure)) {
+      if (array != nullptr && needs_hints(*array) && has_pure_indices(memlet)) {
         memlets[memlet.name()].insert(memlet);
       }
     });
@@ -207,9 +202,9 @@ private:
     std::int64_t done = 0;
     for (const Leaf& leaf : leaves) {
       const std::int64_t left =
-          std::max<std::int64_t>(divided_up(stretch.bytes, line_bytes) - done, 0);
+          std::max<std::int64_t>(ceil_div(stretch.bytes, line_bytes) - done, 0);
       const std::int64_t each =
-          divided_up(left * leaf.work() / std::max<std::int64_t>(work_left, 1), leaf.runs);
+          ceil_div(left * leaf.work() / std::max<std::int64_t>(work_left, 1), leaf.runs);
       for (std::int64_t own = 0; own < each; ++own) {
         const Expr line = done + leaf.number * each + own;
         const Expr index =
@@ -239,7 +234,7 @@ private:
         continue;
       }
       later = later_in(*loop, iteration_bytes);
-      const std::optional<std::int64_t> trips = evident_maximum(trip_count(*loop));
+      const std::optional<std::int64_t> trips = most_trips(*loop);
       if (!trips || *trips < 1 || *trips > most_ahead_bytes / iteration_bytes) {
         break;
       }

@@ -100,8 +100,7 @@ bool wants_selects(const Loop& loop, const Machine& machine) {
   }
   bool updates = false;
   for_each_write(loop.body, [&](const Write& write) { updates = updates || write.wcr; });
-  return (machine.gpu || updates || !is_one_vector(loop)) &&
-         any_node(loop.body, [](const Node& inner) { return inner.as<If>() != nullptr; });
+  return (machine.gpu || updates || !is_one_vector(loop)) && holds<If>(loop.body);
 }
 
 /// The new writes must not make iterations that run at once depend on each other.

@@ -1,29 +1,16 @@
 #include "codegen/passes/prefetch.hpp"
 
 #include "codegen/passes/batch_prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "ir/analysis/access.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace weir::codegen {
 
 using namespace ir;
 
 namespace {
-
-constexpr std::int64_t line_bytes = 64;
-
-std::optional<double> constant_bytes(const Container& container) {
-  double total = bytes(container.type);
-  for (const Expr& extent : container.shape) {
-    if (extent.op() != Op::Constant) {
-      return std::nullopt;
-    }
-    total *= extent.value().real();
-  }
-  return total;
-}
 
 /// One element in each cache line that an unrolled nest writes, counting back from the end of a
 /// row: the tile before has brought in the line that the two share.
@@ -33,8 +20,8 @@ void prefetch_writes(const Block& block, const Context& context, const Machine& 
     if (const auto* tasklet = node.as<Tasklet>()) {
       for (const Write& write : tasklet->writes) {
         const Container* container = context.find(write.target.name());
-        if (container != nullptr && std::ranges::all_of(write.target.operands(), &Expr::is_pure) &&
-            constant_bytes(*container).value_or(HUGE_VAL) > static_cast<double>(machine.l1_bytes)) {
+        if (container != nullptr && has_pure_indices(write.target) &&
+            !fits_in(*container, machine.l1_bytes)) {
           add_prefetch(write.target, *container, out);
         }
       }
@@ -123,8 +110,7 @@ Node with_rows_ahead(const Node& node, const Context& context) {
   for (const std::string& inner : declared_names(pieces->body)) {
     ahead.emplace(inner, symbol(pieces->index));
   }
-  if (!std::ranges::all_of(source.operands(), &Expr::is_pure) ||
-      mentions(source.operands().back(), rows->index)) {
+  if (!has_pure_indices(source) || mentions(source.operands().back(), rows->index)) {
     return node;
   }
   Loop inner = *pieces;
@@ -135,17 +121,6 @@ Node with_rows_ahead(const Node& node, const Context& context) {
 }
 
 } // namespace
-
-void add_prefetch(const Expr& element, const Container& container, Block& out) {
-  const auto add = [&](const Expr& part) {
-    out.nodes.emplace_back(assignment(memlet(std::string(prefetch_sink), part.type(), {}), part),
-                           element.location());
-  };
-  add(is_complex(element.type()) ? apply(Op::Real, {element}) : element);
-  if (is_complex(element.type()) && container.layout.complex != ComplexLayout::Interleaved) {
-    add(apply(Op::Imag, {element}));
-  }
-}
 
 Block add_prefetches(const Block& block, const Context& context, const Machine& machine) {
   const ContextRule rule = [&](const Node& node, const Context& here) {

@@ -1,7 +1,7 @@
 #include "codegen/passes/ragged_rows.hpp"
 
-#include "codegen/passes/expose_effects.hpp"
-#include "codegen/passes/rare.hpp"
+#include "codegen/passes/marks.hpp"
+#include "ir/misfit.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -16,31 +16,23 @@ bool is_loop(const Node& node) {
   return node.as<Loop>() != nullptr;
 }
 
-bool is_innermost(const Loop& loop) {
-  return !any_node(loop.body, is_loop);
-}
-
 bool is_row(const Node& node, std::span<const std::string> from_data) {
   const auto* loop = node.as<Loop>();
-  return loop != nullptr && mentions_any(trip_count(*loop), from_data) && is_innermost(*loop);
+  return loop != nullptr && mentions_any(trip_count(*loop), from_data) && !holds<Loop>(loop->body);
 }
 
 /// Whether it has loops over rows, and no others.
 bool is_about_rows(const Block& block, std::span<const std::string> from_data) {
   const auto is_plain = [&](const Node& node) {
-    return is_row(node, from_data) || !any_node({{node}}, is_loop);
+    return is_row(node, from_data) || !holds<Loop>({{node}});
   };
   return std::ranges::any_of(block.nodes, is_loop) && std::ranges::all_of(block.nodes, is_plain);
 }
 
 /// The block as it was, but scalar, and with names of its own.
 Block unusual_row(const Block& block, Names& names) {
-  std::map<std::string, std::string, std::less<>> own;
-  for (const std::string& name : declared_names(block)) {
-    own.emplace(name, names.fresh(name));
-  }
   const auto as_scalar = [](Loop& loop) { loop.schedule = {.placement = loop.schedule.placement}; };
-  return as_rare(rename(rewrite_loops(block, as_scalar), own), names);
+  return as_rare(with_fresh_names(rewrite_loops(block, as_scalar), names), names);
 }
 
 /// Rewrites a row's expressions for the usual case, and collects the conditions for it.

@@ -15,18 +15,12 @@ namespace {
 constexpr std::int64_t most_implied_copies = 128;
 constexpr std::int64_t vectors_in_a_short_loop = 4;
 
-bool any_loop(const Block& block, bool (*predicate)(const LoopSchedule&)) {
-  return any_node(block, [&](const Node& node) {
-    return node.as<Loop>() != nullptr && predicate(node.as<Loop>()->schedule);
-  });
+bool is_parallel(const Loop& loop) {
+  return loop.schedule.placement == Placement::Parallel;
 }
 
-bool is_parallel(const LoopSchedule& schedule) {
-  return schedule.placement == Placement::Parallel;
-}
-
-bool is_vector(const LoopSchedule& schedule) {
-  return schedule.width != 1;
+bool is_vector(const Loop& loop) {
+  return loop.schedule.width != 1;
 }
 
 /// A further parameter of a default map is shared out too, unless it is a reduction axis or the
@@ -45,7 +39,7 @@ bool joins_by_default(const Loop& loop) {
 bool starts_parallel_nest(const Loop& loop) {
   const bool by_default = loop.is_map && loop.schedule.placement == Placement::Default &&
                           !any_loop(loop.body, is_parallel);
-  return (is_parallel(loop.schedule) || by_default) && !is_one_vector(loop);
+  return (is_parallel(loop) || by_default) && !is_one_vector(loop);
 }
 
 Block parallel_nest(const Node& node) {
@@ -53,10 +47,9 @@ Block parallel_nest(const Node& node) {
   std::vector<Loop> group;
   std::vector<std::string> indices;
   for (const Loop* loop : perfect_nest(outermost)) {
-    const bool wanted =
-        is_parallel(outermost.schedule) ? is_parallel(loop->schedule) : joins_by_default(*loop);
+    const bool wanted = is_parallel(outermost) ? is_parallel(*loop) : joins_by_default(*loop);
     if (!group.empty() &&
-        (!wanted || is_one_vector(*loop) || is_vector(group.back().schedule) ||
+        (!wanted || is_one_vector(*loop) || is_vector(group.back()) ||
          mentions_any(loop->begin, indices) || mentions_any(loop->end, indices))) {
       break;
     }
@@ -107,7 +100,7 @@ bool has_diverging_while(const Loop& loop) {
 
 void settle_width(Loop& loop, const Machine& machine) {
   LoopSchedule& schedule = loop.schedule;
-  if (!is_vector(schedule)) {
+  if (!is_vector(loop)) {
     return;
   }
   if (any_loop(loop.body, is_vector) || any_loop(loop.body, is_parallel) ||
@@ -122,24 +115,20 @@ void settle_width(Loop& loop, const Machine& machine) {
   if (schedule.width > native || schedule.width == LoopSchedule::native_width) {
     schedule.width = native;
   }
-  const auto most = evident_maximum(trip_count(loop));
+  const auto most = most_trips(loop);
   while (most && schedule.width > std::max<std::int64_t>(*most, 1)) {
     schedule.width /= 2;
   }
-  if (most && *most <= vectors_in_a_short_loop * schedule.width && !is_parallel(schedule)) {
+  if (most && *most <= vectors_in_a_short_loop * schedule.width && !is_parallel(loop)) {
     schedule.unroll = LoopSchedule::whole;
   }
 }
 
 bool indexes_any(const Loop& loop, std::span<const std::string> containers) {
   bool found = false;
-  for_each(loop.body, [&](const Node& node) {
-    for (const Expr& expr : expressions(node)) {
-      for_each(expr, [&](const Expr& part) {
-        found = found || (part.op() == Op::Memlet && mentions(part, loop.index) &&
-                          std::ranges::find(containers, part.name()) != containers.end());
-      });
-    }
+  for_each_memlet(loop.body, [&](const Expr& memlet) {
+    found = found || (mentions(memlet, loop.index) &&
+                      std::ranges::find(containers, memlet.name()) != containers.end());
   });
   return found;
 }
@@ -154,7 +143,7 @@ Block unroll_for_registers(Block block, std::vector<std::string> registers, std:
     std::int64_t copies = 1;
     if (const auto* loop = node.as<Loop>();
         loop != nullptr && !registers.empty() && loop->schedule.placement != Placement::Thread) {
-      const auto most = evident_maximum(trip_count(*loop));
+      const auto most = most_trips(*loop);
       if (most && *most / loop->schedule.width <= budget && indexes_any(*loop, registers)) {
         copies = std::max<std::int64_t>(*most / loop->schedule.width, 1);
         Loop unrolled = *loop;
@@ -226,7 +215,7 @@ Block settle_placement(const Block& block) {
     } else {
       Loop sequential = *loop;
       sequential.schedule.placement = Placement::Sequential;
-      sequential.body = is_vector(loop->schedule) && !any_loop(loop->body, is_parallel)
+      sequential.body = is_vector(*loop) && !any_loop(loop->body, is_parallel)
                             ? all_sequential(loop->body)
                             : settle_placement(loop->body);
       result.nodes.emplace_back(std::move(sequential), node.location());

@@ -1,6 +1,6 @@
 #include "codegen/passes/strip_mine.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/varying.hpp"
 #include "ir/analysis/partition.hpp"
 
@@ -106,8 +106,7 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Conte
     if (!write.wcr) {
       is_possible = is_possible && varying.in(target); // a scatter
     } else if (const auto identity = write.wcr->identity();
-               !identity || mentions_any(target, inner) ||
-               !std::ranges::all_of(target.operands(), &Expr::is_pure)) {
+               !identity || mentions_any(target, inner) || !has_pure_indices(target)) {
       is_possible = false;
     } else if (std::ranges::count(reductions, target, &Reduction::target) == 0) {
       reductions.push_back({target, *write.wcr, *identity, accumulator_layout(write, context)});
@@ -118,13 +117,12 @@ std::optional<std::vector<Reduction>> plan_vectors(const Loop& loop, const Conte
 
 /// Takes the prefetches from the start of an innermost loop's body.
 Block take_hints(Block& body) {
-  if (any_node(body, [](const Node& node) { return node.as<Loop>() != nullptr; })) {
+  if (holds<Loop>(body)) {
     return {};
   }
   const auto rest = std::ranges::find_if_not(body.nodes, [](const Node& node) {
-    const auto* tasklet = node.as<Tasklet>();
-    return tasklet != nullptr && tasklet->writes.size() == 1 &&
-           tasklet->writes[0].target.name() == prefetch_sink;
+    const Write* write = sole_write(node);
+    return write != nullptr && write->target.name() == prefetch_sink;
   });
   Block hints{{body.nodes.begin(), rest}};
   body.nodes.erase(body.nodes.begin(), rest);

@@ -19,17 +19,13 @@ constexpr double cycles_per_counter = 4;
 /// A body with more operations takes longer than an update anyway.
 constexpr std::size_t largest_body = 160;
 
-Expr real(double value) {
-  return constant(value, Type::Float64);
-}
-
 bool is_short(const Block& body) {
   std::size_t size = 0;
   return !any_node(body, [&](const Node& node) {
     for (const Expr& expr : expressions(node)) {
       size += expr.size();
     }
-    return size > largest_body || node.as<Loop>() != nullptr || node.as<While>() != nullptr;
+    return size > largest_body || repeats(node);
   });
 }
 

@@ -68,6 +68,10 @@ void Prologue::finish(const Node& node, Block& block) {
   block.nodes.emplace_back(Region{done, block_of(While{boolean(true), block_}, where_)}, where_);
 }
 
+Expr real(double value) {
+  return constant(value, Type::Float64);
+}
+
 Tasklet assignment(Expr target, Expr value) {
   return {{Write{std::move(target), std::move(value)}}};
 }
@@ -122,8 +126,22 @@ Block rewrite_writes(const Block& block, const std::function<void(Write&)>& edit
       block, [&](Tasklet& tasklet) { std::ranges::for_each(tasklet.writes, edit); });
 }
 
+bool any_loop(const Block& block, const std::function<bool(const Loop&)>& predicate) {
+  return any_node(block, [&](const Node& node) {
+    return node.as<Loop>() != nullptr && predicate(*node.as<Loop>());
+  });
+}
+
 Block rewrite_loops(const Block& block, const std::function<void(Loop&)>& edit) {
   return rewrite_each<Loop>(block, edit);
+}
+
+Block with_fresh_names(const Block& block, Names& names) {
+  std::map<std::string, std::string, std::less<>> fresh;
+  for (const std::string& name : declared_names(block)) {
+    fresh.emplace(name, names.fresh(name));
+  }
+  return rename(block, fresh);
 }
 
 bool is_scalar(const Container& container) {
@@ -134,15 +152,20 @@ bool is_contended(const Write& write) {
   return write.wcr && write.wcr->contended;
 }
 
-bool fits_in(const Container& container, std::int64_t bytes) {
-  double size = ir::bytes(container.type);
+std::optional<double> constant_bytes(const Container& container) {
+  double total = bytes(container.type);
   for (const Expr& extent : container.shape) {
     if (extent.op() != Op::Constant) {
-      return false;
+      return std::nullopt;
     }
-    size *= static_cast<double>(extent.value().integer());
+    total *= extent.value().real();
   }
-  return size <= static_cast<double>(bytes);
+  return total;
+}
+
+bool fits_in(const Container& container, std::int64_t bytes) {
+  const std::optional<double> size = constant_bytes(container);
+  return size && *size <= static_cast<double>(bytes);
 }
 
 bool is_element(const Expr& expr) {
@@ -159,12 +182,24 @@ bool is_in_a_panel(const Expr& memlet) {
   return memlet.operands().size() > 2 && memlet[0].op() == Op::FloorDiv;
 }
 
-bool is_in_range(const Context& context, const Expr& memlet) {
-  const Container& container = context.container(memlet.name());
+bool runs_along_row(const Expr& memlet, const Container& array, const Loop& loop) {
+  const std::vector<Expr>& indices = memlet.operands();
+  const auto is_fixed = [&](const Expr& index) { return !mentions(index, loop.index); };
+  return is_element(memlet) && array.layout == Layout{} && array.storage == Storage::Automatic &&
+         has_pure_indices(memlet) && std::all_of(indices.begin(), indices.end() - 1, is_fixed) &&
+         stride_of(indices.back(), loop.index) == Expr(1);
+}
+
+Expr exists(const Expr& memlet, const Container& container) {
   Expr inside = boolean(true);
   for (std::size_t axis = 0; axis < container.shape.size(); ++axis) {
     inside = both(inside, in_range(memlet[axis], container.shape[axis]));
   }
+  return inside;
+}
+
+bool is_in_range(const Context& context, const Expr& memlet) {
+  const Expr inside = exists(memlet, context.container(memlet.name()));
   return inside.is_pure() && prove(context, inside);
 }
 

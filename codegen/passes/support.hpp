@@ -49,6 +49,8 @@ private:
   ir::Block block_;
 };
 
+/// A float64 constant.
+ir::Expr real(double value);
 ir::Tasklet assignment(ir::Expr target, ir::Expr value);
 ir::Block block_of(ir::Node::Kind node, const ir::Location& where);
 /// A sequential `for index in range(count)`.
@@ -58,14 +60,23 @@ ir::Loop counted_loop(std::string index, ir::Expr count, ir::Block body = {});
 void for_each_write(const ir::Block& block, const std::function<void(const ir::Write&)>& visit);
 ir::Block rewrite_writes(const ir::Block& block, const std::function<void(ir::Write&)>& edit);
 void for_each_local(const ir::Block& block, const std::function<void(const ir::Container&)>& visit);
+bool any_loop(const ir::Block& block, const std::function<bool(const ir::Loop&)>& predicate);
 /// Edits every loop, innermost first.
 ir::Block rewrite_loops(const ir::Block& block, const std::function<void(ir::Loop&)>& edit);
+/// A copy that can stand beside the block, since all that it declares has a new name.
+ir::Block with_fresh_names(const ir::Block& block, Names& names);
 
 /// Neither an array nor a stream.
 bool is_scalar(const ir::Container& container);
 bool is_contended(const ir::Write& write);
+/// Nothing unless its shape is constant.
+std::optional<double> constant_bytes(const ir::Container& container);
 /// Whether the container has a constant shape, and its elements take no more than this.
 bool fits_in(const ir::Container& container, std::int64_t bytes);
+
+constexpr bool is_polynomial(ir::Op op) {
+  return op == ir::Op::Neg || op == ir::Op::Add || op == ir::Op::Sub || op == ir::Op::Mul;
+}
 
 /// Whether it is a memlet of an array, not of a scalar.
 bool is_element(const ir::Expr& expr);
@@ -80,6 +91,10 @@ Field field_of(const ir::Expr& memlet);
 
 /// Whether the memlet has the form that packing gives, with a first index that counts tiles.
 bool is_in_a_panel(const ir::Expr& memlet);
+/// Whether the memlet takes adjacent elements of an ordinary array as the loop's index counts up.
+bool runs_along_row(const ir::Expr& memlet, const ir::Container& array, const ir::Loop& loop);
+/// The condition that the memlet lies within its container.
+ir::Expr exists(const ir::Expr& memlet, const ir::Container& container);
 /// Whether the memlet certainly lies within its container there.
 bool is_in_range(const ir::Context& context, const ir::Expr& memlet);
 

@@ -3,8 +3,8 @@
 #include "codegen/passes/contention.hpp"
 #include "codegen/passes/dealing.hpp"
 #include "codegen/passes/lengths.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/settle_schedules.hpp"
-#include "codegen/passes/streaming.hpp"
 #include "codegen/passes/work.hpp"
 #include "ir/analysis/access.hpp"
 
@@ -42,10 +42,6 @@ bool is_rounded(const PrivateCopies& copies) {
 bool fits_a_piece(const PrivateCopies& copies) {
   const Expr elements = copies.elements();
   return elements.op() == Op::Constant && elements.value().real() <= elements_for_a_piece;
-}
-
-Expr real(double value) {
-  return constant(value, Type::Float64);
 }
 
 /// One parallel nest. Its iterations are numbered in order, the innermost loop's in whole passes of
@@ -240,8 +236,7 @@ double least_cycles(const Node& node, const Context& context, const Machine& mac
 /// Nothing bounds the work of a `while` loop, and threads that start once in a call cost little.
 bool is_worth_the_risk(const Loop& loop, const Context& context) {
   const auto may_repeat = [](const Fact& fact) { return fact.is_loop || !fact.exact; };
-  return any_node(loop.body, [](const Node& node) { return node.as<While>() != nullptr; }) &&
-         std::ranges::none_of(context.facts(), may_repeat);
+  return holds<While>(loop.body) && std::ranges::none_of(context.facts(), may_repeat);
 }
 
 bool is_parallel_nest(const Node& node) {
@@ -251,7 +246,7 @@ bool is_parallel_nest(const Node& node) {
 /// The parallel nest that the node is, or that it names a flag for.
 const Node* nest_in(const Node& node) {
   const auto* let = node.as<Let>();
-  const bool is_flag = let != nullptr && let->name == streaming_flag;
+  const bool is_flag = let != nullptr && let->name == bypass_flag;
   const Node& inner = is_flag ? let->body.nodes.front() : node;
   return is_parallel_nest(inner) ? &inner : nullptr;
 }

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dependence.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/integers.hpp"
 #include "ir/shared_memory.hpp"
 
 #include <algorithm>
@@ -30,12 +31,12 @@ std::optional<Expr> full_end(const Loop& loop) {
 /// The iterations of a tile loop that is run whole: for a Thread loop, as many in each thread.
 std::optional<std::int64_t> whole_trips(const Loop& loop, const Context& context) {
   const bool is_dealt = loop.schedule.placement == Placement::Thread;
-  if (is_dealt ? !evident_maximum(trip_count(loop)) : !full_end(loop)) {
+  if (is_dealt ? !most_trips(loop) : !full_end(loop)) {
     return std::nullopt;
   }
   const std::int64_t round = is_dealt ? loop.schedule.threads * loop.schedule.width : 1;
   const std::optional<std::int64_t> most = constant_maximum(context, trip_count(loop));
-  return most ? std::optional((*most + round - 1) / round * round) : std::nullopt;
+  return most ? std::optional(round_up(*most, round)) : std::nullopt;
 }
 
 /// For some arrays, the least extents that they must have.
@@ -61,8 +62,8 @@ bool is_plain_arithmetic(const Block& block) {
     return node.as<Loop>() == nullptr && node.as<Tasklet>() == nullptr;
   });
   const auto inspect = [&](const Expr& part) {
-    is_plain = is_plain && part.op() != Op::Checked &&
-               (part.op() != Op::Memlet || std::ranges::all_of(part.operands(), &Expr::is_pure));
+    is_plain =
+        is_plain && part.op() != Op::Checked && (part.op() != Op::Memlet || has_pure_indices(part));
   };
   for_each_write(block, [&](const Write& write) {
     for_each(write.target, inspect);

@@ -1,6 +1,6 @@
 #include "codegen/passes/work.hpp"
 
-#include "codegen/passes/rare.hpp"
+#include "codegen/passes/marks.hpp"
 #include "codegen/passes/support.hpp"
 
 #include <algorithm>
@@ -14,19 +14,14 @@ namespace {
 /// Stands for a trip count that depends on data.
 constexpr double guessed_trips = 32;
 
-Expr cycles(double count) {
-  return constant(count, Type::Float64);
-}
-
 double cost(const Expr& expr) {
   if (expr.operands().empty() || (expr.is_pure() && expr.type() == Type::Int64)) {
     return 0;
   }
   double own = 0.25;
-  if (expr.op() == Op::Div || expr.op() == Op::Sqrt || expr.op() == Op::FloorDiv ||
-      expr.op() == Op::Mod) {
+  if (is_division(expr.op()) || expr.op() == Op::Sqrt) {
     own = 5;
-  } else if (expr.op() == Op::Pow || expr.op() > Op::Sqrt) {
+  } else if (expr.op() == Op::Pow || is_elementary(expr.op())) {
     own = 25;
   }
   double total = is_complex(expr.type()) ? 2 * own : own;
@@ -34,10 +29,6 @@ double cost(const Expr& expr) {
     total += cost(operand);
   }
   return total;
-}
-
-bool has_loop(const Block& block) {
-  return any_node(block, [](const Node& node) { return node.as<Loop>() != nullptr; });
 }
 
 const Expr& counter_in(const Expr& expr) {
@@ -71,11 +62,11 @@ public:
     inside.typical_.emplace(loop.index,
                             is_uneven(loop) ? floor_div(begin + resolved(loop.end), 2) : begin);
     const Expr count =
-        mentions_any(trips, unknown_) ? cycles(guessed_trips) : cast(Type::Float64, trips);
+        mentions_any(trips, unknown_) ? real(guessed_trips) : cast(Type::Float64, trips);
     // The copies of a wholly unrolled body share their loads.
     const double sharing =
         loop.schedule.unroll == LoopSchedule::whole && loop.schedule.width == 1 ? 0.5 : 1;
-    return count * (inside.of(loop.body) * cycles(sharing / loop.schedule.width));
+    return count * (inside.of(loop.body) * real(sharing / loop.schedule.width));
   }
 
   Expr of(const Block& block) const {
@@ -101,9 +92,9 @@ public:
       }
     }
     if (straight > 0 || !nested) {
-      add(cycles(straight));
+      add(real(straight));
     }
-    return nested.value_or(cycles(0));
+    return nested.value_or(real(0));
   }
 
 private:
@@ -111,10 +102,10 @@ private:
   Expr trips_of(const While& loop) const {
     const Expr& test = loop.condition;
     if (!follows_data_ || test.op() != Op::Lt || !counts_up(loop.body, counter_in(test[0]))) {
-      return cycles(guessed_trips);
+      return real(guessed_trips);
     }
     const Expr trips = resolved(cast(Type::Int64, test[1]) - cast(Type::Int64, test[0]));
-    return mentions_any(trips, unknown_) ? cycles(guessed_trips)
+    return mentions_any(trips, unknown_) ? real(guessed_trips)
                                          : cast(Type::Float64, maximum(trips, 0));
   }
 
@@ -162,7 +153,7 @@ Expr estimated_cycles(const Loop& loop) {
 }
 
 Expr cycles_from_data(const Loop& loop) {
-  return Estimator(declared_names(loop.body)).of(loop.body) * cycles(1.0 / loop.schedule.width);
+  return Estimator(declared_names(loop.body)).of(loop.body) * real(1.0 / loop.schedule.width);
 }
 
 bool is_uneven(const Loop& loop) {
@@ -181,10 +172,10 @@ bool is_ragged(const Loop& loop) {
       return escapes(inner->body);
     }
     if (const auto* let = node.as<Let>()) {
-      return !let->value.is_pure() && has_loop(let->body);
+      return !let->value.is_pure() && holds<Loop>(let->body);
     }
     if (const auto* branch = node.as<If>()) {
-      return !branch->condition.is_pure() && has_loop({{node}});
+      return !branch->condition.is_pure() && holds<Loop>({{node}});
     }
     return node.as<While>() != nullptr || node.as<Consume>() != nullptr;
   });

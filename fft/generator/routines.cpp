@@ -1,6 +1,6 @@
 #include "fft/generator/routines.hpp"
 
-#include "codegen/passes/prefetch.hpp"
+#include "codegen/passes/marks.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/dft/codelet.hpp"

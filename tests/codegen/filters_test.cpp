@@ -1,4 +1,5 @@
 // Sequential filters, which lowering runs in vectors.
+#include "ir/format/json.hpp"
 #include "ir/traverse.hpp"
 #include "tests/codegen/compiled.hpp"
 
@@ -95,6 +96,26 @@ TEST_CASE("a filter's counter may start from the end, and an overflow is reporte
   CHECK(keep(2997, -1, 4) == Numbers{2998, 2999, -1, 2997});
   CHECK_THROWS_WITH(keep(0, 0, 2999),
                     says("kernel.py:4") && says("got 2999, but the size is 2999"));
+}
+
+TEST_CASE("a filter keeps an index that only looks as if it counted from the end") {
+  std::string json = ir::to_json(parse(R"(
+      def f(A: float64[N], out: float64[N], flag: int64):
+          k = 0
+          for i in range(N):
+              if A[i] > 0:
+                  out[k] = A[i]
+                  k += 1)"));
+  const std::string_view wraps = "if k < 0";
+  json.replace(json.find(wraps), wraps.size(), "if 0 < flag");
+  const ir::Program program = ir::from_json({"kernel.json", json});
+  const driver::Kernel kernel = compiled(program);
+  const auto keep = [&](double flag) {
+    const ir::Array ones = array(ir::Type::Float64, {100}, ComplexNumbers(100, 1));
+    return call(kernel, program, {{"A", ones}, {"flag", flag}})["out"];
+  };
+  CHECK(keep(0) == Numbers(100, 1));
+  CHECK_THROWS_WITH(keep(1), says("index out of range for axis 0 of out"));
 }
 
 TEST_CASE("a selection goes straight to the array that it is copied to", "[gpu]") {

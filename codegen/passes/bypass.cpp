@@ -1,5 +1,6 @@
-#include "codegen/passes/streaming.hpp"
+#include "codegen/passes/bypass.hpp"
 
+#include "codegen/passes/marks.hpp"
 #include "ir/analysis/access.hpp"
 
 #include <algorithm>
@@ -44,15 +45,15 @@ Expr is_large(const Node& node, const Context& context, const Machine& machine) 
       any_node(row.body, [](const Node& inner) { return inner.as<Tasklet>() == nullptr; })) {
     return boolean(false);
   }
-  Expr total = constant(streamed_bytes(node, loops, context), Type::Float64);
+  Expr total = real(streamed_bytes(node, loops, context));
   for (const Loop* loop : loops) {
-    if (total == constant(0, Type::Float64) || mentions_any(trip_count(*loop), inner_names)) {
+    if (total == real(0) || mentions_any(trip_count(*loop), inner_names)) {
       return boolean(false);
     }
     total = total * cast(Type::Float64, trip_count(*loop));
   }
   return both(le(shortest_row, trip_count(row)),
-              le(constant(static_cast<double>(machine.l3_bytes), Type::Float64), total));
+              le(real(static_cast<double>(machine.l3_bytes)), total));
 }
 
 } // namespace
@@ -67,8 +68,8 @@ Block stream_large_outputs(const Block& block, const Context& context, const Mac
     if (streams.as_integer() == 0) {
       return {node};
     }
-    return {Node(Let{std::string(streaming_flag), cast(Type::Int64, streams), {{node}}},
-                 node.location())};
+    return {
+        Node(Let{std::string(bypass_flag), cast(Type::Int64, streams), {{node}}}, node.location())};
   };
   return rewrite(block, context, rule);
 }
