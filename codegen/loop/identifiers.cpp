@@ -1,12 +1,12 @@
 #include "codegen/loop/identifiers.hpp"
 
+#include "codegen/loop/c_names.hpp"
 #include "ir/syntax/lexer.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <gnu/lib-names.h>
 
 #include <algorithm>
+#include <array>
 
 namespace weir::codegen {
 namespace {
@@ -30,27 +30,39 @@ constexpr std::string_view own_names =
     " release reserve sched_yield slots_per_thread status store_shared store_wide take tally"
     " workspace ";
 
-/// The variables of CUDA and HIP, and the macros that their headers bring in lower case.
+/// The variables of CUDA and HIP, the macros that their headers bring in lower case, and the word
+/// that the simulator poisons.
 constexpr std::string_view gpu_variables =
     " L_ctermid L_cuserid L_tmpnam P_tmpdir blockDim blockIdx errno gridDim math_errhandling"
-    " threadIdx warpSize ";
+    " stderr stdin stdout threadIdx vector_size warpSize ";
 
 /// Their functions that have C linkage or ordinary signatures, and their types, apart from those
 /// that `is_gpu_name` knows by their form. A function's name may also end in `f`.
 constexpr std::string_view gpu_names =
-    " GLenum GLuint clock64 cospi cyl_bessel_i0 cyl_bessel_i1 defined dim3 erfcinv erfcx erfinv"
-    " fd_mask fd_set fdivide hip_impl libraryPropertyType llmax llmin max min norm norm3d norm4d"
-    " normcdf normcdfinv"
-    " rcbrt rhypot rnorm rnorm3d rnorm4d rsqrt sincospi sinpi surface texture textureReference"
-    " u_char u_int u_long u_short uchar uint ullmax ullmin ullong ulong umax umin ushort ";
+    " CUuuid GLenum GLuint HIP_vector_base HIP_vector_type HIPaddress_mode HIPfilter_mode"
+    " HIPresourceViewFormat HIPresourcetype MAJOR_VERSION MINOR_VERSION PATCH_LEVEL"
+    " amd_dbgapi_get_build_id amd_dbgapi_get_build_name amd_dbgapi_get_git_hash clock64"
+    " cyl_bessel_i0 cyl_bessel_i1 defined dim3 erfcinv erfcx erfinv fdivide hip_Memcpy2D hip_impl"
+    " hiparray libraryPropertyType llmax llmin max min norm norm3d norm4d normcdf normcdfinv rcbrt"
+    " rhypot rnorm rnorm3d rnorm4d sincospi surface texture textureReference uchar ullmax ullmin"
+    " ullong umax umin ";
 
-/// What the standard headers declare that is no symbol of a library.
-constexpr std::string_view header_names =
-    " EOF FILE I INFINITY NAN NULL alloca assert atexit complex errno fpclassify imaginary isfinite"
-    " isnormal main offsetof signbit std va_arg va_end va_list va_start weir ";
+/// What generated files declare outside any namespace, apart from macros.
+constexpr std::string_view own_globals = " weir weir_complex128 weir_complex64 ";
 
 bool is_listed(std::string_view list, std::string_view name) {
   return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
+bool any_listed(std::string_view list, const std::function<bool(std::string_view)>& predicate) {
+  for (std::size_t begin = 1; begin < list.size();) {
+    const std::size_t end = list.find(' ', begin);
+    if (predicate(list.substr(begin, end - begin))) {
+      return true;
+    }
+    begin = end + 1;
+  }
+  return false;
 }
 
 bool is_digit(char c) {
@@ -81,8 +93,8 @@ bool has_prefix(std::string_view name, std::string_view prefix) {
 }
 
 bool belongs_to_a_gpu_runtime(std::string_view name) {
-  return std::ranges::any_of(std::array{"cuda", "CUDA_", "CU_", "hip", "HIP_"},
-                             [&](const char* prefix) { return has_prefix(name, prefix); });
+  return any_listed(" cuda CUDA_ CU_ hip HIP_ ",
+                    [&](std::string_view prefix) { return has_prefix(name, prefix); });
 }
 
 /// A stand-alone file for a GPU includes headers, which define hundreds of macros.
@@ -91,8 +103,10 @@ bool could_be_a_macro(std::string_view name) {
          belongs_to_a_gpu_runtime(name);
 }
 
-/// Like `float2`, `uchar4` or `long4_16a`.
+/// Like `float2`, `make_uchar4` or `long4_16a`.
 bool is_a_gpu_vector(std::string_view name) {
+  constexpr std::string_view maker = "make_";
+  name.remove_prefix(name.starts_with(maker) ? maker.size() : 0);
   name.remove_prefix(name.starts_with('u') ? 1 : 0);
   const std::size_t digit = name.find_first_of("1234");
   return digit != std::string_view::npos &&
@@ -103,16 +117,28 @@ bool is_a_gpu_vector(std::string_view name) {
 bool is_gpu_name(std::string_view name) {
   return is_listed(gpu_variables, name) || is_listed(gpu_names, name) ||
          (name.ends_with('f') && is_listed(gpu_names, name.substr(0, name.size() - 1))) ||
-         is_a_gpu_vector(name) || belongs_to_a_gpu_runtime(name) || name.starts_with("FP_") ||
-         name.starts_with("pthread_") || name.starts_with("PTHREAD_");
+         is_a_gpu_vector(name) || belongs_to_a_gpu_runtime(name);
 }
 
-bool c_library_defines(const std::string& name) {
-  void* library = dlopen(LIBM_SO, RTLD_LAZY); // and so libc, on which it depends
-  ir::ensure(library != nullptr, "the C library opens");
-  const bool found = dlsym(library, name.c_str()) != nullptr;
-  dlclose(library);
-  return found;
+bool c_library_takes(std::string_view name) {
+  using namespace c_names;
+  const auto is_macro_of = [&](std::string_view family) { return has_prefix(name, family); };
+  const auto is_function_of = [&](std::string_view family) { return name.starts_with(family); };
+  const auto is_mathematics_in = [&](std::string_view precision) {
+    return name.ends_with(precision) &&
+           is_listed(mathematics, name.substr(0, name.size() - precision.size()));
+  };
+  return is_listed(symbols, name) || is_listed(declarations, name) ||
+         is_listed(mathematics, name) || any_listed(precisions, is_mathematics_in) ||
+         any_listed(macro_families, is_macro_of) || any_listed(function_families, is_function_of) ||
+         name.ends_with("_t");
+}
+
+bool is_taken(std::string_view name, const ir::Machine& machine) {
+  const auto starts_it = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return is_listed(keywords, name) || is_listed(own_globals, name) ||
+         any_listed(" _ GOMP_ WEIR_ omp_ ", starts_it) || c_library_takes(name) ||
+         (machine.gpu && is_gpu_name(name));
 }
 
 } // namespace
@@ -128,7 +154,8 @@ std::string Identifiers::fresh(std::string_view name) {
       plain += fmt::format("x{:02x}", static_cast<unsigned char>(c));
     }
   }
-  if (plain.empty() || is_digit(plain[0]) || plain.starts_with("WEIR_")) {
+  if (plain.empty() || is_digit(plain[0]) || plain.starts_with("WEIR_") ||
+      plain.starts_with("weir_sim")) {
     plain.insert(0, "v");
   }
   if (is_listed(keywords, plain) || is_listed(own_names, plain) ||
@@ -144,11 +171,8 @@ std::string exported_name(const std::string& name, const ir::Machine& machine) {
     throw ir::InputError(fmt::format("'{}' cannot be the name of a C function", name));
   }
   const bool is_reserved =
-      is_listed(keywords, name) || is_listed(header_names, name) || name.starts_with('_') ||
-      name.starts_with("omp_") || name.starts_with("GOMP_") || name.ends_with("_t") ||
-      (machine.gpu && is_gpu_name(name)) ||
-      std::ranges::any_of(std::array{"", "_create", "_run", "_destroy", "_error"},
-                          [&](const char* suffix) { return c_library_defines(name + suffix); });
+      std::ranges::any_of(std::array{"", "_create", "_run", "_destroy", "_error", "_state"},
+                          [&](const char* suffix) { return is_taken(name + suffix, machine); });
   return is_reserved ? "weir_" + name : name;
 }
 

@@ -16,7 +16,8 @@ private:
 };
 
 /// The name itself, or with the prefix `weir_` if C, C++ or their libraries reserve it, or CUDA or
-/// HIP do and the machine has a GPU. Throws InputError if it is no identifier at all.
+/// HIP do and the machine has a GPU. That goes for the names made from it too, and is the same on
+/// every host. Throws InputError if it is no identifier at all.
 std::string exported_name(const std::string& name, const ir::Machine& machine);
 
 } // namespace weir::codegen
