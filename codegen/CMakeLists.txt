@@ -1,1 +1,2 @@
-weir_folder(codegen USES weir_ir ${CMAKE_DL_LIBS})
+weir_folder(codegen USES weir_ir)
+target_link_libraries(weir_codegen PRIVATE PkgConfig::utf8proc)

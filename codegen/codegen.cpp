@@ -2,6 +2,7 @@
 
 #include "codegen/cpp/entry_points.hpp"
 #include "codegen/cpp/functions.hpp"
+#include "codegen/cpp/header.hpp"
 #include "codegen/cpp/support_text.hpp"
 #include "codegen/cuda/files.hpp"
 #include "codegen/hosted.hpp"

@@ -49,7 +49,11 @@ ASSEMBLY, COMPARES, VOTES = {
     "hipcc": ("-S --cuda-device-only -w", r"v_cmp_\w+_f32", r"s_ff1_i32"),
 }[NAME]
 
-CLASHING = "max float4 threadIdx warpSize y0 I new ω EOF stdin cudaFree hipFree device_failure"
+CLASHING = """
+    max float4 threadIdx warpSize y0 I new ω EOF stdin cudaFree hipFree device_failure linux unix
+    errno NULL INFINITY NAN offsetof INT8_MAX WEIR_FENCE weir_complex64 dim3 cudaMalloc hipMalloc
+    __x _X state stream restrict _Bool vector_size
+    """
 
 CALLER = """
     #include "libk.h"
@@ -80,6 +84,8 @@ class Files(CommandTest):
     def test_assorted_constructs(self):
         self.write("k.py", ASSORTED)
         self.build("k.py")
+        self.write(f"whole.{EXTENSION}", f'#include "k.h"\n#include "k.{EXTENSION}"\n')
+        self.execute(COMPILER, *OPTIONS.split(), "-c", f"whole.{EXTENSION}")
 
     def test_lanes_that_push_are_found_after_they_part(self):
         self.write("k.py", PARTITION)

@@ -8,6 +8,7 @@ from harness import AXPY, CommandTest
 
 CLANG = shutil.which("clang++-19") or shutil.which("clang++")
 COMPILERS = [compiler for compiler in (shutil.which("g++"), CLANG) if compiler]
+STRICT = ["-Wall", "-Werror"]
 
 KERNELS = """
     def rows(A: weir.strided(float64[N, M]), scale: float32):
@@ -53,6 +54,33 @@ CALLER = r"""
     """
 
 CLASHING = ["double", "new", "new_", "main", "y0", "I", "threadIdx", "ω"]
+TAKEN = """
+    linux unix errno NULL EOF INFINITY NAN offsetof stdin INT8_MAX WEIR_FENCE weir_complex64 __x _X
+    restrict _Bool fadd uint M_PI
+    """
+FREE = "va state stream start destroy handle State dim3 warpSize cudaMalloc vector_size"
+
+EVERY_TYPE = """
+    def f(Z: complex128[N], W: complex64[N], K: bool[N], B: int8[N], U: uint64[N], n: int64):
+        W[:] = Z * n
+        return np.sum(Z), np.sum(B + U * K)
+    """
+CALLER_OF_EVERY_TYPE = """
+    #include "f.h"
+
+    int main(void) {
+      weir_complex128 z[1] = {3}, sum = 0;
+      weir_complex64 w[1] = {0};
+      const bool k[1] = {true};
+      const int8_t b[1] = {1};
+      const uint64_t u[1] = {4};
+      double other = 0;
+      f_state* state;
+      const int code = f_create(&state, 1) || f_run(state, z, w, k, b, u, 2, &sum, &other);
+      f_destroy(state);
+      return code || w[0] != 6.0F || sum != 3.0 || other != 5;
+    }
+    """
 
 
 class GeneratedCode(CommandTest):
@@ -90,6 +118,43 @@ class GeneratedCode(CommandTest):
             caller += '  printf("%d\\n", (int)result);\n'
         for printed in self.outputs_of(caller + "}\n", [f"{name}.cpp" for name in CLASHING]):
             self.assertEqual(printed, "87654321\n" * 6)
+
+    def test_a_kernel_may_have_the_name_of_a_macro_or_of_what_the_code_declares(self):
+        exported = {name: f"weir_{name}" for name in TAKEN.split()}
+        exported |= {name: name for name in FREE.split()}
+        for number, (name, function) in enumerate(exported.items()):
+            self.write("k.py", f"def {name}({name}: complex64[N]):\n    {name}[:] = 1\n")
+            self.weir("compile", "k.py", "-o", f"k{number}.cpp")
+            self.assertIn(f"int {function}(", self.read(f"k{number}.h"))
+        numbers = range(len(exported))
+        self.execute("c++", *STRICT, "-fopenmp", "-fsyntax-only", *(f"k{n}.cpp" for n in numbers))
+        includes = ["<errno.h>", "<math.h>", "<stdarg.h>", "<stddef.h>", "<stdio.h>"]
+        includes += [f'"k{number}.h"' for number in numbers]
+        self.write("caller.c", "".join(f"#include {header}\n" for header in includes))
+        for language in ["c", "c++"]:
+            self.execute("cc", *STRICT, "-fsyntax-only", "-x", language, "caller.c")
+
+    def test_the_definitions_have_the_types_of_the_header(self):
+        self.write("k.py", EVERY_TYPE)
+        self.weir("compile", "k.py", "-o", "f.cpp")
+        self.write("caller.c", CALLER_OF_EVERY_TYPE)
+        self.write("whole.cpp", '#include "caller.c"\n#include "f.cpp"\n')
+        for compiler in COMPILERS:
+            self.execute(compiler, *STRICT, "-fopenmp", "whole.cpp", "-o", "caller")
+            self.execute("./caller")
+        linked = [*STRICT, "-O1", "-flto", "-fstrict-aliasing", "-fopenmp"]
+        self.execute("g++", *linked, "-c", "f.cpp")
+        for language in ["c", "c++"]:
+            self.execute("gcc", *linked, "-x", language, "-c", "caller.c")
+            self.execute("g++", *linked, "caller.o", "f.o", "-o", "caller")
+            self.execute("./caller")
+
+    def test_only_its_own_state_is_accepted(self):
+        self.write("k.py", AXPY)
+        self.weir("compile", "k.py", "-o", "k.cpp")
+        self.write("caller.c", '#include "k.h"\nvoid end(double* x) { axpy_destroy(x); }\n')
+        done = self.execute("cc", *STRICT, "-fsyntax-only", "caller.c", status=1)
+        self.assertIn("incompatible pointer type", done.stderr)
 
     def test_a_shared_library_under_another_name(self):
         self.write("k.py", AXPY)
