@@ -3,7 +3,7 @@
 #include "ir/analysis/safety.hpp"
 #include "ir/format/json.hpp"
 #include "ir/limits.hpp"
-#include "ir/traverse.hpp"
+#include "ir/specialise.hpp"
 #include "runtime/files.hpp"
 
 #include <fmt/format.h>

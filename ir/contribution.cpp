@@ -1,8 +1,5 @@
 #include "ir/contribution.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace weir::ir {
 namespace {
 
@@ -31,11 +28,8 @@ std::optional<Expr> without(const Expr& place, Op op, const Expr& expr) {
 } // namespace
 
 std::optional<Contribution> contribution_to(const Expr& place, const Expr& expr) {
-  constexpr std::array resolutions{Op::Add,    Op::Mul,   Op::Min,   Op::Max,
-                                   Op::BitAnd, Op::BitOr, Op::BitXor};
   const Op op = resolution_of(expr);
-  const auto value =
-      std::ranges::count(resolutions, op) > 0 ? without(place, op, expr) : std::nullopt;
+  const auto value = is_resolution(op) ? without(place, op, expr) : std::nullopt;
   return value ? std::optional(Contribution{op, *value}) : std::nullopt;
 }
 

@@ -108,10 +108,20 @@ std::optional<Cursor> find_loop(const Program& program, std::string_view index) 
 }
 
 std::vector<Cursor> find_uses(const Program& program, std::string_view name) {
-  return search(program, filter_of(name), [&](const Node& node) {
-    return std::ranges::any_of(expressions(node),
-                               [&](const Expr& expr) { return mentions(expr, name); });
-  });
+  return search(program, filter_of(name),
+                [&](const Node& node) { return uses_itself(node, name); });
+}
+
+std::vector<Cursor> find_uses(const Cursor& within, std::string_view name) {
+  std::vector<Cursor> found;
+  collect(
+      within, filter_of(name), [&](const Node& node) { return uses_itself(node, name); }, found);
+  return found;
+}
+
+bool uses_itself(const Node& node, std::string_view name) {
+  return std::ranges::any_of(expressions(node),
+                             [&](const Expr& expr) { return mentions(expr, name); });
 }
 
 std::optional<Cursor> find_scope(const Program& program, std::string_view local) {

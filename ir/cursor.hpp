@@ -46,6 +46,10 @@ std::vector<Cursor> all_nodes(const Program& program);
 std::optional<Cursor> find_loop(const Program& program, std::string_view index);
 /// The nodes whose own expressions mention the name, in order.
 std::vector<Cursor> find_uses(const Program& program, std::string_view name);
+/// The same, among one node and those inside it.
+std::vector<Cursor> find_uses(const Cursor& within, std::string_view name);
+/// Whether the node's own expressions mention the name.
+bool uses_itself(const Node& node, std::string_view name);
 /// The first node of the block that declares this local.
 std::optional<Cursor> find_scope(const Program& program, std::string_view local);
 

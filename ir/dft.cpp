@@ -20,8 +20,8 @@ struct Nest {
 };
 
 std::optional<Nest> as_nest(const Node& node) {
-  if (const auto* tasklet = node.as<Tasklet>()) {
-    return tasklet->writes.size() == 1 ? std::optional(Nest{{}, tasklet->writes[0]}) : std::nullopt;
+  if (const Write* write = sole_write(node)) {
+    return Nest{{}, *write};
   }
   const auto* loop = node.as<Loop>();
   if (loop == nullptr || !loop->is_map || loop->begin != 0 || loop->step != 1 ||
@@ -126,8 +126,7 @@ bool has_separate_lines(const Dft& dft, const Axes& all_axes) {
   const auto varies = [&](const Dft::Axis& axis) { return mentions_any(axis.extent, indices); };
   return std::ranges::none_of(all_axes, varies) && !mentions(dft.source, dft.target.name()) &&
          !mentions(dft.source, dft.target_index) && !mentions(dft.target, dft.source_index) &&
-         std::ranges::all_of(dft.target.operands(), &Expr::is_pure) &&
-         tells_apart(dft.target, indices_of(output_axes(dft)));
+         has_pure_indices(dft.target) && tells_apart(dft.target, indices_of(output_axes(dft)));
 }
 
 Expr half_spectrum(const Expr& length) {

@@ -19,6 +19,7 @@ struct Expr::Data {
   bool is_pure = true;
   std::size_t size = 1;
   std::size_t depth = 1;
+  std::size_t operations = 0;
   NameFilter names = 0;
   std::size_t hash = 0;
 };
@@ -46,10 +47,13 @@ Expr make(Expr::Data data) {
   } else if (data.op == Op::Symbol || data.op == Op::Memlet) {
     data.names = filter_of(data.name);
     data.hash = mix(data.hash, std::hash<std::string>{}(data.name));
+  } else {
+    data.operations = 1;
   }
   for (const Expr& operand : data.operands) {
     data.is_pure = data.is_pure && operand.is_pure();
     data.size = std::min(data.size + operand.size(), SIZE_MAX / 4); // a small DAG is a vast tree
+    data.operations = std::min(data.operations + operand.operations(), data.size);
     data.depth = std::max(data.depth, operand.depth() + 1);
     data.names |= operand.names();
     data.hash = mix(data.hash, operand.hash());
@@ -156,6 +160,16 @@ bool mentions_where(const Expr& expr, std::string_view name, NameFilter filter) 
          });
 }
 
+void add_operands(Op op, const Expr& expr, std::vector<Expr>& operands) {
+  if (expr.op() != op) {
+    operands.push_back(expr);
+    return;
+  }
+  for (const Expr& operand : expr.operands()) {
+    add_operands(op, operand, operands);
+  }
+}
+
 } // namespace
 
 NameFilter filter_of(std::string_view name) {
@@ -191,6 +205,9 @@ std::size_t Expr::size() const {
 }
 std::size_t Expr::depth() const {
   return data_->depth;
+}
+std::size_t Expr::operations() const {
+  return data_->operations;
 }
 NameFilter Expr::names() const {
   return data_->names;
@@ -372,6 +389,16 @@ bool mentions(const Expr& expr, std::string_view name) {
 
 bool mentions_any(const Expr& expr, std::span<const std::string> names) {
   return std::ranges::any_of(names, [&](const std::string& name) { return mentions(expr, name); });
+}
+
+bool has_pure_indices(const Expr& memlet) {
+  return std::ranges::all_of(memlet.operands(), &Expr::is_pure);
+}
+
+std::vector<Expr> operands_of(Op op, const Expr& expr) {
+  std::vector<Expr> operands;
+  add_operands(op, expr, operands);
+  return operands;
 }
 
 Expr substitute(const Expr& expr, const Substitution& values) {

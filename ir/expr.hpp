@@ -39,6 +39,8 @@ public:
   /// Nodes and levels, counted as in a tree.
   std::size_t size() const;
   std::size_t depth() const;
+  /// The nodes that count towards `limits::operations`: all but constants, symbols and memlets.
+  std::size_t operations() const;
   NameFilter names() const;
   std::size_t hash() const;
 
@@ -102,6 +104,11 @@ Expr rewrite(const Expr& expr, const std::function<Expr(const Expr&)>& rule);
 /// Whether a Symbol or a Memlet has this name.
 bool mentions(const Expr& expr, std::string_view name);
 bool mentions_any(const Expr& expr, std::span<const std::string> names);
+/// Whether no index of a Memlet depends on data or is checked.
+bool has_pure_indices(const Expr& memlet);
+/// From left to right, what a tree of this associative operation combines: `a`, `b * c` and `d` for
+/// the sum `a + (b * c + d)`. Any other expression is its own only operand.
+std::vector<Expr> operands_of(Op op, const Expr& expr);
 
 using Substitution = std::map<std::string, Expr, std::less<>>;
 /// Replaces symbols, all at once.

@@ -55,6 +55,9 @@ void check(const Block& block, const Threads& around) {
     check_local(local, around);
   }
   for (const Node& node : block.nodes) {
+    if (around.outermost == nullptr && !node.census().uses_gpu_block) {
+      continue;
+    }
     const auto* loop = node.as<Loop>();
     const Threads threads = loop != nullptr ? inside(*loop, node.location(), around) : around;
     for (const Block* inner : blocks(node)) {

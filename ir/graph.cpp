@@ -1,7 +1,10 @@
 #include "ir/graph.hpp"
 
+#include "ir/dft.hpp"
+#include "ir/shared_memory.hpp"
 #include "ir/traverse.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace weir::ir {
@@ -16,6 +19,24 @@ Expr extreme(Type type, bool highest) {
   return constant(Scalar::of_integer(highest ? ~lowest : lowest, type));
 }
 
+/// Adds what stands beside it.
+void add(Census& census, const Census& more) {
+  census.kinds |= more.kinds;
+  census.has_dft = census.has_dft || more.has_dft;
+  census.uses_gpu_block = census.uses_gpu_block || more.uses_gpu_block;
+  census.levels = std::max(census.levels, more.levels);
+  census.loop_levels = std::max(census.loop_levels, more.loop_levels);
+  census.operations = std::min(census.operations + more.operations, SIZE_MAX / 4);
+}
+
+/// Leaves out its expressions and its blocks.
+Census own_census(const Node& node) {
+  const auto* loop = node.as<Loop>();
+  return {.kinds = static_cast<std::uint16_t>(1U << node.kind().index()),
+          .has_dft = is_dft(node),
+          .uses_gpu_block = loop != nullptr && loop->schedule.placement == Placement::Thread};
+}
+
 } // namespace
 
 Wcr Wcr::of(Op op, Type type) {
@@ -23,13 +44,9 @@ Wcr Wcr::of(Op op, Type type) {
 }
 
 std::optional<Op> Wcr::op() const {
-  for (const Op known : {Op::Add, Op::Mul, Op::Min, Op::Max, Op::BitAnd, Op::BitOr, Op::BitXor}) {
-    if (function.op() == known && function[0].op() == Op::Symbol &&
-        function[1].op() == Op::Symbol && function[0] != function[1]) {
-      return known;
-    }
-  }
-  return std::nullopt;
+  const bool is_known = is_resolution(function.op()) && function[0].op() == Op::Symbol &&
+                        function[1].op() == Op::Symbol && function[0] != function[1];
+  return is_known ? std::optional(function.op()) : std::nullopt;
 }
 
 std::optional<Expr> Wcr::identity() const {
@@ -73,6 +90,7 @@ struct Node::Data {
   Kind kind;
   Location location;
   NameFilter names = 0;
+  Census census{};
 };
 
 Node::Node(Kind kind, Location where) {
@@ -87,10 +105,13 @@ Node::Node(Kind kind, Location where) {
   if (const auto* consume = as<Consume>()) {
     data->names |= filter_of(consume->items);
   }
+  data->census = own_census(*this);
   for (const Expr& expr : expressions(*this)) {
     data->names |= expr.names();
+    add(data->census, {.operations = expr.operations()});
   }
   for (const Block* block : blocks(*this)) {
+    add(data->census, block->census());
     for (const Container& local : block->locals) {
       data->names |= filter_of(local.name);
       for (const Expr& extent : local.shape) {
@@ -101,6 +122,8 @@ Node::Node(Kind kind, Location where) {
       data->names |= child.names();
     }
   }
+  data->census.levels += 1;
+  data->census.loop_levels += repeats(*this) ? 1 : 0;
 }
 
 const Node::Kind& Node::kind() const {
@@ -111,6 +134,23 @@ const Location& Node::location() const {
 }
 NameFilter Node::names() const {
   return data_->names;
+}
+const Census& Node::census() const {
+  return data_->census;
+}
+
+Census Block::census() const {
+  Census whole;
+  for (const Container& local : locals) {
+    add(whole, {.uses_gpu_block = is_shared(local.storage)});
+    for (const Expr& extent : local.shape) {
+      add(whole, {.operations = extent.operations()});
+    }
+  }
+  for (const Node& node : nodes) {
+    add(whole, node.census());
+  }
+  return whole;
 }
 
 } // namespace weir::ir

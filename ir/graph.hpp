@@ -89,6 +89,20 @@ struct Push;
 struct Consume;
 struct Atomic;
 
+/// What some nodes amount to, at any depth. Each node keeps its own, so that a step that changes
+/// one corner of a program need not walk through the rest.
+struct Census {
+  std::uint16_t kinds = 0; // a bit for each alternative of Node::Kind
+  bool has_dft = false;
+  /// A Thread loop, or a local in shared memory.
+  bool uses_gpu_block = false;
+  /// The most nodes that lie one inside another, and the most Loops and Whiles that do.
+  std::uint32_t levels = 0;
+  std::uint32_t loop_levels = 0;
+  /// Of all expressions and shapes, before any unrolling.
+  std::size_t operations = 0;
+};
+
 class Node {
 public:
   using Kind = std::variant<Tasklet, Loop, If, While, Let, Region, Exit, Check, Library, Push,
@@ -100,6 +114,7 @@ public:
   const Location& location() const;
   /// Covers every name declared or used in the node, at any depth.
   NameFilter names() const;
+  const Census& census() const;
 
   /// The node's contents if it is a T, else null.
   template <class T>
@@ -114,6 +129,8 @@ private:
 struct Block {
   std::vector<Node> nodes{};
   std::vector<Container> locals{};
+
+  Census census() const;
 };
 
 /// Evaluates every index and value, then makes its writes in order.

@@ -12,6 +12,12 @@ const Expr& as_written(const Expr& index, const Expr& extent) {
   return wraps ? index[2] : index;
 }
 
+const Expr& if_not_negative(const Expr& index) {
+  const bool wraps = index.op() == Op::Select && index[0] == lt(index[2], 0) &&
+                     to_expr(linear(index[1] - index[2])).is_pure();
+  return wraps ? index[2] : index;
+}
+
 std::string misfit_text(std::string_view value, std::string_view size) {
   return fmt::format(" (got {}, but the size is {})", value, size);
 }

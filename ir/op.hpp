@@ -88,6 +88,28 @@ enum class Op : std::uint8_t {
 constexpr bool is_comparison(Op op) {
   return op >= Op::Eq && op <= Op::Le;
 }
+/// Whether it is made by `apply`, and has an OpInfo.
+constexpr bool is_ufunc(Op op) {
+  return op >= Op::Neg;
+}
+/// A function of the math library: Sqrt, and all after it.
+constexpr bool is_elementary(Op op) {
+  return op >= Op::Sqrt;
+}
+constexpr bool is_division(Op op) {
+  return op == Op::Div || op == Op::FloorDiv || op == Op::Mod;
+}
+constexpr bool is_complex_part(Op op) {
+  return op == Op::Real || op == Op::Imag;
+}
+constexpr bool is_extremum(Op op) {
+  return op == Op::Min || op == Op::Max;
+}
+/// One of the associative, commutative operations that a Wcr knows.
+constexpr bool is_resolution(Op op) {
+  return op == Op::Add || op == Op::Mul || is_extremum(op) || op == Op::BitAnd || op == Op::BitOr ||
+         op == Op::BitXor;
+}
 
 struct OpInfo {
   /// Sets of types, as bits.

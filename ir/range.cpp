@@ -38,7 +38,7 @@ Range at_both_ends(Op op, const Range& a, const Bound& b) {
 std::optional<Expr> split_at_clamp(const Expr& sum, std::string_view name) {
   const auto is_clamp = [&](const auto& entry) {
     const Expr& term = entry.first;
-    return (term.op() == Op::Min || term.op() == Op::Max) && mentions(term, name);
+    return is_extremum(term.op()) && mentions(term, name);
   };
   const Linear form = linear(sum);
   if (std::ranges::count_if(form.terms, is_clamp) != 2) {
@@ -63,7 +63,8 @@ Range range_of(const Expr& expr, std::string_view name, const Range& range) {
     return at_both_ends(Op::Mul, range_of(expr[0], name, range), -1);
   }
   if (expr.op() == Op::Abs) {
-    return {0, range_of(maximum(-expr[0], expr[0]), name, range).most};
+    const Range inner = range_of(expr[0], name, range);
+    return {0, joined(Op::Max, at_both_ends(Op::Mul, inner, -1).most, inner.most)};
   }
   const std::size_t count = expr.operands().size();
   if (count < 2 || expr.type() != Type::Int64) {

@@ -55,10 +55,6 @@ void write(void* address, T value) {
   std::memcpy(address, &value, sizeof value);
 }
 
-bool is_inexact(Type type) {
-  return is_float(type) || is_complex(type);
-}
-
 } // namespace
 
 Scalar Scalar::of_integer(std::int64_t value, Type type) {

@@ -57,10 +57,6 @@ std::optional<std::int64_t> gap(const Expr& a, const Expr& b) {
   return std::nullopt;
 }
 
-bool is_extremum(const Expr& expr) {
-  return expr.op() == Op::Min || expr.op() == Op::Max;
-}
-
 /// Adds a candidate to the operands of a min or max, keeping only those that can decide it.
 void add_candidate(Op op, const Expr& candidate, std::vector<Expr>& kept) {
   if (candidate.op() == op) {
@@ -92,7 +88,7 @@ Expr extremum(Op op, const Expr& a, const Expr& b) {
 /// Moves into the one min or max of a sum the terms that recur there, and so may cancel. The others
 /// stay outside, where their strides show.
 Expr sum(const Linear& form) {
-  const auto holds_extremum = [](const auto& term) { return is_extremum(term.first); };
+  const auto holds_extremum = [](const auto& term) { return is_extremum(term.first.op()); };
   if (std::ranges::count_if(form.terms, holds_extremum) != 1 || !is_modest(form)) {
     return to_expr(form);
   }
@@ -237,7 +233,7 @@ std::optional<std::int64_t> evident_maximum(const Expr& expr) {
   if (expr.op() == Op::Constant) {
     return expr.as_integer();
   }
-  if (expr.op() < Op::Neg || expr.operands().size() != 2) {
+  if (!is_ufunc(expr.op()) || expr.operands().size() != 2) {
     return std::nullopt;
   }
   const auto a = evident_maximum(expr[0]);
@@ -249,7 +245,7 @@ std::optional<std::int64_t> evident_maximum(const Expr& expr) {
   if (expr.op() == Op::Mod && fixed && *fixed > 0) {
     return *fixed - 1;
   }
-  const bool grows_with_both = is_extremum(expr) || expr.op() == Op::Add;
+  const bool grows_with_both = is_extremum(expr.op()) || expr.op() == Op::Add;
   const bool grows_with_first =
       fixed && (expr.op() == Op::Sub || (expr.op() == Op::FloorDiv && *fixed > 0));
   if (a && b && (grows_with_both || grows_with_first)) {
@@ -260,6 +256,10 @@ std::optional<std::int64_t> evident_maximum(const Expr& expr) {
 
 Expr trip_count(const Loop& loop) {
   return simplify(ceil_div(loop.end - loop.begin, loop.step));
+}
+
+std::optional<std::int64_t> most_trips(const Loop& loop) {
+  return evident_maximum(trip_count(loop));
 }
 
 } // namespace weir::ir

@@ -27,5 +27,7 @@ std::optional<std::int64_t> evident_maximum(const Expr& expr);
 
 /// The loop's number of iterations, simplified. Zero or negative if there are none.
 Expr trip_count(const Loop& loop);
+/// The evident maximum of that.
+std::optional<std::int64_t> most_trips(const Loop& loop);
 
 } // namespace weir::ir

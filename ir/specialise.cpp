@@ -1,17 +1,15 @@
 #include "ir/specialise.hpp"
 
-#include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace weir::ir {
 
 Program specialise(const Program& program, const Substitution& values) {
-  const auto fixed = [&](const Expr& expr) {
-    const Expr changed = substitute(expr, values);
-    return changed == expr ? expr : simplify(changed);
-  };
+  const ExprRule fixed = substituting(values);
   const auto fix_shape = [&](Container& container) {
     std::ranges::transform(container.shape, container.shape.begin(), fixed);
   };
@@ -31,6 +29,21 @@ Program specialise(const Program& program, const Substitution& values) {
   result.setup = substitute(result.setup, values);
   result.body = substitute(result.body, values);
   return result;
+}
+
+Program fix_sizes(const Program& program, const std::map<std::string, std::int64_t>& sizes) {
+  Program result = program;
+  Substitution values;
+  for (const auto& [name, value] : sizes) {
+    if (std::erase(result.sizes, name) == 0) {
+      throw InputError(fmt::format("{} has no size named {}", program.name, name));
+    }
+    if (value < 0) {
+      throw InputError(fmt::format("size {} is {}, but a size cannot be negative", name, value));
+    }
+    values.emplace(name, value);
+  }
+  return specialise(result, values);
 }
 
 } // namespace weir::ir

@@ -9,4 +9,7 @@ namespace weir::ir {
 /// InputError if they break a requirement.
 Program specialise(const Program& program, const Substitution& values);
 
+/// Replaces sizes by constants everywhere, and drops them from the signature.
+Program fix_sizes(const Program& program, const std::map<std::string, std::int64_t>& sizes);
+
 } // namespace weir::ir

@@ -1,7 +1,6 @@
 #include "ir/traverse.hpp"
 
 #include "ir/simplify.hpp"
-#include "ir/specialise.hpp"
 
 #include <fmt/format.h>
 
@@ -105,13 +104,6 @@ Block rewrite_where(Block block, const ExprRule& rule, std::optional<NameFilter>
   return block;
 }
 
-ExprRule substituting(const Substitution& values) {
-  return [&](const Expr& expr) {
-    const Expr changed = substitute(expr, values);
-    return changed == expr ? expr : simplify(changed);
-  };
-}
-
 bool mentions(const Block& block, std::string_view name, NameFilter filter);
 
 bool mentions(const Node& node, std::string_view name, NameFilter filter) {
@@ -198,6 +190,29 @@ std::vector<Expr> targets(const Node& node) {
                     node.kind());
 }
 
+const Write* sole_write(const Node& node) {
+  const auto* tasklet = node.as<Tasklet>();
+  return tasklet != nullptr && tasklet->writes.size() == 1 ? tasklet->writes.data() : nullptr;
+}
+
+bool reads(const Node& node, std::string_view container) {
+  const auto in_expr = [&](const Expr& expr) { return mentions(expr, container); };
+  if (const auto* tasklet = node.as<Tasklet>()) {
+    return std::ranges::any_of(tasklet->writes, [&](const Write& write) {
+      return in_expr(write.value) || std::ranges::any_of(write.target.operands(), in_expr);
+    });
+  }
+  return std::ranges::any_of(expressions(node), in_expr);
+}
+
+bool writes(const Node& node, std::string_view container) {
+  return std::ranges::count(targets(node), container, &Expr::name) != 0;
+}
+
+bool repeats(const Node& node) {
+  return node.as<Loop>() != nullptr || node.as<While>() != nullptr;
+}
+
 bool repeats_on_data(const Node& node) {
   const auto* consume = node.as<Consume>();
   return node.as<While>() != nullptr || (consume != nullptr && consume->until_empty);
@@ -263,6 +278,13 @@ Block rewrite_memlets(const Block& block, std::string_view container, const Expr
     }
   }
   return result;
+}
+
+ExprRule substituting(const Substitution& values) {
+  return [&](const Expr& expr) {
+    const Expr changed = substitute(expr, values);
+    return changed == expr ? expr : simplify(changed);
+  };
 }
 
 Block substitute(const Block& block, const Substitution& values) {
@@ -385,21 +407,6 @@ std::string fresh_name(const Program& program, std::string_view base) {
     name = fmt::format("{}_{}", base, suffix);
   }
   return name;
-}
-
-Program fix_sizes(const Program& program, const std::map<std::string, std::int64_t>& sizes) {
-  Program result = program;
-  Substitution values;
-  for (const auto& [name, value] : sizes) {
-    if (std::erase(result.sizes, name) == 0) {
-      throw InputError(fmt::format("{} has no size named {}", program.name, name));
-    }
-    if (value < 0) {
-      throw InputError(fmt::format("size {} is {}, but a size cannot be negative", name, value));
-    }
-    values.emplace(name, value);
-  }
-  return specialise(result, values);
 }
 
 } // namespace weir::ir

@@ -22,6 +22,14 @@ Node map_expressions(const Node& node, const ExprRule& rule);
 std::optional<std::string> declared_name(const Node& node);
 /// The memlets that it changes. They are among its expressions.
 std::vector<Expr> targets(const Node& node);
+/// The tasklet's write, if the node is a tasklet with just one; else null.
+const Write* sole_write(const Node& node);
+/// Whether its own expressions read the container, other than for a tasklet to update it.
+bool reads(const Node& node, std::string_view container);
+/// Whether the container is that of one of its targets.
+bool writes(const Node& node, std::string_view container);
+/// A Loop or a While.
+bool repeats(const Node& node);
 /// A While, or a Consume that runs until its stream is empty.
 bool repeats_on_data(const Node& node);
 
@@ -32,13 +40,22 @@ void for_each(const Block& block, const std::function<void(const Node&)>& visit)
 /// Visits every memlet at any depth, whether it is read or written.
 void for_each_memlet(const Block& block, const std::function<void(const Expr&)>& visit);
 bool any_node(const Block& block, const std::function<bool(const Node&)>& predicate);
+/// Whether a node of this kind stands at any depth.
+template <class Kind>
+bool holds(const Block& block) {
+  static const unsigned bit = 1U << Node::Kind(Kind{}).index();
+  return (block.census().kinds & bit) != 0;
+}
 /// Replaces each node by any number of nodes, children first.
 Block rewrite_nodes(const Block& block, const std::function<std::vector<Node>(const Node&)>& rule);
 /// Passes each whole expression through `rule`, write targets and shapes included.
 Block rewrite_expressions(const Block& block, const ExprRule& rule);
 /// Passes each Memlet of one container through `rule`, whether it is read or written.
 Block rewrite_memlets(const Block& block, std::string_view container, const ExprRule& rule);
-/// Replaces symbols, and simplifies the expressions that changed.
+/// Replaces symbols, and simplifies an expression if that changed it. `values` must outlive the
+/// rule.
+ExprRule substituting(const Substitution& values);
+/// Applies that rule to every expression.
 Block substitute(const Block& block, const Substitution& values);
 /// Renames containers, symbols and labels, where they are declared and where they are used.
 Block rename(const Block& block, const std::map<std::string, std::string, std::less<>>& names);
@@ -68,7 +85,5 @@ Block nest(std::vector<Loop> loops, Block body, const Location& where);
 bool declares(const Program& program, std::string_view name);
 /// `base` if the program does not declare it, else the first free one of `base_2`, `base_3`, ...
 std::string fresh_name(const Program& program, std::string_view base);
-/// Replaces sizes by constants everywhere, and drops them from the signature.
-Program fix_sizes(const Program& program, const std::map<std::string, std::int64_t>& sizes);
 
 } // namespace weir::ir

@@ -38,6 +38,9 @@ constexpr bool is_float(Type type) {
 constexpr bool is_complex(Type type) {
   return type == Type::Complex64 || type == Type::Complex128;
 }
+constexpr bool is_inexact(Type type) {
+  return is_float(type) || is_complex(type);
+}
 
 std::string_view name(Type type);
 std::optional<Type> type_named(std::string_view name);

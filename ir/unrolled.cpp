@@ -15,7 +15,7 @@ std::int64_t copies_of_body(const Loop& loop) {
   if (loop.schedule.unroll != LoopSchedule::whole) {
     return loop.schedule.unroll;
   }
-  return std::clamp<std::int64_t>(evident_maximum(trip_count(loop)).value_or(1), 1, too_many);
+  return std::clamp<std::int64_t>(most_trips(loop).value_or(1), 1, too_many);
 }
 
 /// Counts no further than `too_many`.

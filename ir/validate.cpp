@@ -5,6 +5,7 @@
 #include "ir/gpu_rules.hpp"
 #include "ir/shared_memory.hpp"
 #include "ir/syntax/lexer.hpp"
+#include "ir/traverse.hpp"
 #include "ir/unrolled.hpp"
 
 #include <fmt/format.h>
@@ -17,8 +18,6 @@
 
 namespace weir::ir {
 namespace {
-
-constexpr int widest_vector = 64;
 
 template <class... Arguments>
 void demand(bool holds, const Location& where, fmt::format_string<Arguments...> message,
@@ -83,10 +82,10 @@ void check_schedule(const Loop& loop, const Location& where) {
   const auto [placement, width, unroll, threads] = loop.schedule;
   demand(loop.is_map || (!is_concurrent(placement) && width == 1), where,
          "{} is not a map, so it cannot be parallel or vectorised", loop.index);
-  demand(width == LoopSchedule::native_width || (width <= widest_vector && width > 0 &&
+  demand(width == LoopSchedule::native_width || (width <= limits::lanes && width > 0 &&
                                                  std::has_single_bit(static_cast<unsigned>(width))),
          where, "the vector width of {} must be a power of two up to {}", loop.index,
-         widest_vector);
+         limits::lanes);
   demand(unroll >= 0, where, "the unrolling of {} is negative", loop.index);
   demand(threads == 0 || (threads > 0 && placement == Placement::Thread), where,
          "{} can have a number of threads only if it is positive and its placement is thread",
@@ -110,8 +109,7 @@ const Write* write_of_nest(const Node& node) {
     const bool is_perfect = loop->body.nodes.size() == 1 && loop->body.locals.empty();
     return loop->is_map && is_perfect ? write_of_nest(loop->body.nodes.front()) : nullptr;
   }
-  const auto* tasklet = node.as<Tasklet>();
-  return tasklet != nullptr && tasklet->writes.size() == 1 ? &tasklet->writes.front() : nullptr;
+  return sole_write(node);
 }
 
 void check_form(const Library& library, const Location& where) {
@@ -177,11 +175,27 @@ private:
         declare(container, Role::Parameter);
       }
     }
+    for (const Parameter& parameter : program.parameters) {
+      check_halves(parameter.container);
+    }
     for (const Container& result : program.results) {
       declare(result, Role::Result);
     }
     for (const Requirement& requirement : program.requirements) {
       pure(requirement.condition, Type::Bool, "a requirement", requirement.location);
+    }
+  }
+
+  /// A caller passes the halves of a split parameter under names of their own.
+  void check_halves(const Container& parameter) const {
+    if (parameter.layout.complex != ComplexLayout::Split) {
+      return;
+    }
+    for (const std::string& half : {parameter.name + "_re", parameter.name + "_im"}) {
+      const auto other = scope_.find(half);
+      demand(other == scope_.end() || other->second.role == Role::Constant, parameter.location,
+             "{0} is passed as {0}_re and {0}_im, so no other parameter or size can be named {1}",
+             parameter.name, half);
     }
   }
 
@@ -210,11 +224,6 @@ private:
     return found->second;
   }
 
-  void count_operation(const Location& where) {
-    demand(++operations_ <= limits::operations, where,
-           "the program exceeds the limit of {} operations", limits::operations);
-  }
-
   // Expressions.
 
   void check_use(const Expr& use, const Location& where) const {
@@ -228,15 +237,13 @@ private:
            meaning.rank, use.operands().size());
   }
 
-  void subexpressions(const Expr& expr, const Location& where) {
+  void subexpressions(const Expr& expr, const Location& where) const {
     if (expr.op() == Op::Symbol || expr.op() == Op::Memlet) {
       check_use(expr, where);
       demand(meaning_of(expr.name(), where).role != Role::Stream, where,
              "{0} is a stream, which has no value; write `{0}.push(v)`, `n = {0}.drain(out)` or "
              "`for v in weir.consume({0})`",
              expr.name());
-    } else if (expr.op() != Op::Constant) {
-      count_operation(where);
     }
     for (const Expr& operand : expr.operands()) {
       subexpressions(operand, where);
@@ -251,6 +258,9 @@ private:
 
   void typed(const Expr& expr, Type type, std::string_view what, const Location& where) {
     check_depth(expr.depth(), where);
+    operations_ += expr.operations();
+    demand(operations_ <= limits::operations, where,
+           "the program exceeds the limit of {} operations", limits::operations);
     subexpressions(expr, where);
     demand(expr.type() == type, where, "{} must have type {}, not {}", what, name(type),
            name(expr.type()));
@@ -424,6 +434,10 @@ private:
 std::string too_deep_message() {
   return fmt::format("nesting exceeds the limit of {} ({} levels in a graph)", limits::nesting,
                      graph_nesting);
+}
+
+std::size_t operations_in(const Program& program) {
+  return program.setup.census().operations + program.body.census().operations;
 }
 
 void validate(const Program& program) {

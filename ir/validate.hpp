@@ -12,6 +12,9 @@ inline constexpr std::size_t graph_nesting = 5 * limits::nesting;
 /// The refusal of anything deeper.
 std::string too_deep_message();
 
+/// Of the setup and the body, before any unrolling.
+std::size_t operations_in(const Program& program);
+
 /// Throws InputError at the first node or container that breaks an invariant. Ranges of indices
 /// and races are left to `make_safe`.
 void validate(const Program& program);

@@ -48,8 +48,8 @@ private:
 /// one that moves with `index` tells where a tile meets an edge.
 Expr moving_bound(const Expr& bound, std::string_view index) {
   return rewrite(bound, [&](const Expr& part) {
-    const bool is_extremum = part.op() == Op::Min || part.op() == Op::Max;
-    return is_extremum && mentions(part, index) ? part[mentions(part[0], index) ? 0 : 1] : part;
+    const bool moves = is_extremum(part.op()) && mentions(part, index);
+    return moves ? part[mentions(part[0], index) ? 0 : 1] : part;
   });
 }
 
@@ -135,7 +135,7 @@ private:
   bool keep_order(const Context& context, Op op, const Expr& a, const Expr& b) {
     const std::int64_t gap = Typical(context)(b - a);
     const bool a_leads = op == Op::Lt ? gap > 0 : gap >= 0;
-    const bool allows_ties = op == Op::Min || op == Op::Max || op == (a_leads ? Op::Le : Op::Lt);
+    const bool allows_ties = is_extremum(op) || op == (a_leads ? Op::Le : Op::Lt);
     keep_non_negative(context, (a_leads ? b - a : a - b) - (allows_ties ? 0 : 1));
     return a_leads;
   }
@@ -188,7 +188,7 @@ private:
 bool stays_whole(const Context& context, const Node& node) {
   constexpr std::int64_t short_loop = 16;
   const Loop& loop = *node.as<Loop>();
-  const auto most = evident_maximum(trip_count(loop));
+  const auto most = most_trips(loop);
   const auto indexes_register = [&](const Access& access) {
     return mentions(access.memlet, loop.index) &&
            access.context.container(access.container()).storage == Storage::Register;

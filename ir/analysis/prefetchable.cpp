@@ -27,19 +27,6 @@ bool is_copy(const Loop& loop, const Node& node) {
   return targets.size() == 1 && is_local(loop, *targets.begin()) && !any_node(copy, does_more);
 }
 
-bool reads(const Node& copy, const std::string& container) {
-  return any_node({{copy}}, [&](const Node& part) {
-    const auto uses_it = [&](const Expr& expr) { return mentions(expr, container); };
-    const auto* tasklet = part.as<Tasklet>();
-    if (tasklet == nullptr) {
-      return std::ranges::any_of(expressions(part), uses_it);
-    }
-    return std::ranges::any_of(tasklet->writes, [&](const Write& write) {
-      return uses_it(write.value) || std::ranges::any_of(write.target.operands(), uses_it);
-    });
-  });
-}
-
 } // namespace
 
 std::variant<std::size_t, std::string> prefetchable_fill(const Loop& loop,
@@ -65,7 +52,7 @@ std::variant<std::size_t, std::string> prefetchable_fill(const Loop& loop,
     return fmt::format("{} is written again after it is filled", buffer);
   }
   for (const std::string& written : written_containers(loop.body)) {
-    if (reads(*fill, written)) {
+    if (any_node({{*fill}}, [&](const Node& part) { return reads(part, written); })) {
       return fmt::format("{} is filled from {}, which {} writes", buffer, written, loop.index);
     }
   }

@@ -57,15 +57,6 @@ std::pair<Expr, Expr> tidy_range(const Context& context, const Expr& begin, cons
   return {tidy_index(context, begin), tidy_index(context, end)};
 }
 
-void flatten(Op op, const Expr& expr, std::vector<Expr>& operands) {
-  if (expr.op() != op) {
-    operands.push_back(expr);
-    return;
-  }
-  flatten(op, expr[0], operands);
-  flatten(op, expr[1], operands);
-}
-
 Expr combine(Op op, std::span<const Expr> operands) {
   Expr result = operands.front();
   for (const Expr& operand : operands.subspan(1)) {
@@ -99,8 +90,7 @@ Expr drop_candidates(const Context& context, Op op, std::vector<Expr> candidates
 }
 
 Expr tidy_extremum(const Context& context, const Expr& expr) {
-  std::vector<Expr> candidates;
-  flatten(expr.op(), expr, candidates);
+  std::vector<Expr> candidates = operands_of(expr.op(), expr);
   const bool is_length =
       expr.op() == Op::Max && std::ranges::find(candidates, Expr(0)) != candidates.end();
   for (Expr& candidate : candidates) {
@@ -155,8 +145,7 @@ Expr tidy_index(const Context& context, const Expr& expr) {
   if (expr.operands().empty()) {
     return expr;
   }
-  const bool is_extremum = expr.op() == Op::Min || expr.op() == Op::Max;
-  if (is_extremum && expr.is_pure() && expr.type() == Type::Int64) {
+  if (is_extremum(expr.op()) && expr.is_pure() && expr.type() == Type::Int64) {
     return tidy_extremum(context, expr);
   }
   const auto tidy = [](const Context& inner, const Expr& operand) {

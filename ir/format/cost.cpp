@@ -38,7 +38,7 @@ std::optional<Expr> largest(const Expr& count, const Loop& loop) {
   }
   const bool has_fixed_divisor = count.op() == Op::FloorDiv && count[1].as_integer() > 0;
   const bool is_monotonic = has_fixed_divisor || count.op() == Op::Add || count.op() == Op::Mul ||
-                            count.op() == Op::Min || count.op() == Op::Max;
+                            is_extremum(count.op());
   if (!is_monotonic || (count.op() == Op::Mul && (count[0].as_integer().value_or(0) < 0 ||
                                                   count[1].as_integer().value_or(0) < 0))) {
     return std::nullopt;
@@ -60,23 +60,12 @@ Count repeated(const Count& each, const Loop& loop) {
   return {simplify(trips * *bound), each.exact && *bound == *each.value};
 }
 
-void gather_factors(const Expr& product, std::vector<Expr>& factors) {
-  if (product.op() != Op::Mul) {
-    factors.push_back(product);
-    return;
-  }
-  for (const Expr& operand : product.operands()) {
-    gather_factors(operand, factors);
-  }
-}
-
 /// Writes `N * (M * (6 * N))` as `6 * M * N * N`, in each term of a sum.
 Expr with_sorted_factors(const Expr& count) {
   if (count.op() == Op::Add) {
     return count.with_operands({with_sorted_factors(count[0]), with_sorted_factors(count[1])});
   }
-  std::vector<Expr> factors;
-  gather_factors(count, factors);
+  std::vector<Expr> factors = operands_of(Op::Mul, count);
   std::ranges::sort(factors, {}, [](const Expr& factor) {
     return std::tuple(factor.op() != Op::Constant, factor.op() != Op::Symbol, to_string(factor));
   });
@@ -115,7 +104,7 @@ Count total(const Node& node, const Weight& weight) {
 
 /// As is usual in counting flops, a complex sum is two and a complex product six.
 std::int64_t real_operations(const Expr& expr) {
-  if (expr.op() <= Op::Cast || (expr.op() >= Op::Complex && expr.op() <= Op::Imag)) {
+  if (!is_ufunc(expr.op()) || expr.op() == Op::Complex || is_complex_part(expr.op())) {
     return 0;
   }
   if (!is_complex(expr.type())) {

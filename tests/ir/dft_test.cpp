@@ -1,6 +1,7 @@
 #include "ir/dft.hpp"
 #include "ir/format/cost.hpp"
 #include "ir/format/json.hpp"
+#include "ir/specialise.hpp"
 #include "ir/traverse.hpp"
 #include "tests/support/kernel.hpp"
 

@@ -56,6 +56,17 @@ TEST_CASE("a range holds every value of its expression") {
   CHECK(bounded > 1500);
 }
 
+TEST_CASE("nested absolute values have a range of their own size") {
+  Expr nested = symbol("i");
+  for (int level = 0; level < 60; ++level) {
+    nested = ir::apply(Op::Abs, {nested - 1});
+  }
+  const ir::Range range = ir::range_of(nested, "i", {0, symbol("N")});
+  CHECK(range.least == Expr(0));
+  CHECK(range.most.value().size() < 1000);
+  CHECK(value_of(range.most.value(), {{"N", 100}}) == 40);
+}
+
 TEST_CASE("the width of a band does not grow with its length") {
   const Expr i = symbol("i");
   const Expr width =

@@ -265,7 +265,7 @@ Variable Model::define_product(const Monomial& factors, const Form& self) {
 }
 
 bool compares_integers(const Expr& condition) {
-  if (condition.op() < Op::Eq || condition.op() > Op::Le) {
+  if (!is_comparison(condition.op())) {
     return false;
   }
   return condition[0].type() == Type::Int64 || is_narrow(condition[0].type());
