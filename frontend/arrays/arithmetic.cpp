@@ -125,7 +125,7 @@ Type operand_type(Op op, const std::vector<Tensor>& operands, bool weak) {
   if (op == Op::Div) {
     return Type::Float64;
   }
-  if (op >= Op::Sqrt && op != Op::Fmod) {
+  if (ir::is_elementary(op) && op != Op::Fmod) {
     return inexact_type(type);
   }
   const bool as_int8 = !ir::accepts(on_bools(op), type) && op != Op::Neg && op != Op::Sub;

@@ -50,9 +50,7 @@ Reduction plainest(Builder& builder, Reduction reduction) {
 
 /// Whether a view's indices are linear in its positions.
 bool has_strides(const Tensor& view) {
-  const Expr& place = view.element.op() == Op::Real || view.element.op() == Op::Imag
-                          ? view.element[0]
-                          : view.element;
+  const Expr& place = ir::is_complex_part(view.element.op()) ? view.element[0] : view.element;
   return place.op() == Op::Memlet && std::ranges::all_of(place.operands(), [&](const Expr& index) {
            return std::ranges::all_of(positions(view.rank()), [&](const Expr& own) {
              return ir::stride_of(index, own.name()).has_value();
@@ -188,8 +186,7 @@ void store(Builder& builder, const Tensor& target, const Reduction& reduction,
     return own == 1 && wanted != 1;
   };
   const bool direct = target.is_view() && place.op() == Op::Memlet &&
-                      place.type() == reduction.source.type() &&
-                      std::ranges::all_of(place.operands(), &Expr::is_pure) &&
+                      place.type() == reduction.source.type() && ir::has_pure_indices(place) &&
                       std::ranges::equal(reduction.shape, target.shape, std::not_fn(broadcasts)) &&
                       !ir::mentions(reduction.source.element, place.name()) &&
                       !ir::mentions(reduction.start.value_or(0), place.name());

@@ -13,23 +13,18 @@ struct Product {
   Expr constant = 1;
   std::multiset<Expr> factors{};
 
-  void multiply(const Expr& factor) {
-    if (factor.op() == Op::Mul) {
-      multiply(factor[0]);
-      multiply(factor[1]);
-    } else if (factor.op() == Op::Constant) {
-      constant = constant * factor;
-    } else {
-      factors.insert(factor);
-    }
-  }
-
   bool operator==(const Product&) const = default;
 };
 
 Product product_of(const Expr& expr) {
   Product product;
-  product.multiply(expr);
+  for (const Expr& factor : ir::operands_of(Op::Mul, expr)) {
+    if (factor.op() == Op::Constant) {
+      product.constant = product.constant * factor;
+    } else {
+      product.factors.insert(factor);
+    }
+  }
   return product;
 }
 

@@ -1,15 +1,14 @@
 #include "frontend/arrays/resolution.hpp"
 
+#include "frontend/graph/updates.hpp"
+
 namespace weir::frontend {
 namespace {
 
 /// Rewrites a choice between the operands of a comparison, and `and` and `or`, as one operation.
 Expr canonical(const Expr& formula) {
-  if (formula.op() == Op::And || formula.op() == Op::Or) {
-    return ir::apply(formula.op() == Op::And ? Op::BitAnd : Op::BitOr, formula.operands());
-  }
   if (formula.op() != Op::Select || (formula[0].op() != Op::Lt && formula[0].op() != Op::Le)) {
-    return formula;
+    return eager(formula);
   }
   const std::vector<Expr>& ascending = formula[0].operands();
   if (ascending == std::vector{formula[1], formula[2]}) {

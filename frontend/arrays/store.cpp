@@ -14,17 +14,13 @@ namespace {
 constexpr std::size_t largest_formula = 1000;
 constexpr std::size_t deepest_formula = 64;
 
-bool is_part(const Expr& view) {
-  return view.op() == Op::Real || view.op() == Op::Imag;
-}
-
 /// The Memlets that a view may write, without those in their indices.
 std::vector<Expr> places_of(const Expr& view) {
   if (view.op() == Op::Memlet) {
     return {view};
   }
   std::vector<Expr> places;
-  for (const Expr& choice : alternatives(is_part(view) ? view[0] : view)) {
+  for (const Expr& choice : alternatives(ir::is_complex_part(view.op()) ? view[0] : view)) {
     std::ranges::move(places_of(choice), std::back_inserter(places));
   }
   return places;
@@ -80,7 +76,7 @@ bool is_one_to_one(const Expr& view, const Shape& shape) {
            });
   };
   return std::ranges::all_of(places_of(view), [&](const Expr& place) {
-    return std::ranges::all_of(place.operands(), &Expr::is_pure) &&
+    return ir::has_pure_indices(place) &&
            std::ranges::all_of(std::views::iota(0U, shape.size()),
                                [&](std::size_t axis) { return has_own_index(place, axis); });
   });
@@ -162,7 +158,7 @@ void emit_write(Builder& builder, const Expr& place, const Expr& value) {
       });
     };
     builder.emit(ir::If{place[0]}, {write_to(1), write_to(2)});
-  } else if (is_part(place)) {
+  } else if (ir::is_complex_part(place.op())) {
     const bool is_real = place.op() == Op::Real;
     const Expr other = ir::apply(is_real ? Op::Imag : Op::Real, {place[0]});
     emit_write(builder, place[0],

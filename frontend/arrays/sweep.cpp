@@ -185,7 +185,7 @@ std::optional<MaskedSweep> over_former_mask(Builder& builder, const Sweep& sweep
   bool is_used = false;
   const auto rule = [&](const Expr& index) {
     for (std::size_t i = 0; index.op() == Op::Checked && i < selection->shape.size(); ++i) {
-      if (index[1] == selection->shape[i] && ir::as_written(index[0], index[1]) == part(i)) {
+      if (index[1] == selection->shape[i] && ir::if_not_negative(index[0]) == part(i)) {
         return part(i);
       }
     }

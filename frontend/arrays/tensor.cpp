@@ -60,8 +60,10 @@ Storage* whole_container(Builder& builder, const Tensor& tensor) {
 }
 
 bool is_cheap(const Expr& expr) {
-  const bool divides = expr.op() >= Op::Div && expr.op() <= Op::Pow && !ir::is_integer(expr.type());
-  return !divides && expr.op() < Op::Sqrt && std::ranges::all_of(expr.operands(), is_cheap);
+  const bool divides =
+      (ir::is_division(expr.op()) || expr.op() == Op::Pow) && !ir::is_integer(expr.type());
+  return !divides && !ir::is_elementary(expr.op()) &&
+         std::ranges::all_of(expr.operands(), is_cheap);
 }
 
 Expr element_count(const Shape& shape) {

@@ -70,9 +70,4 @@ std::vector<MemletLine> take_memlets(syntax::Suite& suite, const PathOf& path_of
   return lines;
 }
 
-const Expression& root_of(const Expression& place) {
-  const bool is_part = place.kind == Kind::Subscript || place.kind == Kind::Attribute;
-  return is_part ? root_of(place.operands.front()) : place;
-}
-
 } // namespace weir::frontend

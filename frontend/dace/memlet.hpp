@@ -1,9 +1,12 @@
 // Reads DaCe's memlet lines: `a << A[i]` and `b >> B(volume, resolution)[j]`.
 #pragma once
 
-#include "frontend/python/usage.hpp"
+#include "ir/syntax/walk.hpp"
 
 namespace weir::frontend {
+
+namespace syntax = ir::syntax;
+using syntax::NameSet;
 
 /// Gives the dotted path that a name, or a call of it, stands for, such as "weir.map".
 using PathOf = std::function<std::string(const syntax::Expression&)>;
@@ -22,8 +25,5 @@ struct MemletLine {
 bool is_memlet(const syntax::Statement& statement);
 /// Removes the memlet lines, also those in branches and loops, and returns them in their order.
 std::vector<MemletLine> take_memlets(syntax::Suite& suite, const PathOf& path_of);
-
-/// The `A` of `A[i].real`.
-const syntax::Expression& root_of(const syntax::Expression& place);
 
 } // namespace weir::frontend

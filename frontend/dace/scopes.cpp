@@ -217,7 +217,8 @@ private:
       if (shift.operators.front() == "<<") {
         std::ranges::reverse(call.operands);
       }
-      call.operands.insert(call.operands.begin(), weir_member("_transfer", statement.location));
+      // No source can write this name.
+      call.operands.insert(call.operands.begin(), weir_member("stray memlet", statement.location));
       shift = std::move(call);
     }
     for (syntax::Suite* suite : suites_of(statement)) {

@@ -165,13 +165,18 @@ void Builder::take_up_offers() {
     add_used(setup_, used);
     add_used(body_, used);
   }
+  std::set<std::string> declined;
   for (Offer& offer : std::views::reverse(offers_)) {
     if (std::ranges::any_of(offer.provided,
                             [&](const auto& name) { return used.contains(name); })) {
       *offer.gap = std::move(offer.draft);
       add_used(*offer.gap, used);
+    } else {
+      declined.insert(offer.provided.begin(), offer.provided.end());
     }
   }
+  std::erase_if(program_.constants,
+                [&](const ir::Container& table) { return declined.contains(table.name); });
 }
 
 void Builder::check(const Expr& condition, std::string message, std::optional<ir::Misfit> misfit) {

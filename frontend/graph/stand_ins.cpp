@@ -101,13 +101,20 @@ private:
   void run(const Item& item, const ir::Node& node, State& state) {
     const auto* loop = node.as<ir::Loop>();
     // The iterations of a map do not read what each other write.
-    const bool repeats = ir::repeats_on_data(node) || (loop != nullptr && !loop->is_map);
+    if (!ir::repeats_on_data(node) && (loop == nullptr || loop->is_map)) {
+      run_own(node, state);
+      run_blocks(item, state);
+      return;
+    }
+    State& settled = settled_[&item];
+    state.join(settled);
     std::size_t known = 0;
     do {
       known = state.size();
       run_own(node, state);
       run_blocks(item, state);
-    } while (repeats && state.size() != known);
+    } while (state.size() != known);
+    settled = state;
   }
 
   void run_own(const ir::Node& node, State& state) {
@@ -141,6 +148,8 @@ private:
 
   const StandIns& stand_ins_;
   std::map<std::string, State> exits_;
+  /// Each loop resumes from its last result, or its passes would multiply with those around it.
+  std::map<const Item*, State> settled_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dependence.hpp"
 #include "ir/contribution.hpp"
+#include "ir/traverse.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,14 +18,6 @@ struct Update {
   ir::Write write;
   bool exact = false;
 };
-
-/// `a and b` and `a or b` as operations that evaluate both operands.
-Expr eager(const Expr& expr) {
-  if (expr.op() != Op::And && expr.op() != Op::Or) {
-    return expr;
-  }
-  return ir::apply(expr.op() == Op::And ? Op::BitAnd : Op::BitOr, expr.operands());
-}
 
 bool widens(Type narrow, Type wide) {
   const bool same_kind = narrow != Type::Bool && ir::is_integer(narrow) == ir::is_integer(wide);
@@ -79,7 +72,7 @@ std::optional<Update> as_update(const ir::Write& store) {
   }
   auto& [op, value] = *found;
   const ir::Wcr wcr = ir::Wcr::of(op, type);
-  const bool orders = op == Op::Min || op == Op::Max;
+  const bool orders = ir::is_extremum(op);
   const bool narrows = type != wide.type();
   if (narrows && orders && ir::is_integer(type)) {
     value = ir::apply(op, {value, ir::cast(wide.type(), wcr.identity().value_or(0))});
@@ -131,9 +124,8 @@ private:
   }
 
   ir::Node rewrite(const ir::Node& node, const ir::Context& context) {
-    if (const auto* tasklet = node.as<ir::Tasklet>()) {
-      const ir::Write& first = tasklet->writes.front();
-      return tasklet->writes.size() == 1 && !first.wcr ? rewrite_store(node, first) : node;
+    if (const ir::Write* write = ir::sole_write(node); write != nullptr && !write->wcr) {
+      return rewrite_store(node, *write);
     }
     const auto* loop = node.as<ir::Loop>();
     if (loop == nullptr || !loop->is_map) {
@@ -165,6 +157,13 @@ private:
 };
 
 } // namespace
+
+Expr eager(const Expr& expr) {
+  if (expr.op() != Op::And && expr.op() != Op::Or) {
+    return expr;
+  }
+  return ir::apply(expr.op() == Op::And ? Op::BitAnd : Op::BitOr, expr.operands());
+}
 
 ir::Program recognise_updates(ir::Program program) {
   program.setup = Recogniser().run(program.setup, ir::Context::of_setup(program));

@@ -124,12 +124,7 @@ Outcome make_slice(const Call& call) {
     parts.insert(parts.begin(), None{});
   }
   parts.resize(3);
-  const auto part = [&](std::size_t i) -> std::optional<Expr> {
-    if (parts[i].as<None>() != nullptr) {
-      return std::nullopt;
-    }
-    return as_bound(call.builder, parts[i], "a bound of a slice");
-  };
+  const auto part = [&](std::size_t i) { return as_slice_part(call.builder, parts[i]); };
   return Slice{part(0), part(1), part(2)};
 }
 

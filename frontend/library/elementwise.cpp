@@ -191,7 +191,7 @@ void add_operations(Library& library) {
     Library::Body body = [op](const Call& call) { return ufunc(call.builder, op, call.tensors()); };
     if (info.domain == ir::OpInfo::Bools) {
       body = logical(op);
-    } else if (op == Op::Real || op == Op::Imag) {
+    } else if (ir::is_complex_part(op)) {
       body = [op](const Call& call) { return complex_part(op, call.tensor(0)); };
     }
     library.add_ufunc(std::string(info.name), info.arity, body);

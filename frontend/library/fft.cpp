@@ -164,8 +164,7 @@ Tensor source_for(Builder& builder, Tensor input, const Pass& pass, Type type,
     input.element = ir::select(ir::lt(position(pass.axis, input.rank()), extent), input.element,
                                ir::constant(0, type));
   }
-  if (input.element.op() == Op::Memlet &&
-      std::ranges::all_of(input.element.operands(), &Expr::is_pure)) {
+  if (input.element.op() == Op::Memlet && ir::has_pure_indices(input.element)) {
     return input;
   }
   input.kind = Tensor::Kind::Computed;

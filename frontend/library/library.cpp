@@ -13,9 +13,39 @@ namespace {
 
 using ir::syntax::Parameter;
 
+// The functions that take `out` in NumPy, beside the ufuncs and the transforms. The first ones also
+// take it after their other arguments.
 constexpr std::array out_by_position{"all",   "any",    "clip",  "cumprod", "cumsum",
                                      "dot",   "matmul", "max",   "mean",    "min",
                                      "outer", "prod",   "round", "sum",     "take"};
+constexpr std::array out_by_keyword{"amax",
+                                    "amin",
+                                    "argmax",
+                                    "argmin",
+                                    "around",
+                                    "compress",
+                                    "concat",
+                                    "concatenate",
+                                    "einsum",
+                                    "float_power",
+                                    "heaviside",
+                                    "linalg.multi_dot",
+                                    "logaddexp",
+                                    "median",
+                                    "nanmax",
+                                    "nanmean",
+                                    "nanmin",
+                                    "nansum",
+                                    "percentile",
+                                    "ptp",
+                                    "quantile",
+                                    "stack",
+                                    "std",
+                                    "trace",
+                                    "ufunc.accumulate",
+                                    "ufunc.outer",
+                                    "ufunc.reduce",
+                                    "var"};
 
 /// What to write instead, by the start of a path.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> alternatives_to{{
@@ -72,14 +102,20 @@ std::optional<Value> take(Arguments& arguments, std::string_view name) {
   return taken.as<None>() != nullptr ? std::nullopt : std::optional(taken);
 }
 
-/// Removes the `out` that most of NumPy's functions take as a keyword, and some after the others.
+/// Removes the `out` of a function that has one in NumPy.
 std::optional<Value> take_out(const std::string& path, const Library::Function& function,
                               Arguments& arguments) {
+  const std::string name = path.substr(path.find('.') + 1);
+  const bool by_position = function.is_ufunc || std::ranges::count(out_by_position, name) > 0;
+  const bool is_transform =
+      name.starts_with("fft.") && !name.ends_with("freq") && !name.ends_with("shift");
+  if (!by_position && !is_transform && std::ranges::count(out_by_keyword, name) == 0) {
+    return std::nullopt;
+  }
   const auto ordinary =
       std::ranges::count(function.parameters, Parameter::Kind::Ordinary, &Parameter::kind);
-  if (std::ssize(arguments.values) - std::ssize(arguments.keywords) == ordinary + 1 &&
-      (function.is_ufunc ||
-       std::ranges::count(out_by_position, path.substr(path.find('.') + 1)) > 0)) {
+  if (by_position &&
+      std::ssize(arguments.values) - std::ssize(arguments.keywords) == ordinary + 1) {
     arguments.keywords.insert(arguments.keywords.begin(), "out");
   }
   const auto out = take(arguments, "out");

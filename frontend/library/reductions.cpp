@@ -44,7 +44,7 @@ Reduction reduce_with(const Call& call, Op op, Type type) {
                                     call.flag(initial - 1), ir::Wcr::of(actual, type));
   if (call.has(initial)) {
     reduction.start = start_value(call, initial, type);
-  } else if (op == Op::Min || op == Op::Max) {
+  } else if (ir::is_extremum(op)) {
     check_not_empty(call.builder, reduction);
   }
   return reduction;

@@ -62,7 +62,7 @@ void add_streams(Library& library) {
   library.add("weir.stream.push", "self value", push_to);
   library.add("weir.stream.drain", "self out", drain_into);
   library.add("weir.define_stream", "dtype buffer_size?", make);
-  library.add("weir._transfer", "ends...", transfer);
+  library.add("weir.stray memlet", "ends...", transfer);
   // Only a `for` takes the result.
   library.add("weir.consume", "stream",
               [](const Call& call) -> Outcome { return Member{"weir.consume", stream_of(call)}; });

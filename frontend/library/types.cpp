@@ -40,11 +40,8 @@ void add_float_limits(Library& library, Type type) {
 }
 
 void add_integer_limits(Library& library, Type type) {
-  // The identity of `min` is the greatest value.
-  for (const auto& [name, op] : {std::pair{".max", Op::Min}, {".min", Op::Max}}) {
-    const Tensor limit = weak(ir::Wcr::of(op, type).identity().value_or(0));
-    library.add(limits_path(type) + name, python_integer(exact_integer(limit).value_or(0)));
-  }
+  library.add(limits_path(type) + ".max", python_integer(highest(type)));
+  library.add(limits_path(type) + ".min", python_integer(lowest(type)));
 }
 
 Outcome limits_of(const Call& call) {

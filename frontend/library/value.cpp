@@ -225,6 +225,13 @@ Expr as_bound(Builder& builder, const Value& value, std::string_view what) {
   return builder.pin(adopt(builder, bound, Type::Int64));
 }
 
+std::optional<Expr> as_slice_part(Builder& builder, const Value& value) {
+  if (value.as<None>() != nullptr) {
+    return std::nullopt;
+  }
+  return as_bound(builder, value, "a bound of a slice");
+}
+
 std::int64_t as_constant(const Builder& builder, const Value& value, std::string_view what) {
   const auto number = as_integer(builder, value, what).element.as_integer();
   if (!number) {

@@ -140,6 +140,8 @@ Tensor stack(Builder& builder, const Tuple& tuple, std::optional<Type> type = {}
 Tensor as_integer(const Builder& builder, const Value& value, std::string_view what);
 /// The same, as a pure int64.
 Expr as_bound(Builder& builder, const Value& value, std::string_view what);
+/// The start, the stop or the step of a slice: such a bound, or nothing for None.
+std::optional<Expr> as_slice_part(Builder& builder, const Value& value);
 std::int64_t as_constant(const Builder& builder, const Value& value, std::string_view what);
 /// An extent, which is checked not to be negative.
 Expr as_extent(Builder& builder, const Value& value);

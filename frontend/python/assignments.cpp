@@ -117,6 +117,9 @@ std::size_t Translator::count_names_of(const Value& value) const {
   std::size_t count = 0;
   for (const Frame* scope : frames_) {
     count += count_references(scope->variables, value);
+    for (const Variables* others : scope->aside) {
+      count += count_references(*others, value);
+    }
   }
   return count;
 }

@@ -46,17 +46,6 @@ syntax::Module parse_definition(const ir::SourceFile& source) {
   return module;
 }
 
-std::set<std::string> own_names(const syntax::Function& function) {
-  NameSet names;
-  for (const syntax::Parameter& parameter : function.parameters) {
-    names.insert(parameter.name);
-  }
-  for (const syntax::Statement& statement : function.body) {
-    add_bound(statement, names);
-  }
-  return {names.begin(), names.end()};
-}
-
 } // namespace
 
 Value Captured::value_of(host::Handle object) {
@@ -112,13 +101,7 @@ Value Captured::spelled(const std::string& expression) {
 }
 
 Value Captured::slice(const host::Slice& parts) {
-  const auto bound = [&](host::Handle part) -> std::optional<Expr> {
-    const Value value = value_of(part);
-    if (value.as<None>() != nullptr) {
-      return std::nullopt;
-    }
-    return as_bound(*builder_, value, "a bound of a slice");
-  };
+  const auto bound = [&](host::Handle part) { return as_slice_part(*builder_, value_of(part)); };
   return Slice{bound(parts.start), bound(parts.stop), bound(parts.step)};
 }
 
@@ -126,7 +109,9 @@ Value Captured::closure(host::Handle handle, const host::Function& function) {
   syntax::Module module = parse_definition(function.source);
   syntax::Statement& definition = module.body.front();
   auto& parsed = std::get<syntax::Function>(definition.kind);
-  rewrite_dace_scopes(module, std::bind_front(&Captured::path_of, this, handle, own_names(parsed)));
+  const NameSet locals = locals_of(parsed);
+  const std::set<std::string> kept(locals.begin(), locals.end()); // the rewrite moves their text
+  rewrite_dace_scopes(module, std::bind_front(&Captured::path_of, this, handle, kept));
   auto owned = std::make_unique<syntax::Function>(std::move(parsed));
   const syntax::Function* key = owned.get();
   bind_signature(functions_.emplace(key, Function{std::move(owned), handle, definition.location})

@@ -10,8 +10,6 @@
 namespace weir::frontend {
 namespace {
 
-constexpr std::int64_t most_unrolled = 32;
-
 /// An array with a leading axis for each loop of a comprehension, which the innermost fills.
 class Table {
 public:

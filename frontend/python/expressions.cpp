@@ -65,10 +65,8 @@ Value bounded(Builder& builder, const Value& value) {
 } // namespace
 
 std::string stem_of(const syntax::Expression& expression) {
-  if (expression.kind == Kind::Subscript || expression.kind == Kind::Attribute) {
-    return stem_of(expression.operands.front());
-  }
-  return expression.kind == Kind::Name ? expression.text : "array";
+  const syntax::Expression& root = root_of(expression);
+  return root.kind == Kind::Name ? root.text : "array";
 }
 
 /// Counts one more level of recursion, which the caller has added to `depth_`.
@@ -92,6 +90,9 @@ Outcome Translator::evaluate_openly(const Expression& expression) {
                       expression.location.file ? expression.location : builder_.where);
   const Override deeper(depth_, depth_ + 1);
   descend();
+  if (expression.operands.size() > ir::limits::operations) {
+    builder_.spend(expression.operands.size()); // at once, before each has taken memory
+  }
   return dispatch(expression);
 }
 
@@ -112,7 +113,7 @@ Outcome Translator::dispatch(const Expression& expression) {
   case Kind::List:
     return Tuple(evaluate_all(operands), expression.kind == Kind::List);
   case Kind::Attribute:
-    return attribute(builder_, evaluate(operands[0]), expression.text);
+    return attribute(evaluate(operands[0]), expression.text);
   case Kind::Subscript:
     return evaluate_subscript(expression, false);
   case Kind::Slice:
@@ -179,12 +180,8 @@ std::vector<Value> Translator::evaluate_all(std::span<const Expression> expressi
 }
 
 Value Translator::evaluate_slice(const Expression& slice) {
-  const auto part = [&](std::size_t i) -> std::optional<Expr> {
-    const Value value = evaluate(slice.operands[i]);
-    if (value.as<None>() != nullptr) {
-      return std::nullopt;
-    }
-    return as_bound(builder_, value, "a bound of a slice");
+  const auto part = [&](std::size_t i) {
+    return as_slice_part(builder_, evaluate(slice.operands[i]));
   };
   return Slice{part(0), part(1), part(2)};
 }

@@ -126,12 +126,12 @@ Value Translator::in_library(const std::string& name) {
   builder_.fail("'{}' is not defined", name);
 }
 
-Value Translator::attribute(Builder& builder, const Value& owner, const std::string& name) {
+Value Translator::attribute(const Value& owner, const std::string& name) {
   if (name.starts_with("__") && !name.ends_with("__")) {
-    builder.fail("Python renames '{}' inside a class; give it one leading underscore", name);
+    builder_.fail("Python renames '{}' inside a class; give it one leading underscore", name);
   }
   const auto object = captured_.attribute(owner, name);
-  return object ? usable(builder, *object) : frontend::attribute(builder, owner, name);
+  return object ? usable(builder_, *object) : frontend::attribute(builder_, owner, name);
 }
 
 /// Of an expression that sees only sizes and the library.

@@ -93,6 +93,24 @@ bool changes_form(const std::vector<std::string>& names, const Edge& entry,
   });
 }
 
+/// Stands for the end of an iteration that leaves values of these types. Starting from what the
+/// last pass over an outer loop found spares an inner one its own passes, which would multiply.
+Edge foreseen(Builder& builder, const Variables& entry, const Merge::Types& types) {
+  Edge edge;
+  builder.block([&] {
+    for (const auto& [name, model] : types) {
+      const Value before = has_value(entry, name) ? entry.at(name).value.value_or(None{}) : weak(0);
+      if (have_one_form(before, model)) {
+        const Expr zero = ir::constant(0, model.type());
+        const Tensor blank{zero, Tensor::Kind::Blank, tensor_of(before).shape};
+        edge.variables[name].value =
+            model.is_scalar() ? Tensor{zero, model.kind} : materialise(builder, blank, {});
+      }
+    }
+  });
+  return edge;
+}
+
 /// The first name in a loop's target.
 Hint index_hint(const syntax::Expression& target) {
   if (target.kind == Kind::Name) {
@@ -137,8 +155,10 @@ Translator::Obstacle Translator::repeat(const Statement& statement, Join* exit,
       outside.erase(std::string(name));
     }
   }
-  std::vector<Edge> seen{{outside}};
   const Merge::Rules at_head{builder_.names.mark(), true};
+  const std::size_t number = ++loops_begun_;
+  Merge::Types& types = carried_types_[{number, &statement}];
+  std::vector<Edge> seen{{outside}, foreseen(builder_, outside, types)};
   const std::size_t operations = builder_.operations;
   const std::size_t returns = frame().returns->edges.size();
   const std::size_t exits = is_map ? 0 : exit->edges.size();
@@ -160,6 +180,7 @@ Translator::Obstacle Translator::repeat(const Statement& statement, Join* exit,
       if (may_decline && builder_.missed_write(attempt)) {
         return Obstacle::CopyShows;
       }
+      types = head->types();
       builder_.emit(std::move(attempt));
       enter();
       return Obstacle::None;
@@ -169,6 +190,7 @@ Translator::Obstacle Translator::repeat(const Statement& statement, Join* exit,
     }
     std::ranges::move(next.edges, std::back_inserter(seen));
     builder_.operations = operations;
+    loops_begun_ = number;
     frame().returns->edges.resize(returns);
     if (!is_map) {
       exit->edges.resize(exits);
@@ -188,7 +210,7 @@ void Translator::run_iteration(Join& next, Join* exit, const Path& body) {
 }
 
 bool Translator::run(const syntax::While& statement, const Statement& whole) {
-  Join exit{builder_.names.make({"end_while"}), &begin_compound(whole).after};
+  Join exit{builder_.names.make({"end_while"}), &frame().liveness->of(whole).after};
   const Override conditional(frame().is_conditional, true);
   return joined(exit, [&] {
     bool is_endless = false;
@@ -219,7 +241,7 @@ bool Translator::run(const syntax::While& statement, const Statement& whole) {
 }
 
 bool Translator::run(const syntax::For& statement, const Statement& whole) {
-  Join exit{builder_.names.make({"end_for"}), &begin_compound(whole).after};
+  Join exit{builder_.names.make({"end_for"}), &frame().liveness->of(whole).after};
   const Override conditional(frame().is_conditional, true);
   if (has_dependent_range(statement, targets_of(whole), frame().variables)) {
     run_dependent_map(statement, whole);
@@ -277,7 +299,6 @@ Translator::Obstacle Translator::iterate(const syntax::For& loop, const Statemen
 /// As one loop if it can. Otherwise it unrolls a short one, or sets the first iteration apart.
 bool Translator::iterate_somehow(const syntax::For& loop, const Statement& whole,
                                  const Value& iterable, Join& exit) {
-  constexpr std::int64_t most_unrolled = 32;
   const Sequence items = as_sequence(builder_, iterable);
   const bool is_short = items.count.as_integer().value_or(INT64_MAX) <= most_unrolled;
   const Variables before = frame().variables;

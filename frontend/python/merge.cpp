@@ -164,6 +164,20 @@ void Merge::open(Variables& variables) {
   }
 }
 
+Merge::Types Merge::types() const {
+  Types all;
+  for (const Entry& entry : entries_) {
+    const Slot& slot = entry.value;
+    const bool is_whole_copy =
+        slot.kind == Slot::Kind::Copy && !slot.parts.empty() &&
+        std::ranges::count(slot.parts, Slot::Kind::Empty, &Slot::kind) == std::ssize(slot.parts);
+    if (slot.kind == Slot::Kind::Cell || is_whole_copy) {
+      all.emplace(entry.name, tensor_of(slot.value));
+    }
+  }
+  return all;
+}
+
 std::size_t count_references(const Variables& variables, const Value& value) {
   std::size_t count = 0;
   for (const auto& [name, binding] : variables) {

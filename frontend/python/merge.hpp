@@ -40,6 +40,10 @@ public:
     bool is_loop = false;
   };
 
+  /// For some variables, a number or an array of which only the type, the weakness and the rank
+  /// count.
+  using Types = std::map<std::string, Tensor>;
+
   /// Declares what will hold the named variables.
   Merge(Builder& builder, const std::vector<std::string>& names, const std::vector<Edge>& edges,
         Rules rules);
@@ -53,6 +57,8 @@ public:
   void connect(const Edge& edge);
   /// Sets the variables as they are just after the join. It may emit Lets.
   void open(Variables& variables);
+  /// Of the numbers in cells, and of the arrays that are copied and keep their shapes.
+  Types types() const;
 
 private:
   struct Entry;

@@ -24,15 +24,6 @@ bool is_main_guard(const syntax::Statement& statement) {
   return test.operators == std::vector<std::string>{"=="} && has("__name__") && has("__main__");
 }
 
-/// The `A` of `A[i].real`, else null.
-const Expression* root_name(const Expression* place) {
-  while (place->kind == Kind::Subscript || place->kind == Kind::Attribute ||
-         place->kind == Kind::Keyword) {
-    place = &place->operands.front();
-  }
-  return place->kind == Kind::Name ? place : nullptr;
-}
-
 const syntax::Function* function_of(const Definition& definition) {
   const auto* function = std::get_if<const syntax::Function*>(&definition.kind);
   return function != nullptr ? *function : nullptr;
@@ -123,7 +114,7 @@ void Module::note_changes(const syntax::Statement& statement) {
 
 /// Also marks what the changed name is a view of.
 void Module::note_change(const Expression& place) {
-  for (const Expression* root = root_name(&place); root != nullptr;) {
+  for (const Expression* root = &root_of(place); root != nullptr && root->kind == Kind::Name;) {
     const auto found = definitions_.find(root->text);
     if (found == definitions_.end() || found->second.back().changed_at != 0) {
       return;
@@ -131,7 +122,7 @@ void Module::note_change(const Expression& place) {
     Definition& definition = found->second.back();
     definition.changed_at = place.location.line;
     const auto* constant = std::get_if<Definition::Constant>(&definition.kind);
-    root = constant != nullptr ? root_name(constant->value) : nullptr;
+    root = constant != nullptr ? &root_of(*constant->value) : nullptr;
   }
 }
 

@@ -1,11 +1,14 @@
 // What a file's top level defines. Nothing in it is checked until a kernel uses it.
 #pragma once
 
-#include "frontend/python/usage.hpp"
+#include "ir/syntax/walk.hpp"
 
 #include <map>
 
 namespace weir::frontend {
+
+namespace syntax = ir::syntax;
+using syntax::NameSet;
 
 struct Definition {
   struct Constant {

@@ -131,7 +131,11 @@ Tensor table_of(Builder& builder, const Tuple& tuple) {
     return stack(builder, tuple);
   }
   Tensor table;
-  builder.in_setup([&] { table = stack(builder, tuple); });
+  builder.in_setup([&] {
+    // The code that reads it may belong to a pass over a loop that is abandoned.
+    Draft fill = builder.capture([&] { table = stack(builder, tuple); });
+    builder.emit_on_demand(std::move(fill), {table.element.name()});
+  });
   builder.add_constant(table.element.name());
   return table;
 }

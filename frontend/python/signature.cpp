@@ -76,14 +76,13 @@ host::Returned::Kind kind_of(const Tensor& result) {
   return result.is_weak() ? Kind::PythonScalar : Kind::NumPyScalar;
 }
 
-bool annotation_mentions_any(const syntax::Parameter& parameter, const syntax::Function& function) {
+bool annotation_mentions_any(const syntax::Parameter& parameter, const NameSet& names) {
   NameSet mentioned;
   if (parameter.annotation) {
     add_mentioned(*parameter.annotation, mentioned);
   }
-  return std::ranges::any_of(function.parameters, [&](const syntax::Parameter& other) {
-    return mentioned.contains(other.name);
-  });
+  return std::ranges::any_of(mentioned,
+                             [&](std::string_view name) { return names.contains(name); });
 }
 
 std::optional<ir::Scalar> as_number(const Value& value) {
@@ -162,11 +161,15 @@ std::optional<ir::Parameter> Translator::declare_parameter(const syntax::Paramet
 }
 
 void Translator::declare_parameters(const syntax::Function& function) {
+  NameSet names;
+  for (const syntax::Parameter& parameter : function.parameters) {
+    names.insert(parameter.name);
+  }
   // A shape may name an integer parameter that comes after it.
   std::vector<std::optional<ir::Parameter>> declared(function.parameters.size());
   for (const bool dependent : {false, true}) {
     for (std::size_t i = 0; i < declared.size(); ++i) {
-      if (annotation_mentions_any(function.parameters[i], function) == dependent) {
+      if (annotation_mentions_any(function.parameters[i], names) == dependent) {
         declared[i] = declare_parameter(function.parameters[i]);
       }
     }
@@ -188,6 +191,10 @@ host::Returned Translator::deliver(const Value& result, const std::string& name)
     host::Returned returned{tuple->is_list() ? Kind::List : Kind::Tuple};
     for (const Value& item : tuple->items()) {
       // Only a host can put nested tuples, and their Nones, together again.
+      if (options_.host == nullptr && item.as<Tuple>() != nullptr) {
+        builder_.fail(
+            "only a call from Python can take a tuple inside a tuple; return one flat tuple");
+      }
       if (options_.host == nullptr && item.as<Tensor>() == nullptr) {
         refuse_result(builder_, item);
       }

@@ -40,14 +40,31 @@ bool Translator::execute(const syntax::Suite& suite) {
   return std::ranges::all_of(suite, [&](const Statement& statement) {
     const Override here(builder_.where, statement.location);
     descend();
-    return std::visit([&](const auto& kind) { return this->run(kind, statement); }, statement.kind);
+    return is_compound(statement) ? run_compound(statement) : run_statement(statement);
   });
 }
 
-const Liveness::Facts& Translator::begin_compound(const Statement& statement) {
+bool Translator::run_statement(const Statement& statement) {
+  return std::visit([&](const auto& kind) { return this->run(kind, statement); }, statement.kind);
+}
+
+/// It sees only the live variables that it may use, so its joins copy and merge no others.
+bool Translator::run_compound(const Statement& statement) {
   const Liveness::Facts& facts = frame().liveness->of(statement);
-  keep_live(frame().variables, facts.before);
-  return facts;
+  Variables others = std::exchange(frame().variables, {});
+  for (const std::string_view name : facts.before) {
+    if (const auto found = others.find(name); found != others.end()) {
+      frame().variables.insert(*found);
+    }
+  }
+  for (const std::string_view name : facts.concerned) {
+    others.erase(std::string(name));
+  }
+  const Pushed aside(frame().aside, &others);
+  const bool falls_through = run_statement(statement);
+  others.merge(frame().variables);
+  frame().variables = std::move(others);
+  return falls_through;
 }
 
 Edge Translator::edge_to(const Join& join) {
@@ -160,7 +177,7 @@ bool Translator::run(const syntax::Raise& statement, const Statement& /*whole*/)
 
 /// The arms stand one after another, and each jumps to the end, so a long chain does not nest.
 bool Translator::run(const syntax::If& statement, const Statement& whole) {
-  Join end{builder_.names.make({"end_if"}), &begin_compound(whole).after};
+  Join end{builder_.names.make({"end_if"}), &frame().liveness->of(whole).after};
   const Override conditional(frame().is_conditional, frame().is_conditional);
   return joined(end, [&] {
     for (const syntax::Branch& arm : statement.branches) {

@@ -4,12 +4,16 @@
 #include "frontend/frontend.hpp"
 #include "frontend/library/arguments.hpp"
 #include "frontend/python/captured.hpp"
+#include "frontend/python/liveness.hpp"
 #include "frontend/python/merge.hpp"
 #include "frontend/python/module.hpp"
 
 #include <span>
 
 namespace weir::frontend {
+
+/// A loop or a comprehension with no more iterations than this may be unrolled.
+inline constexpr std::int64_t most_unrolled = 32;
 
 class Translator {
 public:
@@ -57,6 +61,8 @@ private:
     bool is_conditional = false;
     /// Set by a `return` that is the function's only way out, which needs no join.
     std::optional<Value> result{};
+    /// The variables that the branches and loops around the current statement do not concern.
+    std::vector<const Variables*> aside{};
   };
 
   /// What a name that nothing defines stands for.
@@ -77,7 +83,7 @@ private:
   Value read(const std::string& name, const Binding& binding);
   Value global(const std::string& name);
   Value in_library(const std::string& name);
-  Value attribute(Builder& builder, const Value& owner, const std::string& name);
+  Value attribute(const Value& owner, const std::string& name);
   Value closed_constant(const Expression& expression);
   Value constant(const std::string& name, const Definition& definition);
   Value size(const std::string& name);
@@ -147,7 +153,8 @@ private:
   bool run(const syntax::With& statement, const Statement& whole);
   bool run(const syntax::Unsupported& statement, const Statement& whole);
   bool run(const syntax::Refusal& statement, const Statement& whole);
-  const Liveness::Facts& begin_compound(const Statement& statement);
+  bool run_statement(const Statement& statement);
+  bool run_compound(const Statement& statement);
   Edge edge_to(const Join& join);
   Edge edge_with(const Value& result);
   void jump(Join& join, Edge edge);
@@ -201,6 +208,10 @@ private:
   FreeName free_name_ = FreeName::Error;
   /// While a callee's annotations are read, the sizes that they name.
   ir::Substitution* unknowns_ = nullptr;
+  /// The loops before this point, not counting those of abandoned passes.
+  std::size_t loops_begun_ = 0;
+  /// By that number, what each loop carried when the loop around it was last translated.
+  std::map<std::pair<std::size_t, const Statement*>, Merge::Types> carried_types_;
   std::map<const Definition*, Value> constants_;
   std::map<const syntax::Function*, Liveness> liveness_;
   std::map<const Expression*, syntax::Function> lambdas_;

@@ -265,6 +265,14 @@ TEST_CASE("what goes wrong in comparable systems goes right") {
       {"B = 10 * A\n  A[:] = 7\n  A[1:] = B[1:]", {7, 20, 30, 40}},
       {"for i in map[0:2]: A[i] = np.sum(np.array([[1, 2], [3, 4]])[i] ** 2)", {5, 25, 3, 4}},
       {"s = 1\n  for i in map[0:N]: s *= 1 + 1j\n  A[0] = s.real", {-4, 2, 3, 4}},
+      {"k = A[0]\n  for i in range(3):\n    k += 1\n    if i == 1: continue\n    k *= 2\n  A[0] = "
+       "k",
+       {12, 2, 3, 4}},
+      {"x = 5.0\n  for i in map[0:N]:\n    if i < 2:\n      if i: continue\n      else: continue\n "
+       "   else: x = A[i]\n    A[i] = 2 * x",
+       {1, 2, 6, 8}},
+      {"n = N - 1\n  def g(v: float64[n]): v[0] = 7\n  if A[0]: g(A[1:])", {1, 7, 3, 4}},
+      {"np.concatenate((A[2:], A[:2]), out=A)", {3, 4, 1, 2}},
       {"for i in map[0:N]: A[0] = 9", {9, 2, 3, 4}},
       {"m = 1 << 40\n  for v in A.astype(int8): m = min(m, v)\n  A[3] = m", {1, 2, 3, 1}},
   }));
@@ -272,6 +280,35 @@ TEST_CASE("what goes wrong in comparable systems goes right") {
   const auto program =
       parse("def twice(v): v *= 2\n@weir.program\ndef f(A: float64[N]):\n  " + body);
   CHECK(run(program, {{"A", {1, 2, 3, 4}}})["A"] == expected);
+}
+
+TEST_CASE("a table is made once, however often its loop is translated") {
+  const auto program = parse(R"(
+      def f(A: float64[N]):
+          s = 0
+          for i in range(N):
+              u = 0
+              for j in range(N):
+                  u += (1.5, 2.5, 3.5)[j % 3] * A[i]
+              s += u
+          return s)");
+  CHECK(program.constants.size() == 1);
+  CHECK(run(program, {{"A", {1, 2}}}).result() == Numbers{12});
+}
+
+TEST_CASE("each call of a function settles the types of its own loops") {
+  const auto program = parse(R"(
+      def total(v):
+          s = 0
+          for x in v:
+              s += x
+          return s
+      def f(A: float64[N], I: int64[N]):
+          t = 0
+          for i in range(2):
+              t += total(A) + A[total(I)]
+          return t)");
+  CHECK(run(program, {{"A", {0.5, 2}}, {"I", {0, 1}}}).result() == Numbers{9});
 }
 
 } // namespace

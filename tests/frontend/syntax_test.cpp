@@ -163,5 +163,36 @@ TEST_CASE("inlining that explodes is refused") {
       says("exceeds the limit of 200000 operations"));
 }
 
+TEST_CASE("a literal with too many items is refused before they are evaluated") {
+  const std::string items = repeated("1,", ir::limits::operations);
+  CHECK_THROWS_WITH(parse_exactly("def f(): t = (unknown," + items + ")"),
+                    says("exceeds the limit of 200000 operations"));
+}
+
+TEST_CASE("the passes that settle the types in nested loops do not multiply") {
+  const std::string start = GENERATE("0", "np.zeros(1, int8)");
+  constexpr std::size_t depth = 22;
+  std::string source = "def f(A: float32[N]):\n";
+  for (std::size_t level = 0; level < depth; ++level) {
+    source += fmt::format("{0:{1}}s{2} = {3}\n{0:{1}}for i{2} in range(N):\n", "", level + 1, level,
+                          start);
+  }
+  source += fmt::format("{0:{1}}s{2} = A[0]\n", "", depth + 1, depth);
+  for (std::size_t level = depth; level-- > 0;) {
+    source += fmt::format("{0:{1}}s{2} = s{2} + s{3}\n", "", level + 2, level, level + 1);
+  }
+  const Outcome outcome = run(parse_exactly(source + " return s0"), {{"A", {2.5}}});
+  CHECK(outcome.result() == Numbers{2.5});
+  CHECK(outcome.results.front().type == ir::Type::Float32);
+}
+
+TEST_CASE("variables pass by the branches that do not mention them") {
+  const auto program =
+      parse_exactly("def f(A: float64[N]):\n  s = 0\n" +
+                    repeated("  x{0} = A[0] * {0}\n  if x{0} > 9: x{0} = 1\n", 3000) +
+                    repeated("  s += x{0}\n", 3000) + "  return s");
+  CHECK(run(program, {{"A", {1}}}).result() == Numbers{45 + 2990});
+}
+
 } // namespace
 } // namespace weir::test

@@ -1,41 +1,27 @@
-// Which names a piece of source binds, which it reads, and where each is live.
+// Where each of a function's variables is live.
 #pragma once
 
-#include "ir/syntax/ast.hpp"
+#include "ir/syntax/walk.hpp"
 
-#include <functional>
-#include <set>
 #include <unordered_map>
 
 namespace weir::frontend {
 
 namespace syntax = ir::syntax;
+using syntax::NameSet;
 
-/// The names point into the syntax tree.
-using NameSet = std::set<std::string_view>;
-
-/// The suites directly inside the statement, except a function's.
-std::vector<const syntax::Suite*> suites_of(const syntax::Statement& statement);
-std::vector<syntax::Suite*> suites_of(syntax::Statement& statement);
-/// Visits the statement and those inside it, but not those of a nested function.
-void for_each_statement(const syntax::Statement& statement,
-                        const std::function<void(const syntax::Statement&)>& visit);
-/// What the statement itself assigns to, with tuples taken apart.
-std::vector<const syntax::Expression*> targets_of(const syntax::Statement& statement);
-/// What the statement itself evaluates.
-std::vector<const syntax::Expression*> reads_of(const syntax::Statement& statement);
-/// The names that the statement, or one inside it, binds, except a Scope's own.
-void add_bound(const syntax::Statement& statement, NameSet& names);
-void add_mentioned(const syntax::Expression& expression, NameSet& names);
-/// The names that a function reads from outside itself.
-NameSet free_names(const syntax::Function& function);
+/// An `if` or a loop.
+bool is_compound(const syntax::Statement& statement);
 
 /// Only live variables are merged where paths join, which keeps the others private and free to
 /// change their type.
 class Liveness {
 public:
-  /// Of an `if` or a loop.
+  /// Of an `if` or a loop. They leave out most names that only pass through it, so that its cost
+  /// does not grow with the number of variables in its function.
   struct Facts {
+    /// Those that it mentions, and those that may have died since the last `if` or loop began.
+    NameSet concerned{};
     NameSet before{};
     NameSet after{};
     // Of a loop.
@@ -57,6 +43,7 @@ private:
     const NameSet* on_continue;
   };
 
+  void find_concerned(const syntax::Suite& suite);
   NameSet before(const syntax::Suite& suite, NameSet live, const Jumps& jumps);
   NameSet before(const syntax::Statement& statement, NameSet live, const Jumps& jumps);
   NameSet before_branch(const syntax::If& branch, const NameSet& after, const Jumps& jumps);
