@@ -26,11 +26,26 @@ std::vector<T> items_of(const Value& value, std::string_view parameter, std::str
     }
     items.push_back(*item);
   }
+  if (items.empty()) {
+    refuse("`{}` must not be empty", parameter);
+  }
   return items;
 }
 
-std::string_view without_star(std::string_view parameter) {
-  return parameter.substr(parameter.starts_with('*') ? 1 : 0);
+/// Several subjects are written one after another, and not as a tuple.
+std::vector<Atom> as_atoms(const std::vector<Value>& values, std::string_view parameter) {
+  std::vector<Atom> atoms;
+  for (const Value& value : values) {
+    if (std::holds_alternative<std::vector<Atom>>(value)) {
+      refuse("`{}` must be names, without parentheses of their own", parameter);
+    }
+    atoms.push_back(as_tuple(value).front());
+  }
+  return atoms;
+}
+
+std::string keywords_taken(Arguments::Names options) {
+  return options.size() == 0 ? "no keywords" : fmt::format("{}=", fmt::join(options, "=, "));
 }
 
 [[noreturn]] void refuse_unknown(std::string_view kind, std::string_view name,
@@ -74,26 +89,21 @@ std::optional<Local> find_local(const ir::Program& program, std::string_view nam
 
 } // namespace
 
-Arguments::Arguments(const Call& call, std::initializer_list<std::string_view> parameters) {
-  const auto* next = parameters.begin();
-  std::vector<Atom> rest;
-  for (const Value& argument : call.arguments) {
-    if (next == parameters.end()) {
-      refuse("it takes at most {} argument{}", parameters.size(),
-             parameters.size() == 1 ? "" : "s");
+Arguments::Arguments(const Call& call, Names subjects, Names options) {
+  if (!call.arguments.empty() && subjects.size() == 1 && subjects.begin()->starts_with('*')) {
+    const std::string_view all = subjects.begin()->substr(1);
+    values_.emplace(all, as_atoms(call.arguments, all));
+  } else if (call.arguments.size() > subjects.size()) {
+    refuse("it takes {} argument{} by position, and {}", subjects.size(),
+           subjects.size() == 1 ? "" : "s", keywords_taken(options));
+  } else {
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      values_.emplace(std::data(subjects)[i], call.arguments[i]);
     }
-    if (next->starts_with('*')) {
-      std::ranges::copy(as_tuple(argument), std::back_inserter(rest));
-    } else {
-      values_.emplace(*next++, argument);
-    }
-  }
-  if (!rest.empty()) {
-    values_.emplace(without_star(*next), std::move(rest));
   }
   for (const auto& [keyword, argument] : call.keywords) {
-    if (std::ranges::find(parameters, keyword) == parameters.end()) {
-      refuse("it has no argument `{}`; it takes {}", keyword, fmt::join(parameters, ", "));
+    if (std::ranges::find(options, keyword) == options.end()) {
+      refuse("it has no keyword `{}`; it takes {}", keyword, keywords_taken(options));
     }
     if (!values_.emplace(keyword, argument).second) {
       refuse("`{}` is given twice", keyword);
@@ -127,9 +137,6 @@ std::int64_t Arguments::integer(std::string_view parameter) const {
 
 std::vector<std::string> Arguments::names(std::string_view parameter) const {
   std::vector<std::string> given = items_of<std::string>(value(parameter), parameter, "names");
-  if (given.empty()) {
-    refuse("`{}` must not be empty", parameter);
-  }
   std::set<std::string_view> seen;
   for (const std::string& item : given) {
     if (!seen.insert(item).second) {

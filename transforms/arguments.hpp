@@ -14,18 +14,21 @@ template <class... Values>
   throw Refusal(fmt::format(reason, std::forward<Values>(values)...));
 }
 
-/// A call's arguments, bound to parameters as in Python: by position or by keyword.
+/// A call's arguments: its subjects by position, and its options by keyword.
 class Arguments {
 public:
-  /// A parameter spelled "*loops" takes the remaining positional arguments, as the tuple "loops".
-  Arguments(const Call& call, std::initializer_list<std::string_view> parameters);
+  using Names = std::initializer_list<std::string_view>;
+
+  /// A subject spelled "*loops" takes all the positional arguments, as the tuple "loops".
+  Arguments(const Call& call, Names subjects, Names options = {});
 
   bool has(std::string_view parameter) const { return values_.contains(parameter); }
 
-  // Each refuses an argument that is missing or of another type. One item counts as a tuple.
+  // Each refuses an argument that is missing or of another type. One item counts as a tuple, and
+  // no tuple is empty.
   std::string name(std::string_view parameter) const;
   std::int64_t integer(std::string_view parameter) const;
-  /// At least one, and all different.
+  /// All different.
   std::vector<std::string> names(std::string_view parameter) const;
   std::vector<std::int64_t> integers(std::string_view parameter) const;
   /// The position in `options` of the name given.

@@ -13,6 +13,10 @@ using Pins = std::multiset<std::pair<std::string, std::size_t>>;
 
 Pins pins_of(const ir::Program& program) {
   Pins pins;
+  if (!ir::holds<ir::Push>(program.body) && !ir::holds<ir::Consume>(program.body) &&
+      !ir::holds<ir::Atomic>(program.body)) {
+    return pins;
+  }
   std::set<std::string> pinned;
   ir::for_each(program.body, [&](const ir::Node& node) {
     if (node.as<ir::Tasklet>() == nullptr) {
@@ -20,9 +24,6 @@ Pins pins_of(const ir::Program& program) {
                              &ir::Expr::name);
     }
   });
-  if (pinned.empty()) {
-    return pins;
-  }
   ir::for_each(program.body, [&](const ir::Node& node) {
     for (const ir::Expr& target : ir::targets(node)) {
       if (pinned.contains(target.name())) {

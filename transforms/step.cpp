@@ -3,12 +3,10 @@
 #include "ir/dft.hpp"
 #include "ir/gpu_rules.hpp"
 #include "ir/traverse.hpp"
+#include "ir/validate.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/optimiser.hpp"
 #include "transforms/pinned.hpp"
-#include "transforms/steps/dft.hpp"
-#include "transforms/steps/expand.hpp"
-#include "transforms/steps/remove_dead_stores.hpp"
 
 #include <fmt/ranges.h>
 
@@ -94,34 +92,51 @@ std::vector<ir::Node> dft_nodes(const ir::Program& program) {
 /// A step may move a transform, and redirect its ends. As maps it would take quadratic time.
 void require_whole_transforms(const Step& step, const ir::Program& before,
                               const ir::Program& after) {
-  const std::vector<ir::Node> old_nodes = dft_nodes(before);
-  if (old_nodes.empty()) {
+  if (!before.body.census().has_dft) {
     return;
   }
   const std::vector<ir::Node> nodes = dft_nodes(after);
-  const bool may_remove = step.name == derive_dft.name || step.name == expand.name ||
-                          step.name == remove_dead_stores.name;
-  if ((nodes.size() < old_nodes.size() && !may_remove) ||
+  if ((nodes.size() < dft_nodes(before).size() && !step.may_remove_dfts) ||
       !std::ranges::all_of(nodes,
                            [](const ir::Node& node) { return ir::as_dft(node).has_value(); })) {
     refuse("it would take a Dft node apart; first apply Dft to it, or Expand for its plain sums");
   }
 }
 
+/// A step's result must be a graph that could be saved and loaded.
+void require_limits(const ir::Program& before, const ir::Program& after) {
+  const ir::Census census = after.body.census();
+  // One level of source can make several loops, so a program may start out with more.
+  if (census.loop_levels > ir::limits::nesting &&
+      census.loop_levels > before.body.census().loop_levels) {
+    refuse("the nesting of loops would exceed the limit of {}", ir::limits::nesting);
+  }
+  if (census.levels > ir::graph_nesting) {
+    refuse("{}", ir::too_deep_message());
+  }
+  if (ir::operations_in(after) > ir::limits::operations) {
+    refuse("the program would exceed the limit of {} operations", ir::limits::operations);
+  }
+}
+
 } // namespace
+
+Refusal::Refusal(const ir::Location& where, std::string_view call, std::string reason)
+    : InputError(where, fmt::format("{} is refused: {}", call, reason)),
+      reason_(std::move(reason)) {}
 
 ir::Program apply(const ir::Program& program, const Call& call) {
   try {
     const Step& step = step_named(call.step);
     ir::Program result = apply_step(step, program, call);
+    require_limits(program, result);
     require_whole_transforms(step, program, result);
     require_pins_kept(program, result);
     require_gpu_rules(result);
     result.scheduled = true;
     return result;
   } catch (const Refusal& refusal) {
-    throw Refusal(call.location,
-                  fmt::format("{} is refused: {}", to_string(call), refusal.message()));
+    throw Refusal(call.location, to_string(call), refusal.message());
   }
 }
 

@@ -10,6 +10,14 @@ namespace weir::transforms {
 class Refusal : public ir::InputError {
 public:
   using ir::InputError::InputError;
+  /// Says that the call with this text is refused, and why.
+  Refusal(const ir::Location& where, std::string_view call, std::string reason);
+
+  /// The message, without the call that it may start with.
+  const std::string& reason() const { return reason_.empty() ? message() : reason_; }
+
+private:
+  std::string reason_;
 };
 
 /// A name, a number, or a tuple of those.
@@ -34,6 +42,8 @@ struct Step {
   ir::Program (*apply)(const ir::Program& program, const Call& call);
   /// Calls that are worth trying on this program. Some may be refused.
   Schedule (*candidates)(const ir::Program& program);
+  /// Any other step is refused if it leaves fewer Dft nodes than it found.
+  bool may_remove_dfts = false;
 };
 
 /// The one table of steps.

@@ -123,6 +123,8 @@ TEST_CASE("Dft takes a recipe, and its loops are saved and loaded") {
   CHECK(transforms::apply(derived, {{"Auto"}}, {}).schedule.empty());
 
   CHECK_THROWS_WITH(scheduled(program, "Dft(Y, radices=(2, 2))"), says("multiply to 4"));
+  CHECK_THROWS_WITH(scheduled(program, "Dft(Y, lanes=2)"), says("`radices` is missing"));
+  CHECK_THROWS_WITH(scheduled(program, "Dft(Y, radix=8)"), says("it takes radices=, columns="));
   CHECK_THROWS_WITH(scheduled(program, "Dft(H)"), says("no Dft node writes H"));
   CHECK_THROWS_WITH(scheduled(parse("def f(X: float64[N]): return np.fft.fft(X)"), "Dft(result)"),
                     says("give -D N="));

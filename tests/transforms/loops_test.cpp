@@ -1,4 +1,5 @@
 #include "ir/simplify.hpp"
+#include "ir/specialise.hpp"
 #include "ir/traverse.hpp"
 #include "tests/transforms/checks.hpp"
 

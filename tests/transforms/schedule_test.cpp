@@ -1,3 +1,5 @@
+#include "ir/limits.hpp"
+#include "ir/traverse.hpp"
 #include "tests/transforms/checks.hpp"
 #include "transforms/auto/planner.hpp"
 
@@ -31,6 +33,12 @@ TEST_CASE("a refusal has the line, the call and the reason") {
   CHECK_THROWS_WITH(transforms::apply(matmul(), read("Vectorize(j)\n\nUnroll(q)"), {}),
                     says("s.schedule:3:1: error: Unroll(q) is refused: there is no loop named q; "
                          "the program has i, j, k"));
+  try {
+    transforms::apply(matmul(), read("Unroll(i, by=0)").front());
+    FAIL("it applied");
+  } catch (const transforms::Refusal& refusal) {
+    CHECK(refusal.reason() == "`by` must be positive");
+  }
 }
 
 TEST_CASE("wrong arguments are refused") {
@@ -41,9 +49,15 @@ TEST_CASE("wrong arguments are refused") {
           {"Auto(i)", "it takes no arguments"},
           {"Vectorize()", "the argument `loop` is missing"},
           {"Vectorize(4)", "`loop` must be a name"},
-          {"Vectorize(j, 4, 4)", "it takes at most 2 arguments"},
-          {"Vectorize(j, lanes=4)", "it has no argument `lanes`; it takes loop, width"},
-          {"Vectorize(j, 4, width=4)", "`width` is given twice"},
+          {"Vectorize(j, 8)", "it takes 1 argument by position, and width="},
+          {"LocalStorage(A, j)",
+           "it takes 1 argument by position, and at=, order=, storage=, name="},
+          {"Vectorize(j, lanes=4)", "it has no keyword `lanes`; it takes width="},
+          {"Inline(temporary=T)", "it has no keyword `temporary`; it takes no keywords"},
+          {"Vectorize(j, width=4, width=4)", "`width` is given twice"},
+          {"MapInterchange((j, i))", "`loops` must be names, without parentheses"},
+          {"MapInterchange()", "the argument `loops` is missing"},
+          {"Parallelize(i, on=thread, threads=())", "`threads` must not be empty"},
           {"Vectorize(j, width=k)", "`width` must be an integer"},
           {"MapInterchange(i, 2)", "`loops` must be names"},
           {"MapInterchange(i, i)", "i is named twice"},
@@ -54,6 +68,51 @@ TEST_CASE("wrong arguments are refused") {
           {"Layout(A, pad=1)", "A is not a temporary"},
           {"Layout(T, pad=1)", "there is no temporary named T; the program has none"},
       });
+}
+
+TEST_CASE("a schedule cannot pass the limits") {
+  std::string tilings;
+  for (std::size_t count = 0; count < ir::limits::rank; ++count) {
+    tilings += "MapTiling(i=2)\n";
+  }
+  check_refusals(scheduled(matmul(), tilings),
+                 {{"MapTiling(i=2)", "i has been tiled 32 times, which is the limit"}});
+
+  ir::Program deep = matmul();
+  std::vector<ir::Loop> outer;
+  while (outer.size() + 3 < ir::limits::nesting) {
+    outer.push_back({fmt::format("t{}", outer.size()), 0, 1});
+  }
+  deep.body = ir::nest(outer, deep.body, {});
+  check_refusals(deep, {{"MapTiling(k=2)", "the nesting of loops would exceed the limit of 200"}});
+  deep.body = ir::nest({{"one_more", 0, 1}}, deep.body, {});
+  CHECK(loop_named(scheduled(deep, "Unroll(k, by=2)"), "k").schedule.unroll == 2);
+
+  ir::Expr sum = ir::symbol("i");
+  while (sum.operations() <= ir::limits::operations / 2) {
+    sum = sum + sum;
+  }
+  ir::Program large = parse("def f(A: int64[N]): pass");
+  const ir::Node store(ir::Tasklet{{{ir::memlet("A", ir::Type::Int64, {ir::symbol("i")}), sum}}},
+                       {});
+  large.body = ir::nest({{"i", 0, ir::symbol("N")}}, {{store}}, {});
+  check_refusals(large, {{"Specialize(i, i=4)", "would exceed the limit of 200000 operations"}});
+}
+
+TEST_CASE("a step that creates something takes a name for it") {
+  const auto scaled = parse(R"(
+      def f(A: float64[N], B: float64[N, M], C: float64[N, M]):
+          for i, j in map[0:N, 0:M]:
+              B[i, j] += 2 * A[i]
+              C[i, j] += 3 * A[i])");
+  const auto ahead = check_schedule(scaled, "Precompute(j, name=P)");
+  CHECK(loop_names(ahead) == "P_0 P2_0 i j");
+  CHECK(shape_of(ahead, "P").size() == 1);
+  CHECK(loop_names(check_schedule(scaled, "MapFission(i, name=row)")) == "i j row j_2");
+  CHECK(loop_names(check_schedule(scaled, "MapFission(i, name=j_2)")) == "i j j_2 j_3");
+  check_refusals(scaled, {{"Precompute(j, name=B)", "the name B is taken"},
+                          {"MapFission(i, name=j)", "the name j is taken"},
+                          {"MapFission(i, name=(a, b))", "one name for each of the 1 new nests"}});
 }
 
 TEST_CASE("naming a loop of a library node expands it") {

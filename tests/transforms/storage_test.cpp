@@ -1,3 +1,4 @@
+#include "ir/specialise.hpp"
 #include "ir/traverse.hpp"
 #include "tests/transforms/checks.hpp"
 

@@ -34,6 +34,11 @@ TEST_CASE("TimeTiling keeps every dependence, on one axis or two") {
   }
 }
 
+TEST_CASE("TimeTiling names its loops as it is told") {
+  const ir::Program tiled = scheduled(jacobi(), "TimeTiling(t, steps=2, tile=6, name=s)");
+  CHECK(loop_names(tiled) == "s_tile s_phase s_band t B_0 B_1 A_0 A_1");
+}
+
 TEST_CASE("TimeTiling carries boundary conditions and temporaries along") {
   const ir::Program program = parse(R"(
       def relax(P: int64[N, M], T: int64):
@@ -81,6 +86,8 @@ TEST_CASE("TimeTiling with a threshold leaves a grid of few rows to the threads"
 TEST_CASE("TimeTiling refuses what is no stencil") {
   check_refusals(jacobi(), {{"TimeTiling(t, steps=4, tile=13)", "needs a width of 14"},
                             {"TimeTiling(t, steps=0, tile=8)", "must lie between"},
+                            {"TimeTiling(t, steps=2, tile=())", "`tile` must not be empty"},
+                            {"TimeTiling(t, steps=2, tile=8, above=-1)", "must not be negative"},
                             {"TimeTiling(t, steps=1, tile=(8, 8, 8))", "no index on axis 2"},
                             {"TimeTiling(B_0, steps=1, tile=8)", "not an unscheduled range loop"}});
   const auto refusal = [](const std::string& body, const std::string& reason) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/expr.hpp"
+#include "ir/integers.hpp"
 
 namespace weir::transforms::dft {
 
@@ -19,17 +20,13 @@ constexpr std::int64_t floor_div(std::int64_t n, std::int64_t divisor) {
 constexpr std::int64_t mod(std::int64_t n, std::int64_t divisor) {
   return n % divisor;
 }
-constexpr std::int64_t ceil_div(std::int64_t n, std::int64_t divisor) {
-  return (n + divisor - 1) / divisor;
-}
-constexpr std::int64_t round_up(std::int64_t n, std::int64_t multiple) {
-  return ceil_div(n, multiple) * multiple;
-}
+using ir::ceil_div;
+using ir::round_up;
 
 /// The least number whose powers are all the nonzero residues of a prime below 2**31.
 std::int64_t generator(std::int64_t prime);
 
-/// exp(2 pi i k / n), correctly rounded.
+/// exp(2 pi i k / n), computed in long double and then rounded.
 std::complex<double> root(std::int64_t k, std::int64_t n);
 /// The same as a formula of type complex128. It reduces the angle to an octant in integers, so its
 /// error does not grow with k.

@@ -107,8 +107,8 @@ Call to_call(const Value& subject, const Recipe& recipe) {
 }
 
 Recipe recipe_of(const Call& call) {
-  const Arguments given(
-      call, {"subject", "by", "columns", "radices", "lanes", "vectors", "threads", "on"});
+  const Arguments given(call, {"container"},
+                        {"radices", "columns", "by", "lanes", "vectors", "threads", "on"});
   if (given.has("threads") && given.integer("threads") != 1) {
     refuse("`threads` can only be 1; without it, the transform takes as many as there are");
   }

@@ -86,10 +86,21 @@ ir::Program derive_setup(ir::Program program, const ir::Machine& machine) {
   return program;
 }
 
+/// A transform's code is long, so a few dozen can pass the limit on a program's operations.
+void require_within_limit(const ir::Program& program) {
+  try {
+    if (ir::operations_in(program) > ir::limits::operations) {
+      ir::validate(program); // which finds the line
+    }
+  } catch (const ir::InputError& broken) {
+    throw Refusal(broken.where(), broken.message());
+  }
+}
+
 } // namespace
 
 std::vector<ir::Cursor> dft_nodes(const ir::Program& program) {
-  if (!ir::any_node(program.body, ir::is_dft)) {
+  if (!program.body.census().has_dft) {
     return {};
   }
   std::vector<ir::Cursor> nodes = ir::all_nodes(program);
@@ -132,26 +143,8 @@ ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice
   return splice({fusion.place()}, std::move(loops));
 }
 
-void require_within_limit(const ir::Program& program) {
-  std::size_t operations_and_leaves = 0;
-  for (const ir::Block* block : {&program.setup, &program.body}) {
-    ir::for_each(*block, [&](const ir::Node& node) {
-      for (const ir::Expr& expr : ir::expressions(node)) {
-        operations_and_leaves += expr.size();
-      }
-    });
-  }
-  try {
-    if (operations_and_leaves > ir::limits::operations) {
-      ir::validate(program);
-    }
-  } catch (const ir::InputError& broken) {
-    throw Refusal(broken.where(), broken.message());
-  }
-}
-
 ir::Program derive_all(ir::Program program, const ir::Machine& machine) {
-  if (!ir::any_node(program.body, ir::is_dft) && !ir::any_node(program.setup, ir::is_dft)) {
+  if (!program.body.census().has_dft && !program.setup.census().has_dft) {
     return program;
   }
   while (!dft_nodes(program).empty()) {

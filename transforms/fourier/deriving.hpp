@@ -27,9 +27,6 @@ using Choice = std::variant<dft::Recipe, ir::Machine>;
 /// Fuses the node with the work around it, and puts loops in their place.
 ir::Program derive(const ir::Cursor& node, const std::string& stem, const Choice& choice);
 
-/// A transform's code is long, so a few dozen can pass the limit on a program's operations.
-void require_within_limit(const ir::Program& program);
-
 /// Derives every node of the body and of the setup, by the estimated recipes.
 ir::Program derive_all(ir::Program program, const ir::Machine& machine);
 

@@ -42,10 +42,6 @@ std::optional<Expr> after(Outputs& outputs, const Expr& expr, const ir::Context&
   return is_known && result.size() <= largest_formula ? std::optional(result) : std::nullopt;
 }
 
-bool has_pure_indices(const Expr& memlet) {
-  return std::ranges::all_of(memlet.operands(), &Expr::is_pure);
-}
-
 /// The first tasklet of a perfect nest of maps and of branches that have no `else`.
 std::optional<ir::Cursor> first_tasklet(const ir::Cursor& cursor) {
   const ir::Node& node = cursor.node();
@@ -99,7 +95,7 @@ std::optional<Outputs> followed_by(Outputs earlier, std::vector<ir::Write> later
   const ir::Context guarded = context.assuming(guard);
   for (ir::Write& write : later) {
     const std::optional<Expr> value = after(earlier, write.value, guarded);
-    if (!value || !has_pure_indices(write.target)) {
+    if (!value || !ir::has_pure_indices(write.target)) {
       return std::nullopt;
     }
     write.value = *value;

@@ -76,7 +76,7 @@ void retire(ir::Program& program, const std::string& name) {
 Fusion without_unread_outputs(Fusion fusion) {
   for (const Output& output : Outputs(fusion.formulas.outputs)) {
     const std::string& name = output.write.target.name();
-    const auto is_reader = [&](const ir::Cursor& use) { return reads(use.node(), name); };
+    const auto is_reader = [&](const ir::Cursor& use) { return ir::reads(use.node(), name); };
     Formulas rest = fusion.formulas;
     std::erase_if(rest.outputs, [&](const Output& any) { return any.write.target.name() == name; });
     if (!rest.outputs.empty() && is_temporary(fusion.program, name) &&

@@ -5,6 +5,8 @@
 #include "ir/simplify.hpp"
 #include "transforms/arguments.hpp"
 
+#include <algorithm>
+
 namespace weir::transforms {
 namespace {
 
@@ -24,6 +26,13 @@ bool depends_on(const ir::Loop& loop, std::string_view name) {
   return ir::mentions(loop.begin, name) || ir::mentions(loop.end, name);
 }
 
+bool is_rectangular(std::span<const ir::Loop> loops) {
+  return std::ranges::none_of(loops, [&](const ir::Loop& loop) {
+    return std::ranges::any_of(
+        loops, [&](const ir::Loop& other) { return depends_on(loop, other.index); });
+  });
+}
+
 Expr least(const Expr& expr, std::span<const ir::Loop> loops) {
   return known(ir::range_of(expr, loops).least, expr, loops);
 }
@@ -39,10 +48,10 @@ ir::Loop starting_from(ir::Loop loop, const Expr& first) {
 }
 
 ir::Loop tidied(const ir::Context& context, ir::Loop loop) {
-  const std::optional<std::int64_t> most = ir::evident_maximum(ir::trip_count(loop));
+  const std::optional<std::int64_t> most = ir::most_trips(loop);
   loop.begin = ir::simplify(context, loop.begin);
   loop.end = ir::simplify(context, loop.end);
-  if (most && !ir::evident_maximum(ir::trip_count(loop))) {
+  if (most && !ir::most_trips(loop)) {
     loop.end = ir::simplify(ir::minimum(loop.begin + Expr(*most) * loop.step, loop.end));
   }
   return loop;

@@ -9,6 +9,8 @@ namespace weir::transforms {
 
 /// Whether a bound of the loop mentions the name.
 bool depends_on(const ir::Loop& loop, std::string_view name);
+/// Whether no loop's bounds depend on another of them.
+bool is_rectangular(std::span<const ir::Loop> loops);
 
 /// Values that the expression never falls below or exceeds while the loops run, in symbols other
 /// than their indices. The loops come outermost first. Refuses an expression that has none.

@@ -36,8 +36,12 @@ Accesses exposed_reads(const ir::Context& context, std::span<const ir::Node> nod
   Accesses found;
   Accesses stores;
   std::size_t latest = 0; // how many of them the last storing node made; those nearly always do
+  std::map<ir::Expr, std::size_t> last_with_memlet; // failing those, this one nearly always does
   const auto is_covered = [&](std::span<const ir::Access> read) {
+    const auto alike = last_with_memlet.find(read.front().memlet);
     return (latest > 0 && ir::covers(context, std::span(stores).last(latest), read)) ||
+           (alike != last_with_memlet.end() && alike->second < stores.size() - latest &&
+            ir::covers(context, std::span(stores).subspan(alike->second, 1), read)) ||
            (stores.size() > latest && ir::covers(context, stores, read));
   };
   for (const ir::Node& node : nodes) {
@@ -52,6 +56,9 @@ Accesses exposed_reads(const ir::Context& context, std::span<const ir::Node> nod
     }
     const std::size_t before = stores.size();
     std::ranges::copy_if(all, std::back_inserter(stores), is_store);
+    for (std::size_t i = before; i < stores.size(); ++i) {
+      last_with_memlet.insert_or_assign(stores[i].memlet, i);
+    }
     latest = stores.size() > before ? stores.size() - before : latest;
   }
   return found;

@@ -1,23 +1,12 @@
 #include "transforms/loops/nest.hpp"
 
 #include "ir/traverse.hpp"
-#include "ir/validate.hpp"
 #include "transforms/arguments.hpp"
 
 #include <algorithm>
 
 namespace weir::transforms {
 namespace {
-
-std::size_t height(const ir::Node& node) {
-  std::size_t below = 0;
-  for (const ir::Block* block : ir::blocks(node)) {
-    for (const ir::Node& child : block->nodes) {
-      below = std::max(below, height(child));
-    }
-  }
-  return below + 1;
-}
 
 bool is_map_around_one_loop(const ir::Node& node) {
   const auto* loop = node.as<ir::Loop>();
@@ -138,9 +127,6 @@ void demote(ir::Loop& loop, std::string_view dependence) {
 }
 
 ir::Program replace_nest(const ir::Cursor& cursor, const ir::Node& node) {
-  if (cursor.depth() - 1 + height(node) > ir::graph_nesting) {
-    refuse("{}", ir::too_deep_message());
-  }
   const std::optional<ir::Cursor> parent = cursor.parent();
   return cursor.replace(
       {without_stale_joins(node, parent && is_map_around_one_loop(parent->node()))});
@@ -148,6 +134,11 @@ ir::Program replace_nest(const ir::Cursor& cursor, const ir::Node& node) {
 
 ir::Program replace_loop(const ir::Cursor& cursor, ir::Loop loop) {
   return replace_nest(cursor, {std::move(loop), cursor.node().location()});
+}
+
+ir::Program drop_stale_joins(const ir::Cursor& cursor) {
+  const ir::Cursor top = top_level(cursor);
+  return replace_nest(top, top.node());
 }
 
 ir::Program edit_nest(const ir::Cursor& cursor, const std::function<void(ir::Loop&)>& edit) {

@@ -39,9 +39,10 @@ std::vector<ir::Cursor> require_directly_nested(const ir::Program& program,
 void demote(ir::Loop& loop, std::string_view dependence);
 
 /// The program with `node` at the cursor, and `joined` only where it still has a meaning in it.
-/// Refuses to pass the limit on nesting.
 ir::Program replace_nest(const ir::Cursor& cursor, const ir::Node& node);
 ir::Program replace_loop(const ir::Cursor& cursor, ir::Loop loop);
+/// Clears `joined` where it has lost its meaning, in the top-level node that holds the cursor.
+ir::Program drop_stale_joins(const ir::Cursor& cursor);
 /// Passes every loop of the top-level node that holds the cursor through `edit`.
 ir::Program edit_nest(const ir::Cursor& cursor, const std::function<void(ir::Loop&)>& edit);
 

@@ -71,8 +71,7 @@ void tidy_bounds(ir::Context context, const std::vector<const ir::Loop*>& before
     if (loop.begin != before[origin]->begin || loop.end != before[origin]->end) {
       loop = tidied(context, loop);
     }
-    if (loop.schedule.unroll == ir::LoopSchedule::whole &&
-        !ir::evident_maximum(ir::trip_count(loop))) {
+    if (loop.schedule.unroll == ir::LoopSchedule::whole && !ir::most_trips(loop)) {
       refuse("{} is unrolled, and would lose its constant trip count", loop.index);
     }
     context = context.with(ir::fact_of(loop));

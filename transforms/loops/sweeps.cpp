@@ -4,6 +4,7 @@
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/motion/order.hpp"
 #include "transforms/motion/run.hpp"
 
 #include <algorithm>
@@ -34,8 +35,7 @@ ir::Expr index_on(const ir::Access& access, std::size_t axis) {
 
 Sweep sweep_of(const ir::Cursor& statement, const std::string& time, std::size_t axis) {
   const ir::Node& node = statement.node();
-  const std::vector<ir::Access> writes =
-      without_kind(Run{statement}.accesses(), ir::Access::Kind::Read);
+  const std::vector<ir::Access> writes = all_writes({statement});
   if (writes.empty()) {
     refuse("the statement on line {} writes nothing", node.location().line);
   }

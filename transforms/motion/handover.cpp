@@ -23,20 +23,19 @@ bool is_alone(const ir::Cursor& place, std::size_t depth) {
 Handover require_handover(const Lifetime& lifetime, const ir::Cursor& place) {
   const std::string& name = lifetime.name();
   const ir::Cursor nest = lifetime.run.holder(place);
-  const ir::Write* write = sole_write(place.node());
+  const ir::Write* write = ir::sole_write(place.node());
   if (write == nullptr || !is_alone(place, nest.depth())) {
     refuse("the statement that reads {} is not alone in its nest; MapFission can part them", name);
   }
   for (const ir::Cursor& use : lifetime.uses) {
-    if (writes(use.node(), name) && lifetime.run.holder(use).index() >= nest.index()) {
+    if (ir::writes(use.node(), name) && lifetime.run.holder(use).index() >= nest.index()) {
       refuse("{} is written again on line {}", name, use.node().location().line);
     }
   }
   if (may_leave(lifetime.run.nodes())) {
     refuse("a break, continue or return may come while {} is in use", name);
   }
-  const auto is_pure = [](const ir::Expr& index) { return index.is_pure(); };
-  if (!std::ranges::all_of(write->target.operands(), is_pure)) {
+  if (!ir::has_pure_indices(write->target)) {
     refuse("the place in {} depends on data", write->target.name());
   }
   const std::vector<ir::Expr> sources = memlets_of(write->value, name);
@@ -61,11 +60,6 @@ void require_distinct_targets(const Handover& handover) {
     refuse("several elements of {} may go to one of {}", handover.source.name(),
            handover.destination());
   }
-}
-
-const ir::Write* sole_write(const ir::Node& node) {
-  const auto* tasklet = node.as<ir::Tasklet>();
-  return tasklet != nullptr && tasklet->writes.size() == 1 ? tasklet->writes.data() : nullptr;
 }
 
 std::vector<ir::Expr> memlets_of(const ir::Expr& expr, std::string_view container) {

@@ -27,8 +27,6 @@ Handover require_handover(const Lifetime& lifetime, const ir::Cursor& place);
 /// Refuses if two iterations write one element of the destination.
 void require_distinct_targets(const Handover& handover);
 
-/// The tasklet's write, if the node is a tasklet with just one.
-const ir::Write* sole_write(const ir::Node& node);
 /// The different memlets of a container in an expression.
 std::vector<ir::Expr> memlets_of(const ir::Expr& expr, std::string_view container);
 /// The nest with another write in place of each of its tasklets', and no library node around it.

@@ -34,22 +34,8 @@ Lifetime lifetime_of(const ir::Program& program, std::string_view name) {
 
 std::optional<ir::Cursor> first_reader(const Lifetime& lifetime) {
   const auto found = std::ranges::find_if(
-      lifetime.uses, [&](const ir::Cursor& use) { return reads(use.node(), lifetime.name()); });
+      lifetime.uses, [&](const ir::Cursor& use) { return ir::reads(use.node(), lifetime.name()); });
   return found == lifetime.uses.end() ? std::nullopt : std::optional(*found);
-}
-
-bool reads(const ir::Node& node, std::string_view container) {
-  const auto in_expr = [&](const ir::Expr& expr) { return ir::mentions(expr, container); };
-  if (const auto* tasklet = node.as<ir::Tasklet>()) {
-    return std::ranges::any_of(tasklet->writes, [&](const ir::Write& write) {
-      return in_expr(write.value) || std::ranges::any_of(write.target.operands(), in_expr);
-    });
-  }
-  return std::ranges::any_of(ir::expressions(node), in_expr);
-}
-
-bool writes(const ir::Node& node, std::string_view container) {
-  return std::ranges::count(ir::targets(node), container, &ir::Expr::name) != 0;
 }
 
 Schedule for_each_temporary(const ir::Program& program, std::string_view step) {

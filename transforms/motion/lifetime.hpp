@@ -23,11 +23,6 @@ Lifetime lifetime_of(const ir::Program& program, std::string_view name);
 
 std::optional<ir::Cursor> first_reader(const Lifetime& lifetime);
 
-/// Whether the node's own expressions read the container, other than to update it.
-bool reads(const ir::Node& node, std::string_view container);
-/// Whether the node is a tasklet that stores to the container or updates it.
-bool writes(const ir::Node& node, std::string_view container);
-
 /// `step(T)` for each temporary.
 Schedule for_each_temporary(const ir::Program& program, std::string_view step);
 

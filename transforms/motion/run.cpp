@@ -9,25 +9,6 @@
 namespace weir::transforms {
 namespace {
 
-bool uses_itself(const ir::Node& node, std::string_view name) {
-  return std::ranges::any_of(ir::expressions(node),
-                             [&](const ir::Expr& expr) { return ir::mentions(expr, name); });
-}
-
-void collect_uses(const ir::Cursor& cursor, std::string_view name, std::vector<ir::Cursor>& found) {
-  if (uses_itself(cursor.node(), name)) {
-    found.push_back(cursor);
-  }
-  const std::vector<const ir::Block*> inner = ir::blocks(cursor.node());
-  for (std::size_t which = 0; which < inner.size(); ++which) {
-    for (std::size_t index = 0; index < inner[which]->nodes.size(); ++index) {
-      if (ir::mentions(inner[which]->nodes[index], name)) {
-        collect_uses(cursor.child(index, which), name, found);
-      }
-    }
-  }
-}
-
 bool is_idle(const ir::Node& node) {
   if (const auto* tasklet = node.as<ir::Tasklet>()) {
     return tasklet->writes.empty();
@@ -69,7 +50,7 @@ void append_rewritten(const ir::Cursor& cursor, std::string_view name, const Use
   if (const auto* library = rebuilt.as<ir::Library>();
       library != nullptr && !keeps_form(*library)) {
     nodes = library->definition.nodes;
-  } else if (uses_itself(rebuilt, name)) {
+  } else if (ir::uses_itself(rebuilt, name)) {
     nodes = rule(cursor, rebuilt);
   }
   std::ranges::remove_copy_if(nodes, std::back_inserter(output), is_idle);
@@ -110,7 +91,7 @@ std::vector<ir::Cursor> Run::uses(std::string_view name) const {
   std::vector<ir::Cursor> found;
   for (std::size_t index = first.index(); index < first.index() + size; ++index) {
     if (ir::mentions(first.block().nodes[index], name)) {
-      collect_uses(first.sibling(index), name, found);
+      std::ranges::move(ir::find_uses(first.sibling(index), name), std::back_inserter(found));
     }
   }
   return found;

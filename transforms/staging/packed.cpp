@@ -48,10 +48,7 @@ std::vector<ir::Access> packable(const Site& site, const std::vector<ir::Loop>& 
   std::vector<ir::Access> found =
       ir::accesses(innermost.context(), std::span(&innermost.node(), 1), site.original.name);
   std::erase_if(found, [&](const ir::Access& access) {
-    return !std::ranges::all_of(access.memlet.operands(), &Expr::is_pure) ||
-           std::ranges::any_of(unlisted, [&](const std::string& name) {
-             return ir::mentions(access.memlet, name);
-           });
+    return !ir::has_pure_indices(access.memlet) || ir::mentions_any(access.memlet, unlisted);
   });
   if (found.empty()) {
     refuse("no access to {} inside {} varies with just the loops that `order` lists",

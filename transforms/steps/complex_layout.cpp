@@ -1,13 +1,13 @@
 #include "transforms/steps/complex_layout.hpp"
 
+#include "ir/format/view.hpp"
 #include "transforms/arguments.hpp"
 
 namespace weir::transforms {
 namespace {
 
-/// In the order of ir::ComplexLayout.
 std::vector<std::string> layout_names() {
-  return {"interleaved", "planar", "split", "blocked"};
+  return {ir::complex_layout_names.begin(), ir::complex_layout_names.end()};
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {

@@ -25,7 +25,7 @@ std::vector<ir::Cursor> require_producers(const Lifetime& lifetime, const ir::Cu
   std::vector<ir::Cursor> producers;
   for (const ir::Cursor& use : lifetime.uses) {
     const ir::Cursor holder = lifetime.run.holder(use);
-    if (encloses(at, use) && !writes(use.node(), name)) {
+    if (encloses(at, use) && !ir::writes(use.node(), name)) {
       continue;
     }
     if (encloses(holder, at)) {
@@ -99,9 +99,8 @@ std::optional<ir::Node> narrow(const ir::Context& context, const ir::Node& node,
   }
   ir::Loop narrowed = *loop;
   const ir::Expr offset = ir::simplify(index - ir::symbol(loop->index));
-  const auto varies = [&](const std::string& inner) { return ir::mentions(offset, inner); };
   if (loop->step == 1 && loop->schedule.unroll != ir::LoopSchedule::whole &&
-      std::ranges::none_of(ir::declared_names({{node}}), varies)) {
+      !ir::mentions_any(offset, ir::declared_names({{node}}))) {
     narrowed.begin = ir::maximum(loop->begin, wanted.begin - offset);
     narrowed.end = ir::minimum(loop->end, wanted.end - offset);
     return ir::Node(tidied(context, std::move(narrowed)), node.location());
@@ -143,7 +142,7 @@ void require_unchanged_inputs(const std::vector<ir::Cursor>& producers, const ir
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"temporary", "at"});
+  const Arguments arguments(call, {"temporary"}, {"at"});
   const Lifetime lifetime = lifetime_of(program, arguments.name("temporary"));
   const std::string& name = lifetime.name();
   const ir::Cursor at = require_loop(program, arguments.name("at"));

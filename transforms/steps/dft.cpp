@@ -1,6 +1,7 @@
 #include "transforms/steps/dft.hpp"
 
 #include "ir/dft.hpp"
+#include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/fourier/deriving.hpp"
 #include "transforms/motion/lifetime.hpp"
@@ -17,7 +18,7 @@ std::optional<ir::Cursor> find_node(const ir::Program& program, const std::strin
   const auto writes_it = [&](const ir::Cursor& node) { return fourier::target_of(node) == name; };
   const auto feeds_it = [&](const ir::Cursor& node) {
     return std::ranges::any_of(ir::find_uses(program, fourier::target_of(node)),
-                               [&](const ir::Cursor& use) { return writes(use.node(), name); });
+                               [&](const ir::Cursor& use) { return ir::writes(use.node(), name); });
   };
   std::vector<ir::Cursor> nodes = fourier::dft_nodes(program);
   std::ranges::reverse(nodes);
@@ -34,10 +35,8 @@ ir::Program run(const ir::Program& program, const Call& call) {
   if (!node) {
     refuse("no Dft node writes {}", name);
   }
-  ir::Program derived = call.keywords.empty() ? fourier::derive(*node, name, ir::Machine{})
-                                              : fourier::derive(*node, name, dft::recipe_of(call));
-  fourier::require_within_limit(derived);
-  return derived;
+  return call.keywords.empty() ? fourier::derive(*node, name, ir::Machine{})
+                               : fourier::derive(*node, name, dft::recipe_of(call));
 }
 
 Schedule candidates(const ir::Program& program) {
@@ -74,8 +73,11 @@ Schedule likely_dfts(const ir::Program& program, const std::string& name,
   return calls;
 }
 
-const Step derive_dft{"Dft", "Dft(CONTAINER, radices=, columns=, by=, lanes=, vectors=, on=)",
+const Step derive_dft{"Dft",
+                      "Dft(CONTAINER, radices=, columns=, by=, lanes=, vectors=, threads=, on=)",
                       "Makes a fast transform of a Dft node, with the element-wise work around it.",
-                      run, candidates};
+                      run,
+                      candidates,
+                      /*may_remove_dfts=*/true};
 
 } // namespace weir::transforms

@@ -56,8 +56,11 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step expand{"Expand", "Expand(CONTAINER)",
-                  "Replaces the library nodes that write a container by their maps.", run,
-                  candidates};
+const Step expand{"Expand",
+                  "Expand(CONTAINER)",
+                  "Replaces the library nodes that write a container by their maps.",
+                  run,
+                  candidates,
+                  /*may_remove_dfts=*/true};
 
 } // namespace weir::transforms

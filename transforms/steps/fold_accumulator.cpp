@@ -19,7 +19,7 @@ using Kind = ir::Access::Kind;
 /// The program with `s = s + v` and the like spelled as updates.
 ir::Program with_updates(const Lifetime& lifetime) {
   const auto rule = [&](const ir::Cursor&, const ir::Node& node) -> std::vector<ir::Node> {
-    const ir::Write* write = sole_write(node);
+    const ir::Write* write = ir::sole_write(node);
     if (write != nullptr && !write->wcr && write->target.name() == lifetime.name()) {
       if (const std::optional<ir::Write> update = as_update(*write)) {
         return {ir::Node(ir::Tasklet{{*update}}, node.location())};
@@ -40,7 +40,7 @@ ir::Wcr require_accumulation(const Lifetime& lifetime) {
       })) {
     refuse("{} is not accumulated with one operator", name);
   }
-  if (of_kind(accesses, Kind::Read).size() != 1 || !reads(lifetime.uses.back().node(), name)) {
+  if (of_kind(accesses, Kind::Read).size() != 1 || !ir::reads(lifetime.uses.back().node(), name)) {
     refuse("{} is not read just once, after it is complete", name);
   }
   const ir::Context context = lifetime.run.first.context();

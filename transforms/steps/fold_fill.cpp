@@ -7,6 +7,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/motion/run.hpp"
 
 #include <algorithm>
 
@@ -34,18 +35,10 @@ std::optional<Expr> fill_value(const ir::Node& node, const std::string& containe
     return !std::ranges::all_of(tasklet->writes, [&](const ir::Write& write) {
       values.insert(write.value);
       return !write.wcr && write.target.name() == container &&
-             write.value.op() == ir::Op::Constant &&
-             std::ranges::all_of(write.target.operands(), &Expr::is_pure);
+             write.value.op() == ir::Op::Constant && ir::has_pure_indices(write.target);
     });
   });
   return does_more || values.size() != 1 ? std::nullopt : std::optional(*values.begin());
-}
-
-bool holds(const ir::Cursor& outer, ir::Cursor inner) {
-  while (inner.depth() > outer.depth()) {
-    inner = inner.parent().value_or(outer);
-  }
-  return &inner.node() == &outer.node();
 }
 
 std::optional<Pair> pair_from(const ir::Cursor& fill, const std::string& container,
@@ -58,7 +51,7 @@ std::optional<Pair> pair_from(const ir::Cursor& fill, const std::string& contain
     }
     if (ir::mentions(nodes[next], container)) {
       const ir::Cursor nest = fill.sibling(next);
-      const auto is_inside = [&](const ir::Cursor& use) { return holds(nest, use); };
+      const auto is_inside = [&](const ir::Cursor& use) { return encloses(nest, use); };
       if (std::ranges::count_if(uses, is_inside) != 1) {
         break;
       }
@@ -130,8 +123,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const ir::Context context = pair.fill.context();
   const std::vector<ir::Access> updates = ir::accesses(context, {&pair.nest.node(), 1}, container);
   if (!std::ranges::all_of(updates, [](const ir::Access& use) {
-        return use.kind == ir::Access::Kind::Update &&
-               std::ranges::all_of(use.memlet.operands(), &Expr::is_pure);
+        return use.kind == ir::Access::Kind::Update && ir::has_pure_indices(use.memlet);
       })) {
     refuse("the statement after the fill does more than update known elements of {}", container);
   }
@@ -181,9 +173,8 @@ ir::Program run(const ir::Program& program, const Call& call) {
   const ir::Program folded = owner && owner->node().as<ir::Library>() != nullptr
                                  ? owner->replace(std::move(block.nodes))
                                  : pair.fill.replace_block(std::move(block));
-  return repeating.empty()
-             ? folded
-             : edit_nest(require_loop(folded, repeating.front().index), [](ir::Loop&) {});
+  return repeating.empty() ? folded
+                           : drop_stale_joins(require_loop(folded, repeating.front().index));
 }
 
 Schedule candidates(const ir::Program& program) {

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/prove.hpp"
 #include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/independence.hpp"
@@ -37,7 +38,7 @@ Sum require_sum(const ir::Cursor& place, const ir::Cursor& outer) {
   }
   const std::vector<const ir::Loop*> nest = ir::perfect_nest(loop);
   const ir::Block& body = nest.back()->body;
-  const ir::Write* write = body.nodes.size() == 1 ? sole_write(body.nodes[0]) : nullptr;
+  const ir::Write* write = body.nodes.size() == 1 ? ir::sole_write(body.nodes[0]) : nullptr;
   const auto identity = write != nullptr && write->wcr ? write->wcr->identity() : std::nullopt;
   if (!identity || !body.locals.empty() || ir::mentions(write->target, loop.index) ||
       may_fault(*write)) {
@@ -237,7 +238,7 @@ private:
 };
 
 ir::Program run(const ir::Program& original, const Call& call) {
-  const Arguments arguments(call, {"sum", "out_of", "name"});
+  const Arguments arguments(call, {"sum"}, {"out_of", "name"});
   const ir::Program program = with_maps(original, {arguments.name("sum")});
   Sum sum = require_sum(require_loop(program, arguments.name("sum")),
                         require_loop(program, arguments.name("out_of")));

@@ -75,7 +75,7 @@ ir::Expr value_from(const Store& store, const ir::Cursor& producer, const ir::Ac
 
 ir::Expr value_of(const ir::Access& read, const ir::Cursor& place,
                   const std::vector<Store>& stores) {
-  if (!std::ranges::all_of(read.memlet.operands(), &ir::Expr::is_pure)) {
+  if (!ir::has_pure_indices(read.memlet)) {
     refuse("an index of {} depends on data", read.container());
   }
   for (const Store& store : std::views::reverse(stores)) {
@@ -127,7 +127,7 @@ ir::Expr with_values(const ir::Expr& expr, const Values& values) {
 
 ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::string& name,
                      const std::vector<Store>& stores) {
-  if (!reads(node, name)) {
+  if (!ir::reads(node, name)) {
     return node;
   }
   const Values values = values_at(place, name, stores);
@@ -138,7 +138,7 @@ ir::Node with_values(const ir::Node& node, const ir::Cursor& place, const std::s
 std::vector<Store> stores_of(const Lifetime& lifetime) {
   std::vector<Store> stores;
   for (const ir::Cursor& use : lifetime.uses) {
-    if (!writes(use.node(), lifetime.name())) {
+    if (!ir::writes(use.node(), lifetime.name())) {
       continue;
     }
     const Values old = values_at(use, lifetime.name(), stores);
@@ -170,7 +170,7 @@ std::optional<std::string> private_input(const Lifetime& lifetime,
 /// A loop that counts what passes a test, and another that collects it, must see the same values.
 void require_consistent_tests(const Lifetime& lifetime, const std::vector<Store>& stores) {
   const auto only_reads = [&](const ir::Cursor& use) {
-    return !writes(use.node(), lifetime.name());
+    return !ir::writes(use.node(), lifetime.name());
   };
   const auto branches = [](const ir::Cursor& use) { return use.node().as<ir::If>() != nullptr; };
   if (std::ranges::any_of(lifetime.uses, branches) &&

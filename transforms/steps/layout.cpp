@@ -22,7 +22,7 @@ std::vector<int> read_order(const Arguments& arguments, const ir::Container& con
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"temporary", "order", "pad"});
+  const Arguments arguments(call, {"temporary"}, {"order", "pad"});
   Local local = require_local(program, arguments.name("temporary"));
   ir::Layout& chosen = local.container.layout;
   if (local.container.shape.empty()) {

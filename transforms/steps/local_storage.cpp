@@ -158,7 +158,7 @@ ir::Loop with_buffer(const ir::Cursor& at, std::span<const ir::Node> replaced,
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"container", "at", "order", "storage", "name"});
+  const Arguments arguments(call, {"container"}, {"at", "order", "storage", "name"});
   const ir::Container original = require_container(program, arguments.name("container"));
   const ir::Cursor at = require_loop(program, arguments.name("at"));
   const ir::Loop& loop = loop_at(at);

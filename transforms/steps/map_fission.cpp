@@ -130,10 +130,30 @@ ir::Block split(const ir::Context& context, const ir::Node& node, FreshNames& na
   return result;
 }
 
+/// Gives the outermost loops of the nests after the first these names.
+ir::Block with_names(const ir::Block& nests, const std::vector<std::string>& chosen) {
+  if (chosen.size() + 1 != nests.nodes.size()) {
+    refuse("`name` needs one name for each of the {} new nests", nests.nodes.size() - 1);
+  }
+  std::map<std::string, std::string, std::less<>> names;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    names.emplace(nests.nodes[i + 1].as<ir::Loop>()->index, chosen[i]);
+  }
+  return ir::rename(nests, names);
+}
+
 ir::Program run(const ir::Program& program, const Call& call) {
-  const ir::Cursor loop = require_loop(program, Arguments(call, {"loop"}).name("loop"));
+  const Arguments arguments(call, {"loop"}, {"name"});
+  const ir::Cursor loop = require_loop(program, arguments.name("loop"));
   FreshNames names(program);
-  return splice({loop}, split(loop.context(), loop.node(), names));
+  std::vector<std::string> chosen;
+  if (arguments.has("name")) {
+    for (const std::string& name : arguments.names("name")) {
+      chosen.push_back(names.take(require_free(program, name)));
+    }
+  }
+  ir::Block nests = split(loop.context(), loop.node(), names);
+  return splice({loop}, chosen.empty() ? std::move(nests) : with_names(nests, chosen));
 }
 
 Schedule candidates(const ir::Program& program) {
@@ -149,7 +169,7 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step map_fission{"MapFission", "MapFission(LOOP)",
+const Step map_fission{"MapFission", "MapFission(LOOP, name=)",
                        "Makes one nest for each statement of a loop's body.", run, candidates};
 
 } // namespace weir::transforms

@@ -38,22 +38,11 @@ std::vector<std::size_t> permutation(const std::vector<const ir::Loop*>& nest,
   return origins;
 }
 
-void split(ir::Op op, const Expr& expr, std::vector<Expr>& operands) {
-  if (expr.op() == op) {
-    split(op, expr[0], operands);
-    split(op, expr[1], operands);
-  } else {
-    operands.push_back(expr);
-  }
-}
-
 /// Expressions that are all at least 0 just where the index lies between the loop's bounds.
 std::vector<Expr> constraints(const ir::Loop& loop) {
   const Expr index = ir::symbol(loop.index);
-  std::vector<Expr> lower;
-  std::vector<Expr> upper;
-  split(ir::Op::Max, loop.begin, lower);
-  split(ir::Op::Min, loop.end, upper);
+  const std::vector<Expr> lower = ir::operands_of(ir::Op::Max, loop.begin);
+  const std::vector<Expr> upper = ir::operands_of(ir::Op::Min, loop.end);
   std::vector<Expr> all;
   std::ranges::transform(lower, std::back_inserter(all), [&](const Expr& b) { return index - b; });
   std::ranges::transform(upper, std::back_inserter(all),

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/footprint.hpp"
 #include "ir/analysis/prove.hpp"
+#include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/update.hpp"
 #include "transforms/motion/handover.hpp"
@@ -21,7 +22,7 @@ using Kind = ir::Access::Kind;
 constexpr int longest_chain = 16;
 
 std::optional<ir::Write> update_of(const ir::Node& node) {
-  const ir::Write* write = sole_write(node);
+  const ir::Write* write = ir::sole_write(node);
   if (write == nullptr) {
     return std::nullopt;
   }
@@ -36,7 +37,7 @@ void require_stored_once(const Lifetime& lifetime) {
     refuse("nothing reduces {}", name);
   }
   for (const ir::Cursor& use : lifetime.uses) {
-    if (writes(use.node(), name) &&
+    if (ir::writes(use.node(), name) &&
         lifetime.run.holder(use).index() >= lifetime.run.holder(*reader).index()) {
       refuse("{} is read on line {} before it is complete", name, reader->node().location().line);
     }
@@ -220,7 +221,7 @@ bool starts_reduction(const Lifetime& lifetime, const ir::Write& store) {
 /// A reader that only stores may start a reduction that has no identity, from its first term. Or it
 /// may compute another temporary, which is then the first half of a term.
 ir::Program fuse_through(const Lifetime& lifetime, const ir::Cursor& reader, int chain) {
-  const ir::Write* write = sole_write(reader.node());
+  const ir::Write* write = ir::sole_write(reader.node());
   if (write != nullptr && starts_reduction(lifetime, *write)) {
     return inline_into_first_reader(reader.program(), lifetime.name());
   }

@@ -1,6 +1,7 @@
 #include "transforms/steps/map_tiling.hpp"
 
 #include "ir/analysis/prove.hpp"
+#include "ir/limits.hpp"
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
@@ -24,7 +25,10 @@ struct Tile {
 
 std::string tile_name(const ir::Program& program, const std::string& loop) {
   std::string name = loop + "_tile";
-  for (int count = 2; ir::declares(program, name); ++count) {
+  for (std::size_t count = 2; ir::declares(program, name); ++count) {
+    if (count > ir::limits::rank) {
+      refuse("{} has been tiled {} times, which is the limit", loop, ir::limits::rank);
+    }
     name = fmt::format("{}_tile{}", loop, count);
   }
   return name;
@@ -64,7 +68,7 @@ std::vector<Tile> read_tiles(const ir::Program& program, const Call& call) {
   if (tiles.empty() || !call.arguments.empty()) {
     refuse("it takes loops with their tile sizes, as in MapTiling(i=4, j=16)");
   }
-  name_tiles(program, Arguments(naming, {"name"}), tiles);
+  name_tiles(program, Arguments(naming, {}, {"name"}), tiles);
   return tiles;
 }
 

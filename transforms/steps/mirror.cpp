@@ -3,6 +3,7 @@
 #include "ir/analysis/footprint.hpp"
 #include "ir/analysis/prove.hpp"
 #include "ir/simplify.hpp"
+#include "ir/traverse.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
@@ -62,7 +63,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
     refuse("{} and {} may have different ranges", row.index, column.index);
   }
   const ir::Block& body = nest.back()->body;
-  const ir::Write* write = body.nodes.size() == 1 ? sole_write(body.nodes[0]) : nullptr;
+  const ir::Write* write = body.nodes.size() == 1 ? ir::sole_write(body.nodes[0]) : nullptr;
   const Expr i = ir::symbol(row.index);
   const Expr j = ir::symbol(column.index);
   if (write == nullptr || !write->wcr || !body.locals.empty() || may_fault(*write) ||

@@ -73,7 +73,7 @@ void clear_the_way(Places& places, const std::vector<ir::Cursor>& loops, Placeme
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"*loops", "on", "threads"});
+  const Arguments arguments(call, {"*loops"}, {"on", "threads"});
   const std::vector<std::string> names = arguments.names("loops");
   const Placement level = read_level(arguments);
   const std::vector<std::int64_t> threads = read_threads(arguments, level, names.size());

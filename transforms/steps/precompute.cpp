@@ -7,6 +7,8 @@
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/motion/faults.hpp"
+#include "transforms/motion/run.hpp"
 
 #include <algorithm>
 
@@ -15,16 +17,21 @@ namespace {
 
 using ir::Expr;
 
+std::vector<ir::Loop> loops_of_nest(const ir::Loop& outermost) {
+  std::vector<ir::Loop> loops;
+  for (const ir::Loop* loop : ir::perfect_nest(outermost)) {
+    loops.push_back(*loop);
+  }
+  return loops;
+}
+
+bool is_box(const ir::Loop& outermost) {
+  const std::vector<ir::Loop> loops = loops_of_nest(outermost);
+  return std::ranges::all_of(loops, &ir::Loop::is_map) && is_rectangular(loops);
+}
+
 /// The outermost loop of the rectangular, perfect nest of maps that holds this one.
 ir::Cursor nest_around(ir::Cursor cursor) {
-  const auto is_box = [](const ir::Loop& outermost) {
-    const std::vector<const ir::Loop*> loops = ir::perfect_nest(outermost);
-    return std::ranges::all_of(loops, [&](const ir::Loop* outer) {
-      return outer->is_map && std::ranges::none_of(loops, [&](const ir::Loop* inner) {
-               return depends_on(*inner, outer->index);
-             });
-    });
-  };
   if (!is_box(loop_at(cursor))) {
     refuse("{} and the loops directly in it are not maps over a box", loop_at(cursor).index);
   }
@@ -46,10 +53,18 @@ bool tests_indices(const Expr& condition) {
   return found;
 }
 
+/// Whether it only fetches, converts or rearranges numbers.
+bool is_free(ir::Op op) {
+  return !ir::is_ufunc(op) || op == ir::Op::Neg || op == ir::Op::Complex || op == ir::Op::Conj ||
+         ir::is_complex_part(op);
+}
+
 class Hoister {
 public:
-  Hoister(const ir::Cursor& nest, std::string loop)
-      : nest_(nest), loops_(ir::perfect_nest(loop_at(nest))), changing_({std::move(loop)}) {
+  /// Without a `name`, each temporary is named after an array that its value reads.
+  Hoister(const ir::Cursor& nest, std::string loop, std::optional<std::string> name)
+      : nest_(nest), loops_(ir::perfect_nest(loop_at(nest))), changing_({std::move(loop)}),
+        name_(std::move(name)) {
     std::ranges::copy(ir::written_containers(loop_at(nest).body), std::back_inserter(changing_));
     std::ranges::copy(ir::declared_names(loops_.back()->body), std::back_inserter(changing_));
   }
@@ -68,38 +83,23 @@ public:
     if (ahead_.nodes.empty() || ir::escapes(body)) {
       refuse("the nest computes no value that stays the same throughout {}", changing_.front());
     }
-    std::vector<ir::Loop> loops;
-    std::ranges::transform(loops_, std::back_inserter(loops),
-                           [](const ir::Loop* loop) { return *loop; });
-    ahead_.nodes.push_back(ir::nest(std::move(loops), std::move(body), where()).nodes.front());
-
-    ir::Block block = nest_.block();
-    const auto place =
-        block.nodes.erase(block.nodes.begin() + static_cast<std::ptrdiff_t>(nest_.index()));
-    block.nodes.insert(place, ahead_.nodes.begin(), ahead_.nodes.end());
-    block.locals.insert(block.locals.end(), ahead_.locals.begin(), ahead_.locals.end());
-    return nest_.replace_block(std::move(block));
+    append(ahead_, ir::nest(loops_of_nest(loop_at(nest_)), std::move(body), where()));
+    return splice({nest_}, std::move(ahead_));
   }
 
 private:
   const ir::Location& where() const { return nest_.node().location(); }
 
   bool is_worth_keeping(const Expr& value) const {
-    bool is_checked = false;
-    ir::for_each(
-        value, [&](const Expr& part) { is_checked = is_checked || part.op() == ir::Op::Checked; });
     const auto varies = [&](const ir::Loop* loop) { return ir::mentions(value, loop->index); };
-    const auto changes = [&](const std::string& name) { return ir::mentions(value, name); };
-    const bool is_free = value.op() <= ir::Op::Cast || value.op() == ir::Op::Neg ||
-                         (value.op() >= ir::Op::Complex && value.op() <= ir::Op::Conj);
     const bool does_work =
-        !is_free || (value.op() != ir::Op::Memlet &&
-                     std::ranges::any_of(value.operands(), [&](const Expr& operand) {
-                       return is_worth_keeping(operand);
-                     }));
+        !is_free(value.op()) || (value.op() != ir::Op::Memlet &&
+                                 std::ranges::any_of(value.operands(), [&](const Expr& operand) {
+                                   return is_worth_keeping(operand);
+                                 }));
     const auto rank = static_cast<std::size_t>(std::ranges::count_if(loops_, varies));
-    return does_work && !is_checked && rank > 0 && rank <= ir::limits::rank &&
-           std::ranges::none_of(changing_, changes);
+    return does_work && !may_fault(value) && rank > 0 && rank <= ir::limits::rank &&
+           !ir::mentions_any(value, changing_);
   }
 
   Expr replace(const Expr& value) {
@@ -113,9 +113,9 @@ private:
     if (chooses && tests_indices(value[0])) {
       return value;
     }
+    const bool computes = ir::is_ufunc(value.op()) || value.op() == ir::Op::Cast;
     std::vector<Expr> operands = value.operands();
-    for (std::size_t i = 0; value.op() >= ir::Op::Cast && i < (chooses ? 1 : operands.size());
-         ++i) {
+    for (std::size_t i = 0; computes && i < (chooses ? 1 : operands.size()); ++i) {
       operands[i] = replace(operands[i]);
     }
     return value.with_operands(std::move(operands));
@@ -147,7 +147,8 @@ private:
     ir::for_each(value, [&](const Expr& part) {
       array = !array && part.op() == ir::Op::Memlet && !part.operands().empty() ? part : array;
     });
-    ir::Container table{.name = new_name(array ? array->name() + "_ahead" : "ahead"),
+    ir::Container table{.name =
+                            new_name(name_.value_or(array ? array->name() + "_ahead" : "ahead")),
                         .type = value.type(),
                         .location = where()};
     std::vector<Expr> indices;
@@ -186,14 +187,20 @@ private:
   std::vector<const ir::Loop*> loops_;
   /// The loop's index, then all else that a value must not mention.
   std::vector<std::string> changing_;
+  std::optional<std::string> name_;
   std::map<Expr, Expr> kept_;
   std::set<std::string> names_;
   ir::Block ahead_;
 };
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const std::string loop = Arguments(call, {"loop"}).name("loop");
-  return Hoister(nest_around(require_loop(program, loop)), loop).run();
+  const Arguments arguments(call, {"loop"}, {"name"});
+  const std::string loop = arguments.name("loop");
+  std::optional<std::string> name;
+  if (arguments.has("name")) {
+    name = require_free(program, arguments.name("name"));
+  }
+  return Hoister(nest_around(require_loop(program, loop)), loop, std::move(name)).run();
 }
 
 Schedule candidates(const ir::Program& program) {
@@ -202,7 +209,7 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step precompute{"Precompute", "Precompute(LOOP)",
+const Step precompute{"Precompute", "Precompute(LOOP, name=)",
                       "Computes ahead the values of a nest that do not vary with this loop.", run,
                       candidates};
 

@@ -5,6 +5,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/motion/run.hpp"
 
 namespace weir::transforms {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 std::vector<ir::Cursor> scopes_between(const Local& local, const ir::Cursor& at) {
   std::vector<ir::Cursor> scopes;
   for (auto scope = local.scope.parent(); scope; scope = scope->parent()) {
-    if (&scope->node() == &at.node()) {
+    if (same_node(*scope, at)) {
       if (scopes.empty()) {
         refuse("{} is declared in {} already", local.container.name, loop_at(at).index);
       }
@@ -44,7 +45,7 @@ ir::Expr widest(ir::Expr extent, const Local& local, const std::vector<ir::Curso
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"temporary", "at"});
+  const Arguments arguments(call, {"temporary"}, {"at"});
   const Local local = require_local(program, arguments.name("temporary"));
   const ir::Cursor at = require_loop(program, arguments.name("at"));
   const std::vector<ir::Cursor> scopes = scopes_between(local, at);

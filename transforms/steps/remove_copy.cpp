@@ -15,7 +15,7 @@ using Kind = ir::Access::Kind;
 
 /// Whether the last use stores a function of the temporary that could be applied in place.
 bool ends_in_a_function(const Lifetime& lifetime) {
-  const ir::Write* write = sole_write(lifetime.uses.back().node());
+  const ir::Write* write = ir::sole_write(lifetime.uses.back().node());
   return write != nullptr && !write->wcr && write->target.type() == lifetime.container.type &&
          write->target.name() != lifetime.name() && ir::mentions(write->value, lifetime.name()) &&
          !ir::mentions(write->value, write->target.name());
@@ -23,7 +23,7 @@ bool ends_in_a_function(const Lifetime& lifetime) {
 
 ir::Cursor require_copy(const Lifetime& lifetime) {
   const auto copy = std::ranges::find_if(lifetime.uses, [&](const ir::Cursor& use) {
-    const ir::Write* write = sole_write(use.node());
+    const ir::Write* write = ir::sole_write(use.node());
     return write != nullptr && !write->wcr && write->value.op() == ir::Op::Memlet &&
            write->value.name() == lifetime.name() && write->target.name() != lifetime.name();
   });

@@ -91,7 +91,7 @@ ir::Program run(const ir::Program& program, const Call& call) {
     return splice({*scope, 0}, {}, name);
   }
   const bool is_unread = scope && std::ranges::none_of(uses, [&](const ir::Cursor& use) {
-                           return reads(use.node(), name);
+                           return ir::reads(use.node(), name);
                          });
   bool changed = false;
   const auto rule = [&](const ir::Cursor& use, const ir::Node& node) {
@@ -127,8 +127,11 @@ Schedule candidates(const ir::Program& program) {
 } // namespace
 
 const Step remove_dead_stores{
-    "RemoveDeadStores", "RemoveDeadStores(CONTAINER)",
-    "Drops the writes to a container that nothing reads, and a temporary that is left unused.", run,
-    candidates};
+    "RemoveDeadStores",
+    "RemoveDeadStores(CONTAINER)",
+    "Drops the writes to a container that nothing reads, and a temporary that is left unused.",
+    run,
+    candidates,
+    /*may_remove_dfts=*/true};
 
 } // namespace weir::transforms

@@ -27,8 +27,7 @@ bool is_fixed(const std::vector<ir::Access>& accesses, std::size_t dimension,
          std::ranges::all_of(
              accesses,
              [&](const ir::Access& access) { return access.memlet[dimension] == index; }) &&
-         std::ranges::none_of(inner_names,
-                              [&](const std::string& name) { return ir::mentions(index, name); });
+         !ir::mentions_any(index, inner_names);
 }
 
 /// The dimensions that stay, each cut down where a constant bounds the part in use.

@@ -6,6 +6,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/loops/nest.hpp"
 #include "transforms/motion/names.hpp"
+#include "transforms/motion/run.hpp"
 
 #include <algorithm>
 
@@ -58,10 +59,8 @@ ir::Program run(const ir::Program& program, const Call& call) {
   if (const auto parent = first.parent(); parent && parent->node().as<ir::Library>() != nullptr) {
     refuse("{} belongs to a library node; expand that first", loop_at(first).index);
   }
-  ir::Block block = first.block();
-  const auto begin = block.nodes.begin() + static_cast<std::ptrdiff_t>(first.index());
-  const auto end = block.nodes.begin() + static_cast<std::ptrdiff_t>(nests.back().index() + 1);
-  const ir::Block special{.nodes = {begin, end}};
+  const Run span = Run::between(first, nests.back());
+  const ir::Block special{.nodes = {span.nodes().begin(), span.nodes().end()}};
   if (ir::any_node(special,
                    [](const ir::Node& node) {
                      return node.as<ir::Loop>() != nullptr &&
@@ -78,10 +77,8 @@ ir::Program run(const ir::Program& program, const Call& call) {
   }
   const ir::Node versions(ir::If{are_short, special, FreshNames(program).copy(special)},
                           first.node().location());
-  *begin = versions;
-  block.nodes.erase(begin + 1, end);
-  const ir::Program result = first.replace_block(std::move(block));
-  return edit_nest(require_loop(result, loop_at(first).index), [](ir::Loop&) {});
+  const ir::Program result = splice(span, {{versions}});
+  return drop_stale_joins(require_loop(result, loop_at(first).index));
 }
 
 Schedule candidates(const ir::Program& program) {
@@ -90,7 +87,7 @@ Schedule candidates(const ir::Program& program) {
   for (const ir::Cursor& cursor : all_loops(program)) {
     const ir::Loop& loop = loop_at(cursor);
     const ir::Loop* inner = ir::sole_loop(loop.body);
-    if (inner != nullptr && !loop.joined && !ir::evident_maximum(ir::trip_count(*inner))) {
+    if (inner != nullptr && !loop.joined && !ir::most_trips(*inner)) {
       calls.push_back({"Specialize", {loop.index}, {{inner->index, limit}}});
     }
   }

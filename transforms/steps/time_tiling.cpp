@@ -9,6 +9,7 @@
 #include "transforms/loops/sweeps.hpp"
 #include "transforms/motion/faults.hpp"
 #include "transforms/motion/names.hpp"
+#include "transforms/motion/order.hpp"
 #include "transforms/motion/run.hpp"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ Extent hull(const std::optional<Extent>& a, const Extent& b) {
 /// The positions at which a statement can write anything without leaving its arrays.
 Extent room_for(const ir::Cursor& statement, const Expr& position, std::size_t axis) {
   std::optional<Extent> room;
-  for (const ir::Access& write : without_kind(Run{statement}.accesses(), ir::Access::Kind::Read)) {
+  for (const ir::Access& write : all_writes({statement})) {
     const Expr first = ir::simplify(position - write.memlet[axis]);
     room = hull(room, {first, first + write.context.container(write.container()).shape[axis]});
   }
@@ -81,8 +82,7 @@ Extent extent_of(const ir::Cursor& statement, const Expr& position, std::size_t 
 }
 
 Bands bands_of(const ir::Cursor& time, std::size_t axis, std::int64_t width, std::int64_t steps,
-               FreshNames& names) {
-  const std::string& index = loop_at(time).index;
+               const std::string& stem, FreshNames& names) {
   Sweeps sweeps = require_sweeps(time, axis);
   const std::int64_t spread = (steps - 1) * sweeps.reach + sweeps.statements.back().lag;
   if (width < 2 * spread) {
@@ -95,8 +95,8 @@ Bands bands_of(const ir::Cursor& time, std::size_t axis, std::int64_t width, std
   }
   const auto [first, end] = all.value();
   return {std::move(sweeps),
-          {.index = names.take(index + "_phase"), .begin = 0, .end = 2},
-          {.index = names.take(index + "_band"),
+          {.index = names.take(stem + "_phase"), .begin = 0, .end = 2},
+          {.index = names.take(stem + "_band"),
            .begin = ir::simplify(time.context(), first - spread),
            .end = ir::simplify(time.context(), end),
            .step = width,
@@ -192,8 +192,19 @@ ir::Program with_copies_expanded(const ir::Cursor& time) {
   return replace_loop(time, std::move(loop));
 }
 
+/// What the names of the new loops start with.
+std::string read_stem(const ir::Program& program, const Arguments& arguments) {
+  if (!arguments.has("name")) {
+    return arguments.name("loop");
+  }
+  for (const char* suffix : {"_tile", "_phase", "_band"}) {
+    require_free(program, arguments.name("name") + suffix);
+  }
+  return arguments.name("name");
+}
+
 ir::Program run(const ir::Program& original, const Call& call) {
-  const Arguments arguments(call, {"loop", "steps", "tile", "above"});
+  const Arguments arguments(call, {"loop"}, {"steps", "tile", "above", "name"});
   const ir::Program program = with_copies_expanded(require_loop(original, arguments.name("loop")));
   const ir::Cursor time = require_loop(program, arguments.name("loop"));
   const std::int64_t steps = arguments.integer("steps");
@@ -202,15 +213,19 @@ ir::Program run(const ir::Program& original, const Call& call) {
       std::max(steps, std::ranges::max(widths)) > largest_argument) {
     refuse("`steps` and `tile` must lie between 1 and {}", largest_argument);
   }
+  if (arguments.has("above") && arguments.integer("above") < 0) {
+    refuse("`above` must not be negative");
+  }
   require_time_loop(time);
 
+  const std::string stem = read_stem(program, arguments);
   FreshNames names(program);
   ir::Loop inner = loop_at(time);
-  std::vector<ir::Loop> loops{{names.take(inner.index + "_tile"), inner.begin, inner.end, steps}};
+  std::vector<ir::Loop> loops{{names.take(stem + "_tile"), inner.begin, inner.end, steps}};
   std::vector<Bands> axes;
   axes.reserve(widths.size());
   for (const std::int64_t width : widths) {
-    axes.push_back(bands_of(time, axes.size(), width, steps, names));
+    axes.push_back(bands_of(time, axes.size(), width, steps, stem, names));
   }
   std::ranges::transform(axes, std::back_inserter(loops), &Bands::phases);
   std::ranges::transform(axes, std::back_inserter(loops), &Bands::bands);
@@ -262,7 +277,7 @@ Schedule candidates(const ir::Program& program) {
 
 } // namespace
 
-const Step time_tiling{"TimeTiling", "TimeTiling(LOOP, steps=, tile=, above=)",
+const Step time_tiling{"TimeTiling", "TimeTiling(LOOP, steps=, tile=, above=, name=)",
                        "Takes each band of a grid through several steps of a time loop in turn.",
                        run, candidates};
 

@@ -13,10 +13,6 @@ namespace {
 
 constexpr auto too_many = static_cast<std::int64_t>(ir::limits::operations) + 1;
 
-std::optional<std::int64_t> most_trips(const ir::Loop& loop) {
-  return ir::evident_maximum(ir::trip_count(loop));
-}
-
 int read_factor(const Arguments& arguments, const ir::Loop& loop) {
   if (arguments.has("by")) {
     const std::int64_t factor = arguments.integer("by");
@@ -25,7 +21,7 @@ int read_factor(const Arguments& arguments, const ir::Loop& loop) {
     }
     return static_cast<int>(std::min(factor, too_many));
   }
-  if (!most_trips(loop)) {
+  if (!ir::most_trips(loop)) {
     refuse("{} runs {} times, which has no constant maximum; give `by`, or tile it first",
            loop.index, ir::to_string(ir::trip_count(loop)));
   }
@@ -33,7 +29,7 @@ int read_factor(const Arguments& arguments, const ir::Loop& loop) {
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"loop", "by"});
+  const Arguments arguments(call, {"loop"}, {"by"});
   const ir::Cursor cursor = require_loop(program, arguments.name("loop"));
   ir::Loop loop = loop_at(cursor);
   loop.schedule.unroll = read_factor(arguments, loop);
@@ -56,7 +52,7 @@ Schedule candidates(const ir::Program& program) {
       continue;
     }
     calls.push_back({"Unroll", {loop.index}});
-    if (most_trips(loop).value_or(too_many) > short_loop) {
+    if (ir::most_trips(loop).value_or(too_many) > short_loop) {
       calls.back().keywords.emplace_back("by", factor);
     }
   }

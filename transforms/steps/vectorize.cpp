@@ -1,5 +1,6 @@
 #include "transforms/steps/vectorize.hpp"
 
+#include "ir/limits.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/loops/independence.hpp"
 #include "transforms/loops/nest.hpp"
@@ -9,21 +10,20 @@
 namespace weir::transforms {
 namespace {
 
-constexpr std::int64_t most_lanes = 64;
-
 int read_width(const Arguments& arguments) {
   if (!arguments.has("width")) {
     return ir::LoopSchedule::native_width;
   }
   const std::int64_t width = arguments.integer("width");
-  if (width < 1 || width > most_lanes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
-    refuse("`width` must be a power of two, at most {}", most_lanes);
+  if (width < 1 || width > ir::limits::lanes ||
+      !std::has_single_bit(static_cast<std::uint64_t>(width))) {
+    refuse("`width` must be a power of two, at most {}", ir::limits::lanes);
   }
   return static_cast<int>(width);
 }
 
 ir::Program run(const ir::Program& program, const Call& call) {
-  const Arguments arguments(call, {"loop", "width"});
+  const Arguments arguments(call, {"loop"}, {"width"});
   const std::string index = arguments.name("loop");
   const ir::Program mapped = with_maps(program, {index});
   const ir::Cursor cursor = require_loop(mapped, index);

@@ -19,11 +19,11 @@ bool counts_tiles(const ir::Loop& outer) {
   return outer.step > 1 && ir::any_node(outer.body, [&](const ir::Node& node) {
            const auto* inner = node.as<ir::Loop>();
            return inner != nullptr && ir::mentions(inner->begin, outer.index) &&
-                  ir::evident_maximum(ir::trip_count(*inner));
+                  ir::most_trips(*inner);
          });
 }
 
-bool is_scheduled(const ir::Node& node) {
+bool is_hand_made(const ir::Node& node) {
   const auto* loop = node.as<ir::Loop>();
   return loop != nullptr && (loop->schedule != ir::LoopSchedule{} || counts_tiles(*loop) ||
                              std::ranges::any_of(loop->body.locals, is_placed));
@@ -42,7 +42,7 @@ HandMade::HandMade(const ir::Program& program) {
   }
   for (const ir::Node& node : program.body.nodes) {
     const ir::Block nest{{node}};
-    if (!ir::any_node(nest, is_scheduled)) {
+    if (!ir::any_node(nest, is_hand_made)) {
       continue;
     }
     std::ranges::move(ir::declared_names(nest), std::inserter(pinned_, pinned_.end()));
@@ -56,7 +56,7 @@ void HandMade::add_scheduled_maps(const ir::Program& program) {
   ir::for_each(program.body, [&](const ir::Node& node) {
     const auto* loop = node.as<ir::Loop>();
     if (loop != nullptr && loop->is_map && !pinned_.contains(loop->index) &&
-        ir::any_node({{node}}, is_scheduled)) {
+        ir::any_node({{node}}, is_hand_made)) {
       std::ranges::move(ir::declared_names({{node}}), std::inserter(pinned_, pinned_.end()));
     }
   });

@@ -23,7 +23,7 @@ bool is_uniform(const ir::Expr& expr, const ir::Context& context) {
 }
 
 bool is_simple(Op op) {
-  return op < Op::Sqrt && op != Op::Div && op != Op::FloorDiv && op != Op::Mod && op != Op::Pow;
+  return !ir::is_elementary(op) && !ir::is_division(op) && op != Op::Pow;
 }
 
 /// Loads and simple operations; one of any other kind is more than cheap.
@@ -56,7 +56,7 @@ bool is_free(const ir::Expr& value, const ir::Context& context) {
   case Op::Symbol:
     return true;
   case Op::Memlet:
-    return std::ranges::all_of(value.operands(), &ir::Expr::is_pure);
+    return ir::has_pure_indices(value);
   case Op::Cast:
   case Op::Neg:
   case Op::Conj:
@@ -98,7 +98,7 @@ std::optional<Values> values_of(const std::vector<ir::Cursor>& uses, std::string
   const ir::Context shared = common_block(uses.front(), uses.back()).first.context();
   Values values;
   for (const ir::Cursor& use : uses) {
-    if (!writes(use.node(), name)) {
+    if (!ir::writes(use.node(), name)) {
       continue;
     }
     const bool is_deeper = use.context().depth() > shared.depth();
@@ -145,7 +145,7 @@ bool is_worth_inlining(const ir::Program& program, std::string_view temporary) {
   }
   std::size_t evaluations = 0;
   for (const ir::Cursor& use : uses) {
-    if (!reads(use.node(), temporary)) {
+    if (!ir::reads(use.node(), temporary)) {
       continue;
     }
     // That would save nothing, and every question about the Let's body would pay for it.

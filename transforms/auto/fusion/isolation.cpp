@@ -104,7 +104,7 @@ bool has_result_over(const ir::Cursor& nest, const std::vector<std::string>& loo
 /// Whether the last use of an accumulator gives each of its totals a place of its own.
 bool is_handed_over(const ir::Program& program, const std::string& name, std::size_t rank) {
   const ir::Cursor last = ir::find_uses(program, name).back();
-  const ir::Write* write = sole_write(last.node());
+  const ir::Write* write = ir::sole_write(last.node());
   return write != nullptr && write->target.name() != name &&
          static_cast<std::size_t>(
              std::ranges::count_if(loops_around(last), [&](const ir::Cursor& loop) {

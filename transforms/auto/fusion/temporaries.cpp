@@ -126,7 +126,7 @@ std::vector<Usage> usages(const Planner& planner) {
 std::set<std::string> inputs_of(const ir::Program& program, const std::string& name) {
   std::set<std::string> inputs;
   for (const ir::Cursor& use : ir::find_uses(program, name)) {
-    if (writes(use.node(), name)) {
+    if (ir::writes(use.node(), name)) {
       for (const ir::Access& access : own_accesses(use)) {
         inputs.insert(access.container());
       }

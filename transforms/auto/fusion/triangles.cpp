@@ -55,7 +55,7 @@ Openings find_openings(const ir::Program& program, std::size_t depth, const Hand
                        const std::set<std::string>& taken) {
   Openings openings;
   for (const ir::Cursor& cursor : ir::all_nodes(program)) {
-    const ir::Write* write = sole_write(cursor.node());
+    const ir::Write* write = ir::sole_write(cursor.node());
     if (write == nullptr || !write->wcr) {
       continue;
     }

@@ -1,10 +1,9 @@
 #include "transforms/auto/gpu/placing.hpp"
 
 #include "ir/simplify.hpp"
-#include "ir/traverse.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
-#include "transforms/loops/bounds.hpp"
 #include "transforms/loops/nest.hpp"
+#include "transforms/motion/faults.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -28,10 +27,7 @@ bool fills_vectors(const Operand& operand, const ir::Loop& loop, std::int64_t la
 
 /// Whether it is written at an index from data, with no check that would part the loads.
 bool is_bin(const Operand& operand) {
-  bool is_checked = false;
-  ir::for_each(operand.memlet,
-               [&](const ir::Expr& part) { is_checked |= part.op() == ir::Op::Checked; });
-  return operand.is_written && !is_checked &&
+  return operand.is_written && !may_fault(operand.memlet) &&
          !std::ranges::all_of(operand.indices, &ir::Expr::is_pure);
 }
 
@@ -100,13 +96,6 @@ std::vector<ir::Loop> by_locality(const Leaf& leaf, std::vector<ir::Loop> loops)
     std::rotate(loops.rbegin(), best, best + 1);
   }
   return loops;
-}
-
-bool is_rectangular(std::span<const ir::Loop> loops) {
-  return std::ranges::none_of(loops, [&](const ir::Loop& loop) {
-    return std::ranges::any_of(
-        loops, [&](const ir::Loop& other) { return depends_on(loop, other.index); });
-  });
 }
 
 std::int64_t vector_lanes(const Leaf& leaf, const ir::Loop& loop) {

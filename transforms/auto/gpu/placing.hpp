@@ -22,8 +22,6 @@ std::int64_t power_of_two_for(std::int64_t count, std::int64_t most);
 
 /// The loops, with the one that best follows memory last.
 std::vector<ir::Loop> by_locality(const Leaf& leaf, std::vector<ir::Loop> loops);
-/// Whether no loop's bounds depend on another of them.
-bool is_rectangular(std::span<const ir::Loop> loops);
 
 /// How many iterations of the loop a thread should take with each wide access; 1 if the accesses
 /// are not adjacent, are evidently misaligned, or are not what limits the body.

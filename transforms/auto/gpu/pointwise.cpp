@@ -5,6 +5,7 @@
 #include "transforms/arguments.hpp"
 #include "transforms/auto/gpu/placing.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
+#include "transforms/loops/bounds.hpp"
 
 #include <algorithm>
 

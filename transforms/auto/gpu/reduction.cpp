@@ -2,6 +2,7 @@
 
 #include "transforms/auto/gpu/placing.hpp"
 #include "transforms/auto/gpu/tuning.hpp"
+#include "transforms/loops/bounds.hpp"
 
 #include <algorithm>
 #include <ranges>

@@ -1,5 +1,7 @@
 #include "transforms/auto/nests/blocking.hpp"
 
+#include "ir/integers.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -29,22 +31,18 @@ std::int64_t bytes(const std::vector<Operand>& operands) {
   return count;
 }
 
-std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 /// The share of the work on whole tiles that lands in the result.
 double filling(const ir::Loop& loop, std::int64_t tile, std::int64_t unit) {
   if (const auto trips = known_trips(loop); trips && *trips > 0) {
     // The last tile of a known extent shrinks to fit, but a small tile is a slow one.
     const std::int64_t rest = *trips % tile;
     const std::int64_t cost =
-        *trips - rest + (rest == 0 ? 0 : std::max(round_up(rest, unit), tile * 2 / 3));
+        *trips - rest + (rest == 0 ? 0 : std::max(ir::round_up(rest, unit), tile * 2 / 3));
     return static_cast<double>(*trips) / static_cast<double>(cost);
   }
   double sum = 0;
   for (const std::int64_t trips : typical_extents) {
-    sum += static_cast<double>(trips) / static_cast<double>(round_up(trips, tile));
+    sum += static_cast<double>(trips) / static_cast<double>(ir::round_up(trips, tile));
   }
   return sum / typical_extents.size();
 }
@@ -73,8 +71,8 @@ std::int64_t block_size(const ir::Loop& loop, std::int64_t most, std::int64_t un
   if (trips <= 0) {
     return most;
   }
-  const std::int64_t blocks = round_up(trips, most) / most;
-  return round_up(round_up(trips, blocks) / blocks, unit);
+  const std::int64_t blocks = ir::ceil_div(trips, most);
+  return ir::round_up(ir::ceil_div(trips, blocks), unit);
 }
 
 bool has_left_rows_along_memory(const Contraction& contraction) {

@@ -147,7 +147,7 @@ std::optional<std::int64_t> known_trips(const ir::Loop& loop) {
 }
 
 std::int64_t length(const ir::Loop& loop) {
-  return ir::evident_maximum(ir::trip_count(loop)).value_or(INT64_MAX);
+  return ir::most_trips(loop).value_or(INT64_MAX);
 }
 
 } // namespace weir::transforms

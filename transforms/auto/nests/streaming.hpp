@@ -6,9 +6,9 @@
 
 namespace weir::transforms {
 
-/// Orders the loops to follow memory, tiles a transposition, and vectorises the best loop.
-/// Just the first part of that: the order of the loops.
+/// Orders the loops to follow memory.
 void follow_memory(Planner& planner, const Leaf& leaf);
+/// Does that, tiles a transposition, and vectorises the best loop.
 void schedule_streaming(Planner& planner, const Leaf& leaf);
 
 } // namespace weir::transforms
