@@ -22,6 +22,12 @@ bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
 }
 
+/// A file's text must not steer the terminal that shows it.
+char printable(char byte) {
+  const bool is_control = static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
+  return is_control && byte != '\t' && byte != '\n' ? '?' : byte;
+}
+
 /// The line, cut to a window around the column if it is long, and a caret under that column.
 std::string excerpt(std::string_view line, int column) {
   constexpr int reach = 120;
@@ -33,8 +39,7 @@ std::string excerpt(std::string_view line, int column) {
     if (position < column - reach || position > column + reach) {
       continue;
     }
-    const bool is_control = static_cast<unsigned char>(byte) < ' ' && byte != '\t';
-    shown += is_control ? '?' : byte;
+    shown += byte;
     if (position < column && starts_character(byte)) {
       indent += byte == '\t' ? '\t' : ' ';
     }
@@ -42,9 +47,7 @@ std::string excerpt(std::string_view line, int column) {
   return fmt::format("\n{}\n{}^", shown, indent);
 }
 
-} // namespace
-
-std::string render_error(const Location& where, std::string_view message) {
+std::string with_place(const Location& where, std::string_view message) {
   if (!where.file) {
     return fmt::format("error: {}", message);
   }
@@ -54,6 +57,14 @@ std::string render_error(const Location& where, std::string_view message) {
   const std::string_view line = line_of(where.file->text, where.line);
   return fmt::format("{}:{}:{}: error: {}{}", where.file->name, where.line, where.column, message,
                      line.empty() ? "" : excerpt(line, std::min(where.column, 1 << 30)));
+}
+
+} // namespace
+
+std::string render_error(const Location& where, std::string_view message) {
+  std::string text = with_place(where, message);
+  std::ranges::transform(text, text.begin(), printable);
+  return text;
 }
 
 InputError::InputError(const Location& where, std::string_view message)

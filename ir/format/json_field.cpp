@@ -13,6 +13,8 @@ namespace {
 
 /// A node, its block and a state around it take this many brackets for each level of a graph.
 constexpr std::size_t brackets_per_level = 5;
+/// More than a graph within the other limits has. The parser takes up to 150 bytes for each.
+constexpr std::size_t most_values = 5'000'000;
 constexpr std::size_t longest_quotation = 160;
 
 std::shared_ptr<const SourceFile> file_with(std::string name, std::string_view text) {
@@ -28,9 +30,10 @@ Location location_at(const SourceFile& file, std::size_t offset) {
           static_cast<int>(characters + 1)};
 }
 
-/// Runs before the parser, which would build every level of a file full of brackets.
-void check_depth(const SourceFile& file) {
+/// Runs before the parser, which would build every level and every item of a file full of brackets.
+void check_extent(const SourceFile& file) {
   std::size_t depth = 0;
+  std::size_t values = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < file.text.size(); ++at) {
     const char byte = file.text[at];
@@ -41,8 +44,15 @@ void check_depth(const SourceFile& file) {
       in_string = true;
     } else if (byte == ']' || byte == '}') {
       depth -= depth > 0 ? 1 : 0;
-    } else if ((byte == '[' || byte == '{') && ++depth > brackets_per_level * (graph_nesting + 2)) {
-      throw InputError(location_at(file, at), too_deep_message());
+    } else if (byte == '[' || byte == '{' || byte == ',') {
+      depth += byte == ',' ? 0 : 1;
+      if (depth > brackets_per_level * (graph_nesting + 2)) {
+        throw InputError(location_at(file, at), too_deep_message());
+      }
+      if (++values > most_values) {
+        throw InputError(location_at(file, at),
+                         fmt::format("the graph exceeds the limit of {} JSON values", most_values));
+      }
     }
   }
 }
@@ -62,7 +72,7 @@ JsonDocument::JsonDocument(const SourceFile& file) : name_(file.name) {
   if (file.text.size() > limits::json_bytes) {
     root().refuse(fmt::format("the graph exceeds the limit of {} MiB", limits::json_bytes >> 20U));
   }
-  check_depth(file);
+  check_extent(file);
   try {
     value_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(file.text));
   } catch (const nlohmann::json::parse_error& error) {

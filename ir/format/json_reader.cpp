@@ -15,6 +15,9 @@
 namespace weir::ir {
 namespace {
 
+/// Operations, and also the names and constants that they take.
+constexpr std::size_t most_terms = 20 * limits::operations;
+
 template <class Enum, std::size_t count>
 Enum one_of(const std::array<std::string_view, count>& names, const JsonField& field) {
   if (!field.is_present()) {
@@ -134,10 +137,22 @@ private:
     return where;
   }
 
-  Expr expr(const JsonField& field, const JsonField& owner) const {
+  Expr expr(const JsonField& field, const JsonField& owner) {
     Location where = location(owner);
     where.file = source_;
-    return within(field, [&](const std::string& text) { return read_expr(text, names_, where); });
+    return counted(field, within(field, [&](const std::string& text) {
+                     return read_expr(text, names_, where);
+                   }));
+  }
+
+  /// `validate` counts exactly, but only once all of the file has taken its memory.
+  Expr counted(const JsonField& field, Expr expr) {
+    terms_ += expr.size();
+    if (terms_ > most_terms) {
+      field.refuse(
+          fmt::format("the program exceeds the limit of {} operations", limits::operations));
+    }
+    return expr;
   }
 
   std::string declare_symbol(const JsonField& field, Type type = Type::Int64) {
@@ -145,7 +160,7 @@ private:
     return field.text();
   }
 
-  Container container(const JsonField& field) const {
+  Container container(const JsonField& field) {
     Container result{.name = field["name"].text(),
                      .type = read_type(field["type"]),
                      .storage = one_of<Storage>(storage_names, field["storage"]),
@@ -289,7 +304,7 @@ private:
         "check, push, consume, drain, atomic");
   }
 
-  Check check(const JsonField& field) const {
+  Check check(const JsonField& field) {
     field.allow({"kind", "condition", "message", "value", "size", "location"});
     Check result{expr(field["condition"], field), field["message"].text()};
     if (field["value"].is_present() || field["size"].is_present()) {
@@ -307,7 +322,7 @@ private:
     return result;
   }
 
-  Atomic atomic(const JsonField& field) const {
+  Atomic atomic(const JsonField& field) {
     field.allow({"kind", "operation", "old", "place", "value", "expected", "location"});
     Atomic result{one_of<Atomic::Operation>(atomic_names, field["operation"].required()),
                   expr(field["old"], field), expr(field["place"], field),
@@ -318,7 +333,7 @@ private:
     return result;
   }
 
-  Tasklet tasklet(const JsonField& field) const {
+  Tasklet tasklet(const JsonField& field) {
     field.allow({"kind", "writes", "location"});
     Tasklet result;
     for (const JsonField& item : field["writes"].required().items()) {
@@ -328,6 +343,7 @@ private:
         write.wcr = within(item["wcr"], [&](const std::string& text) {
           return read_wcr(text, write.target.type());
         });
+        counted(item["wcr"], write.wcr->function);
       }
       result.writes.push_back(std::move(write));
     }
@@ -368,6 +384,7 @@ private:
   std::shared_ptr<const SourceFile> source_;
   Names names_;
   std::size_t depth_ = 0;
+  std::size_t terms_ = 0;
 };
 
 } // namespace

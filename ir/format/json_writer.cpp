@@ -1,7 +1,9 @@
+#include "ir/analysis/safety.hpp"
 #include "ir/format/dataflow.hpp"
 #include "ir/format/json.hpp"
 #include "ir/format/text.hpp"
 #include "ir/format/view.hpp"
+#include "ir/limits.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -303,6 +305,15 @@ private:
 
 std::string to_json(const Program& program) {
   return GraphWriter(program, false).text();
+}
+
+std::string saved_json(const Program& program) {
+  std::string text = to_json(keep_safe(program));
+  if (text.size() > limits::json_bytes) {
+    throw InputError(
+        fmt::format("the graph would exceed the limit of {} MiB", limits::json_bytes >> 20U));
+  }
+  return text;
 }
 
 std::string inspect_json(const Program& program) {

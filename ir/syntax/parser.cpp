@@ -360,6 +360,10 @@ Expression read_sole_expression(TokenReader in) {
 } // namespace
 
 std::shared_ptr<const SourceFile> normalise(const SourceFile& source) {
+  if (source.text.size() > limits::source_bytes) {
+    throw InputError(fmt::format("{} exceeds the limit of {} MiB on source", source.name,
+                                 limits::source_bytes >> 20U));
+  }
   std::string_view rest = source.text;
   rest.remove_prefix(rest.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   auto result = std::make_shared<SourceFile>(SourceFile{source.name, {}});
@@ -383,10 +387,6 @@ std::shared_ptr<const SourceFile> normalise(const SourceFile& source) {
 }
 
 Module parse_module(const SourceFile& source) {
-  if (source.text.size() > limits::source_bytes) {
-    throw InputError(fmt::format("{} exceeds the limit of {} MiB on source", source.name,
-                                 limits::source_bytes >> 20U));
-  }
   Module result{normalise(source), {}};
   TokenReader in(result.source, result.source->text);
   while (!in.at(Token::Kind::End)) {

@@ -16,7 +16,8 @@ Expression parse_expression(const SourceFile& source);
 Expression parse_line(const std::shared_ptr<const SourceFile>& source, std::size_t offset,
                       int line);
 
-/// Drops a BOM and unifies the line ends. Refuses what is not UTF-8.
+/// Drops a BOM and unifies the line ends. Refuses what is not UTF-8, or is past the limit on
+/// source.
 std::shared_ptr<const SourceFile> normalise(const SourceFile& source);
 
 } // namespace weir::ir::syntax

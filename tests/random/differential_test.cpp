@@ -35,22 +35,17 @@ std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
   return text.empty() ? otherwise : std::stoull(text);
 }
 
-/// One for each width of vector that this host can run.
-std::vector<ir::Machine> runnable_machines() {
-  std::map<int, ir::Machine> by_width;
-  for (const char* arch : {"native", "x86-64", "x86-64-v3", "x86-64-v4"}) {
-    const ir::Machine machine = runtime::describe_machine(arch);
+/// One for each width of vector. Code for vectors that this CPU lacks is made all the same, and the
+/// C++ compiler cuts them to fit, so that only the wider instructions themselves go untested.
+std::vector<ir::Machine> cpu_machines() {
+  std::vector<ir::Machine> machines;
+  for (const char* arch : {"x86-64", "x86-64-v3", "x86-64-v4"}) {
+    ir::Machine& machine = machines.emplace_back(runtime::describe_machine(arch));
     try {
       runtime::require_runnable(machine);
-      by_width.emplace(machine.vector_bytes, machine);
     } catch (const ir::InputError&) {
-      continue;
+      machine.arch = runtime::describe_machine().arch;
     }
-  }
-  std::vector<ir::Machine> machines;
-  machines.reserve(by_width.size());
-  for (const auto& [width, machine] : by_width) {
-    machines.push_back(machine);
   }
   return machines;
 }
@@ -114,6 +109,7 @@ private:
       fmt::print("FAILED: {}{}\n", to_string(current_), error.what());
       std::fflush(stdout);
       fmt::print("{}\n", reduce_failure(current_));
+      std::fflush(stdout);
     }
   }
 
@@ -149,7 +145,9 @@ private:
     current_.is_compiled = current_.machine.gpu || random_.chance(percent_compiled);
     if (current_.is_compiled) {
       check([&] { trial.check_compiled(program, current_.machine); });
-      ++(*tally_)["compiled"];
+      const ir::Machine& machine = current_.machine;
+      ++(*tally_)[machine.gpu ? "compiled for " + machine.gpu->arch
+                              : fmt::format("compiled for {} bits", 8 * machine.vector_bytes)];
     }
   }
 
@@ -216,8 +214,8 @@ void explore_seeds(const std::vector<ir::Machine>& machines, std::uint64_t defau
 
 } // namespace
 
-TEST_CASE("random kernels keep their results under random schedules") {
-  explore_seeds(runnable_machines(), 80);
+TEST_CASE("random kernels keep their results under random schedules", "[cpu]") {
+  explore_seeds(cpu_machines(), 80);
 }
 
 TEST_CASE("random kernels keep their results on GPUs", "[gpu]") {

@@ -64,6 +64,15 @@ TEST_CASE("lanes do not meet in an atomic operation that no threads share") {
   }
 }
 
+TEST_CASE("a graph is saved with the checks that loading would add") {
+  check_case(R"(
+      def f(A: int32[M], B: int32[M]):
+          for i in map[0:M]:
+              if B[i] > 0 and not (i >= i):
+                  B[i] = A[i - 1])",
+             "MapTiling(i=40)\nLocalStorage(A, at=i_tile)");
+}
+
 TEST_CASE("the loop that fills a register may have locals of its own") {
   check_case(R"(
       def f(A: int64[N, M], B: int64[N]):

@@ -2,6 +2,7 @@
 
 #include "driver/number.hpp"
 #include "driver/profile/remarks.hpp"
+#include "ir/analysis/safety.hpp"
 #include "ir/dft.hpp"
 #include "ir/format/cost.hpp"
 #include "ir/format/json.hpp"
@@ -78,9 +79,9 @@ std::string describe_symbols(const ir::Environment& inputs) {
 }
 
 void check_round_trip(const ir::Program& program) {
-  const std::string saved = to_json(program);
+  const std::string saved = saved_json(program);
   const ir::Program loaded = ir::from_json({"saved.json", saved});
-  if (to_json(loaded) != saved || to_string(loaded) != to_string(program)) {
+  if (saved_json(loaded) != saved || to_string(loaded) != to_string(keep_safe(program))) {
     fail("saving and loading changes the graph", to_string(loaded));
   }
 }
