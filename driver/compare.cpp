@@ -26,10 +26,6 @@ bool any_expression(const ir::Program& program, bool (*predicate)(const ir::Expr
   return found;
 }
 
-bool is_inexact(ir::Type type) {
-  return is_float(real_type(type));
-}
-
 template <class Number>
 std::complex<double> load(const ir::Array& array, std::int64_t offset) {
   Number number{};

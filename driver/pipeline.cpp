@@ -46,7 +46,7 @@ runtime::Compiled compiled(const std::string& key, const Options& options,
 
 /// Steps that a user has written might be refused once sizes are fixed.
 bool may_fix_sides(const Options& options) {
-  return options.target == Target::Cpu && options.schedule.size() == 1;
+  return options.target == Target::Cpu && is_automatic(options.schedule);
 }
 
 /// The note lists the open sides, so that a hit in the cache knows them too.
@@ -102,6 +102,10 @@ std::shared_ptr<Device> device_for(const Options& options) {
 
 transforms::Schedule automatic_schedule() {
   return {transforms::Call{"Auto"}};
+}
+
+bool is_automatic(const transforms::Schedule& schedule) {
+  return to_string(schedule) == to_string(automatic_schedule());
 }
 
 transforms::Scheduled schedule(const ir::Program& program, const Options& options) {

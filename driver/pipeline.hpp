@@ -26,6 +26,7 @@ struct Options {
 
 /// `Auto()`, which leaves everything to the optimiser.
 transforms::Schedule automatic_schedule();
+bool is_automatic(const transforms::Schedule& schedule);
 
 /// Applies the options' schedule, and validates what comes of it.
 transforms::Scheduled schedule(const ir::Program& program, const Options& options);

@@ -3,6 +3,7 @@
 #include "transforms/auto/nests/batch_shapes.hpp"
 
 #include <algorithm>
+#include <list>
 #include <mutex>
 
 namespace weir::driver {
@@ -11,25 +12,34 @@ namespace {
 /// A call on fewer elements is over too soon to repay a compilation.
 constexpr double many_elements = 1 << 15;
 
-/// The engines that have been built so far, which all the runners share.
+/// The engines that were used last, which all the runners share. A runner keeps its own code alive.
 class Specialisations {
 public:
   Specialisations(ir::Program program, EngineBuilder build)
       : program_(std::move(program)), build_(std::move(build)) {}
 
-  const Engine& engine_for(const ir::Substitution& values) {
+  Engine engine_for(const ir::Substitution& values) {
     const std::scoped_lock lock(building_);
-    if (const auto found = engines_.find(values); found != engines_.end()) {
-      return found->second;
+    const auto found = std::ranges::find(engines_, values, &Entry::first);
+    if (found != engines_.end()) {
+      engines_.splice(engines_.begin(), engines_, found);
+    } else {
+      engines_.emplace_front(values, build_(ir::specialise(program_, values)));
     }
-    return engines_.emplace(values, build_(ir::specialise(program_, values))).first->second;
+    if (engines_.size() > most_engines) {
+      engines_.pop_back();
+    }
+    return engines_.front().second;
   }
 
 private:
+  using Entry = std::pair<ir::Substitution, Engine>;
+  static constexpr std::size_t most_engines = 64;
+
   ir::Program program_;
   EngineBuilder build_;
   std::mutex building_;
-  std::map<ir::Substitution, Engine> engines_;
+  std::list<Entry> engines_;
 };
 
 ir::Substitution named(const Signature& signature, Extents sizes) {

@@ -1,7 +1,7 @@
 #include "fft/memory.hpp"
 
 #include "runtime/cache.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 #include "fft/team.hpp"
 
 #include "runtime/host.hpp"
+#include "runtime/openmp.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,6 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
 weir_folder(runtime USES weir_ir EXCEPT plugins)
 target_link_libraries(weir_runtime PRIVATE Boost::context PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
-target_link_libraries(weir_runtime PRIVATE nlohmann_json::nlohmann_json)
 # The cache tells one build of Weir from another by this hash.
 target_link_options(weir_runtime INTERFACE LINKER:--build-id=sha1)
 

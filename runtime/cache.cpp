@@ -8,7 +8,9 @@
 #include <xxhash.h>
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <vector>
 
@@ -22,6 +24,10 @@ namespace fs = std::filesystem;
 constexpr std::string_view extension = ".weir";
 constexpr std::size_t digest_size = 32;
 constexpr std::size_t largest_entry = std::size_t{1} << 30;
+/// This bounds the time that each store takes to look through them.
+constexpr std::size_t most_entries = 10'000;
+/// Code takes more than this, and is much cheaper to make again than a search is to repeat.
+constexpr std::int64_t largest_finding = 1024;
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -60,32 +66,47 @@ bool is_entry(std::string_view name) {
          name.substr(digest_size) == extension;
 }
 
+struct OwnFile {
+  fs::path path;
+  std::int64_t bytes = 0;
+  std::time_t last_use = 0;
+};
+
 /// The entries, and the drafts that killed writers have left.
-std::vector<fs::path> own_files() {
-  std::vector<fs::path> files;
+std::vector<OwnFile> own_files() {
+  std::vector<OwnFile> files;
   std::error_code error;
   for (fs::directory_iterator it(cache_folder(), error); it != fs::directory_iterator();
        it.increment(error)) {
     const std::string name = it->path().filename();
+    struct stat status{};
     if ((is_entry(name) || name.starts_with(PendingFile::draft_prefix)) &&
-        it->is_regular_file(error)) {
-      files.push_back(it->path());
+        ::stat(it->path().c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+      files.push_back({it->path(), status.st_size, status.st_mtime});
     }
   }
   return files;
 }
 
-CacheUsage usage_of(const std::vector<fs::path>& files) {
+CacheUsage usage_of(const std::vector<OwnFile>& files) {
   CacheUsage usage;
-  for (const fs::path& file : files) {
-    std::error_code vanished;
-    const std::uintmax_t size = fs::file_size(file, vanished);
-    if (!vanished) {
-      usage.entries += is_entry(file.filename().string()) ? 1 : 0;
-      usage.bytes += static_cast<std::int64_t>(size);
-    }
+  for (const OwnFile& file : files) {
+    usage.entries += is_entry(file.path.filename().string()) ? 1 : 0;
+    usage.bytes += file.bytes;
   }
   return usage;
+}
+
+void trim(std::int64_t limit) {
+  std::vector<OwnFile> files = own_files();
+  std::int64_t bytes = usage_of(files).bytes;
+  std::ranges::sort(files, std::greater{}, [](const OwnFile& file) {
+    return std::pair(file.bytes <= largest_finding, file.last_use);
+  });
+  for (; bytes > limit || files.size() > most_entries; files.pop_back()) {
+    bytes -= files.back().bytes;
+    ::unlink(files.back().path.c_str());
+  }
 }
 
 } // namespace
@@ -101,6 +122,16 @@ fs::path cache_folder() {
   return home.empty() ? home : home / ".cache" / "weir";
 }
 
+std::int64_t cache_limit() {
+  const std::string text = environment("WEIR_CACHE_MIB");
+  std::uint32_t mib = 512;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mib);
+  if (!text.empty() && (error != std::errc{} || *end != '\0')) {
+    throw ir::InputError(fmt::format("WEIR_CACHE_MIB must be a whole number, but is {:?}", text));
+  }
+  return std::int64_t{mib} << 20;
+}
+
 std::optional<CacheEntry> find_in_cache(std::string_view key) {
   const fs::path folder = cache_folder();
   const std::string name = file_name(key);
@@ -110,7 +141,11 @@ std::optional<CacheEntry> find_in_cache(std::string_view key) {
   }
   try {
     InputFile file(folder / name);
-    return file.is_private() ? decode(file.read(largest_entry), name) : std::nullopt;
+    if (!file.is_private()) {
+      return std::nullopt;
+    }
+    fs::last_write_time(folder / name, fs::file_time_type::clock::now(), ignored);
+    return decode(file.read(largest_entry), name);
   } catch (const ir::InputError&) {
     return std::nullopt;
   }
@@ -118,6 +153,7 @@ std::optional<CacheEntry> find_in_cache(std::string_view key) {
 
 void store_in_cache(std::string_view key, const CacheEntry& entry) {
   const fs::path folder = cache_folder();
+  const std::int64_t limit = cache_limit();
   if (folder.empty()) {
     return;
   }
@@ -130,6 +166,7 @@ void store_in_cache(std::string_view key, const CacheEntry& entry) {
   } catch (const ir::InputError&) {
     return; // the next run compiles again
   }
+  trim(limit);
 }
 
 CacheUsage cache_usage() {
@@ -137,13 +174,14 @@ CacheUsage cache_usage() {
 }
 
 CacheUsage clear_cache() {
-  const std::vector<fs::path> files = own_files();
+  const std::vector<OwnFile> files = own_files();
   const CacheUsage usage = usage_of(files);
-  for (const fs::path& file : files) {
+  for (const OwnFile& file : files) {
     std::error_code error;
-    fs::remove(file, error);
+    fs::remove(file.path, error);
     if (error) {
-      throw ir::InputError(fmt::format("cannot delete '{}': {}", file.string(), error.message()));
+      throw ir::InputError(
+          fmt::format("cannot delete '{}': {}", file.path.string(), error.message()));
     }
   }
   return usage;

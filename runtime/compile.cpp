@@ -4,6 +4,7 @@
 #include "runtime/host.hpp"
 #include "runtime/jit.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/openmp.hpp"
 #include "runtime/system_compiler.hpp"
 
 #include <fmt/format.h>
@@ -69,7 +70,7 @@ std::optional<Compiled> load_cached(const Compiler& compiler, std::string_view k
   if (!entry) {
     return std::nullopt;
   }
-  return Compiled{compiler.load(entry->code), std::move(entry->note), true};
+  return Compiled{compiler.load(entry->code), std::move(entry->note)};
 }
 
 } // namespace
@@ -96,7 +97,7 @@ Compiled compile_cached(std::string_view key, const ir::Machine& machine,
                    std::move(generated.note)};
   Module module = compiler.load(entry.code);
   store_in_cache(full_key(compiler, key, machine), entry);
-  return {std::move(module), std::move(entry.note), false};
+  return {std::move(module), std::move(entry.note)};
 }
 
 std::string build_shared_library(const std::string& source, const ir::Machine& machine) {

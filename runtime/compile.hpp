@@ -29,7 +29,6 @@ struct Generated {
 struct Compiled {
   Module module;
   std::string note;
-  bool was_cached = false;
 };
 
 /// As `compile`, through the disk cache: `generate` is called only on a miss. `key` must hold all

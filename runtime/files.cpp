@@ -20,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The only way by which an ordinary user can give a nameless file a name.
+constexpr const char* descriptors = "/proc/self/fd";
+
 [[noreturn]] void fail(std::string_view verb, const fs::path& path, int error = errno) {
   throw ir::InputError(fmt::format("cannot {} '{}': {}", verb, path.string(),
                                    std::generic_category().message(error)));
@@ -131,33 +134,58 @@ PendingFile::PendingFile(const fs::path& path, std::initializer_list<std::string
     fail("write", path);
   }
   int descriptor = -1;
-  std::error_code nameless; // as /dev/stdout may be
-  if (replaces && !fs::is_regular_file(destination_, nameless)) {
+  std::error_code no_path; // as /dev/stdout may have
+  if (replaces && !fs::is_regular_file(destination_, no_path)) {
     descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
-    draft_ = draft_beside(destination_);
-    const mode_t mode = replaces || access == Access::Private ? 0600 : 0666;
-    descriptor = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    descriptor = open_draft(replaces || access == Access::Private);
+    if (replaces && descriptor >= 0) {
+      ::fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    }
   }
   if (descriptor < 0) {
     fail("write", path);
   }
   write_and_close(descriptor, parts, path);
-  if (replaces && !draft_.empty()) {
-    ::chmod(draft_.c_str(), old.st_mode & ACCESSPERMS);
+}
+
+int PendingFile::open_draft(bool is_private) {
+  const mode_t mode = is_private ? 0600 : 0666;
+  const fs::path draft = draft_beside(destination_);
+  if (::access(descriptors, F_OK) == 0) {
+    const fs::path folder = fs::path(".") / draft.parent_path();
+    nameless_ = ::open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
   }
+  if (nameless_ >= 0) {
+    return ::fcntl(nameless_, F_DUPFD_CLOEXEC, 0);
+  }
+  draft_ = draft;
+  return ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
 PendingFile::PendingFile(PendingFile&& other) noexcept
-    : destination_(std::move(other.destination_)), draft_(std::exchange(other.draft_, {})) {}
+    : destination_(std::move(other.destination_)), draft_(std::exchange(other.draft_, {})),
+      nameless_(std::exchange(other.nameless_, -1)) {}
 
 PendingFile::~PendingFile() {
+  if (nameless_ >= 0) {
+    ::close(nameless_);
+  }
   if (!draft_.empty()) {
     ::unlink(draft_.c_str());
   }
 }
 
 void PendingFile::commit() {
+  // A link cannot replace a file, so it takes a rename too.
+  if (nameless_ >= 0) {
+    draft_ = draft_beside(destination_);
+    const std::string link = fmt::format("{}/{}", descriptors, nameless_);
+    if (::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      fail("write", destination_);
+    }
+    ::close(std::exchange(nameless_, -1));
+  }
   if (!draft_.empty() && std::rename(draft_.c_str(), destination_.c_str()) != 0) {
     fail("write", destination_);
   }

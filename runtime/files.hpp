@@ -62,10 +62,12 @@ enum class Access : std::uint8_t {
 };
 
 /// Content that waits beside its destination until `commit` renames it into place, and vanishes
-/// if that never happens. To write several files, make them all, then commit them all.
+/// if that never happens, even if the process is killed. To write several files, make them all,
+/// then commit them all.
 class PendingFile {
 public:
-  /// How the name of a waiting file begins. One stays behind if its process is killed.
+  /// How a waiting file's name begins. It has one only while it is committed, except on a file
+  /// system such as NFS that has no nameless files; there a kill can leave it behind.
   static constexpr std::string_view draft_prefix = ".weir-draft-";
 
   PendingFile(const std::filesystem::path& path, std::initializer_list<std::string_view> parts,
@@ -78,9 +80,11 @@ public:
 
 private:
   explicit PendingFile(std::filesystem::path destination);
+  int open_draft(bool is_private);
 
   std::filesystem::path destination_;
   std::filesystem::path draft_;
+  int nameless_ = -1;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view content);

@@ -106,7 +106,7 @@ ir::Array read_array(InputFile& file) {
       fortran_to_c_order(array);
     }
     if (array.type == ir::Type::Bool) {
-      // NumPy takes any byte but 0 for true, and compiled code only 1.
+      // NumPy takes any byte but 0 for true, and comparisons of bytes would not.
       std::ranges::replace_if(
           array.data, [](std::byte byte) { return byte != std::byte{0}; }, std::byte{1});
     }
@@ -151,10 +151,6 @@ PendingFile prepare_npy(const std::filesystem::path& path, const ir::Array& arra
   version_and_size[3] = static_cast<char>(header.size() / 256);
   const std::string_view data(reinterpret_cast<const char*>(array.data.data()), array.data.size());
   return {path, {magic, version_and_size, header, data}};
-}
-
-void write_npy(const std::filesystem::path& path, const ir::Array& array) {
-  prepare_npy(path, array).commit();
 }
 
 } // namespace weir::runtime

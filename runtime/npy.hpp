@@ -13,6 +13,4 @@ ir::Array read_npy(const std::filesystem::path& path);
 /// The bytes that `np.save` would write, to be committed.
 PendingFile prepare_npy(const std::filesystem::path& path, const ir::Array& array);
 
-void write_npy(const std::filesystem::path& path, const ir::Array& array);
-
 } // namespace weir::runtime

@@ -4,6 +4,7 @@
 #include "runtime/host.hpp"
 #include "runtime/jit.hpp"
 #include "runtime/network.hpp"
+#include "runtime/openmp.hpp"
 #include "runtime/system_compiler.hpp"
 
 #include <fmt/format.h>
@@ -33,10 +34,6 @@ Toolchain describe_toolchain() {
   tools.mpi = look_for(describe_mpi);
   tools.threads = tools.openmp.found ? thread_count() : 1;
   return tools;
-}
-
-int thread_count() {
-  return reinterpret_cast<int (*)()>(host_symbol("omp_get_max_threads"))();
 }
 
 } // namespace weir::runtime

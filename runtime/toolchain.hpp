@@ -22,7 +22,4 @@ struct Toolchain {
 /// Loads the JIT, the OpenMP runtime and MPI, to be sure of them.
 Toolchain describe_toolchain();
 
-/// The threads that a kernel called from this thread would use.
-int thread_count();
-
 } // namespace weir::runtime

@@ -5,7 +5,7 @@
 #include "driver/race.hpp"
 #include "driver/timing.hpp"
 #include "ir/traverse.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <algorithm>
 #include <array>

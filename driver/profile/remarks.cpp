@@ -2,7 +2,7 @@
 
 #include "ir/simplify.hpp"
 #include "ir/traverse.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <fmt/format.h>
 
@@ -18,10 +18,6 @@ using ir::Loop;
 using ir::Node;
 
 constexpr std::string_view in_order = "each pass of a while loop waits for the one before";
-
-bool repeats(const Node& node) {
-  return node.as<Loop>() != nullptr || node.as<ir::While>() != nullptr;
-}
 
 /// The node if it is a loop of either kind, and those around it, innermost first.
 std::vector<Cursor> loops_at(const Cursor& cursor) {
@@ -54,8 +50,7 @@ std::optional<std::string> refusal_of(const std::string& step, const Cursor& loo
     transforms::apply(loop.program(), {step, {loop.node().as<Loop>()->index}});
     return std::nullopt;
   } catch (const transforms::Refusal& refusal) {
-    const std::string& message = refusal.message(); // "STEP is refused: REASON"
-    const std::string reason = message.substr(message.find(": ") + 2);
+    const std::string& reason = refusal.reason();
     constexpr std::size_t longest = 200;
     return reason.size() > longest ? reason.substr(0, reason.find(": ")) : reason;
   }
@@ -220,7 +215,7 @@ private:
 
   void scalar_loops(std::span<const Cursor> loops, const std::string& map) {
     for (const Cursor& cursor : loops) {
-      const bool is_innermost = !any_node(*blocks(cursor.node()).front(), repeats);
+      const bool is_innermost = !any_node(*blocks(cursor.node()).front(), ir::repeats);
       if (is_innermost && !with_vectors_.contains(&cursor.node())) {
         add(Remark::Kind::Scalar, cursor, map, why_scalar(cursor));
       }

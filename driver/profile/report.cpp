@@ -152,7 +152,9 @@ std::string text_of(const Remark& remark) {
 } // namespace
 
 std::string to_json(const Profile& profile) {
-  const Json json{{"kernel", profile.program.name},
+  const Json json{{"format", "weir-profile"},
+                  {"version", 1},
+                  {"kernel", profile.program.name},
                   {"target", profile.target},
                   {"threads", profile.threads},
                   {"seconds", profile.seconds},

@@ -4,7 +4,7 @@
 #include "driver/profile/map_timer.hpp"
 #include "driver/race.hpp"
 #include "driver/source.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <fmt/format.h>
 
@@ -200,11 +200,13 @@ Roofline measure_gpu(Probes& probes) {
 } // namespace
 
 Roofline roofline_of(const Options& options, const std::shared_ptr<Device>& device) {
+  using CacheSizes = std::array<std::int64_t, 3>;
   static std::mutex measuring;
-  static std::map<std::tuple<Target, std::string, int>, Roofline> known;
+  static std::map<std::tuple<Target, std::string, int, CacheSizes>, Roofline> known;
   const ir::Machine& machine = options.machine;
   const std::tuple key(options.target, machine.gpu ? machine.gpu->arch : machine.arch,
-                       runtime::thread_count());
+                       runtime::thread_count(),
+                       CacheSizes{machine.l1_bytes, machine.l2_bytes, machine.l3_bytes});
   const std::scoped_lock lock(measuring);
   if (!known.contains(key) || known.at(key).is_disturbed) {
     Probes probes(options, device);

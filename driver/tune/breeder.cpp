@@ -1,6 +1,6 @@
 #include "driver/tune/breeder.hpp"
 
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <algorithm>
 #include <future>

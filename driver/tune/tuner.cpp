@@ -90,8 +90,7 @@ private:
   /// optimiser's place even if it is slower, unless it cannot run.
   void start() {
     const Stopwatch building;
-    const bool is_given = !options_.schedule.empty() &&
-                          to_string(options_.schedule) != to_string(automatic_schedule());
+    const bool is_given = !options_.schedule.empty() && !is_automatic(options_.schedule);
     const Draft draft(givens_.program,
                       is_given ? schedule(givens_.program, options_).schedule : auto_.schedule);
     const std::vector<Candidate> built = counted(breeder_.build(draft));

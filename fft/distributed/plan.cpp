@@ -2,7 +2,7 @@
 
 #include "fft/distributed/tuning.hpp"
 #include "runtime/host.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <fmt/format.h>
 

@@ -4,9 +4,7 @@
 #include "ir/machine.hpp"
 #include "runtime/toolchain.hpp"
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace weir::runtime::gpu {
 
@@ -25,16 +23,5 @@ std::string compiler_identity(const ir::Gpu& gpu);
 
 /// As "NVRTC 13.0", or what is missing.
 Tool describe_compiler(ir::Gpu::Platform platform);
-
-/// What one thread of a kernel takes.
-struct KernelResources {
-  std::string name;
-  int registers = 0;
-  std::int64_t spilled_bytes = 0;
-  /// Spills, and arrays that could not be kept in registers.
-  std::int64_t stack_bytes = 0;
-};
-
-std::vector<KernelResources> resources_of(const Compiled& compiled, ir::Gpu::Platform platform);
 
 } // namespace weir::runtime::gpu

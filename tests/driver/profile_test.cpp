@@ -2,7 +2,7 @@
 #include "driver/profile.hpp"
 #include "driver/profile/counts.hpp"
 #include "driver/profile/remarks.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 #include "tests/support/kernel.hpp"
 
 #include <algorithm>

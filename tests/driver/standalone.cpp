@@ -2,7 +2,7 @@
 
 #include "codegen/cuda/spellings.hpp"
 #include "driver/pipeline.hpp"
-#include "runtime/gpu_compiler.hpp"
+#include "runtime/gpu/toolkit.hpp"
 #include "runtime/system_compiler.hpp"
 #include "tests/support/targets.hpp"
 

@@ -108,7 +108,7 @@ TEST_CASE("a reference does not blame Weir for a race that the author ruled out"
               B[int(abs(A[i]) * 9) % N] = A[i])") == Kind::Unverified);
 }
 
-TEST_CASE("a builder compiles no code twice, and stops a call that runs too long") {
+TEST_CASE("a builder compiles no code twice, and stops a call that runs too long", "[threads]") {
   const ir::Program program = test::parse(R"(
       def spin(A: float64[N, N], steps: int64):
           for t in range(steps):
@@ -125,7 +125,7 @@ TEST_CASE("a builder compiles no code twice, and stops a call that runs too long
   CHECK(builder.within(3600, [&] { call(2); }));
 }
 
-TEST_CASE("a search gives a schedule that replays") {
+TEST_CASE("a search gives a schedule that replays", "[threads]") {
   const auto [source, sizes] = GENERATE(table<std::string_view, test::Sizes>({
       {smooth, {{"N", 37}, {"M", 70}}},
       {"def spectrum(X: complex128[M, N]): return abs(np.fft.fft(X))", {{"N", 24}, {"M", 5}}},

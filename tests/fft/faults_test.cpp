@@ -127,7 +127,7 @@ TEST_CASE("real transforms take axes of length 1") {
   }
 }
 
-TEST_CASE("many threads run one plan at once") {
+TEST_CASE("many threads run one plan at once", "[threads]") {
   for (const fft::Plan& plan :
        plans_for(dense_problem(Type::Float64, {3, 1009}, {{}, Kind::Forward}), false)) {
     std::atomic<int> wrong = 0;

@@ -4,6 +4,7 @@
 #include "runtime/cache.hpp"
 #include "runtime/host.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/openmp.hpp"
 #include "runtime/system_compiler.hpp"
 #include "runtime/toolchain.hpp"
 #include "tests/runtime/sandbox.hpp"
@@ -135,7 +136,7 @@ TEST_CASE("Faulty text is our bug") {
   }
 }
 
-TEST_CASE("Threads compile at once") {
+TEST_CASE("Threads compile at once", "[threads]") {
   const ScopedVariable compiler = each_compiler();
   const test::ScopedCache cache;
   std::array<std::future<int>, 8> answers;
@@ -193,20 +194,21 @@ TEST_CASE("Machines are described, and run only where they can") {
 TEST_CASE("The cache serves the same key, machine and compiler only") {
   const ScopedVariable compiler = each_compiler();
   const test::ScopedCache cache;
-  CHECK_FALSE(cached("kernel", 1, "two\nlines").was_cached);
+  CHECK(answer_of(cached("kernel", 1, "two\nlines").module) == 1);
   const Compiled again = cached("kernel", 2);
-  CHECK(again.was_cached);
   CHECK(answer_of(again.module) == 1);
   CHECK(again.note == "two\nlines");
   CHECK(answer_of(cached("edited kernel", 3).module) == 3);
 
   ir::Machine other = describe_machine();
   other.l2_bytes *= 2;
-  CHECK_FALSE(compile_cached("kernel", other, [] { return Generated{answering(4)}; }).was_cached);
+  const Compiled elsewhere =
+      compile_cached("kernel", other, [] { return Generated{answering(4)}; });
+  CHECK(answer_of(elsewhere.module) == 4);
 
   const ScopedVariable no_jit("WEIR_JIT", "0");
   const ScopedVariable cxx("CXX", system_compiler::command()[0] + " -DOTHER");
-  CHECK_FALSE(cached("kernel", 5).was_cached);
+  CHECK(answer_of(cached("kernel", 5).module) == 5);
 }
 
 TEST_CASE("A damaged entry is a miss") {
@@ -249,7 +251,7 @@ TEST_CASE("Eight cold processes compile one kernel") {
     CHECK(status_of(child) == 0);
   }
   CHECK(test::files_in(cache.path).size() == 1);
-  CHECK(cached("kernel", 8).was_cached);
+  CHECK(answer_of(cached("kernel", 9).module) == 8);
 }
 
 TEST_CASE("The cache recovers from a process killed in mid-write") {
@@ -261,15 +263,12 @@ TEST_CASE("The cache recovers from a process killed in mid-write") {
     ::setrlimit(RLIMIT_CORE, &no_core);
     ::setrlimit(RLIMIT_FSIZE, &small_files);
     std::signal(SIGXFSZ, SIG_DFL);
-    return cached("kernel", 1, std::string(2 * fatal_size, 'x')).was_cached;
+    return cached("kernel", 1, std::string(2 * fatal_size, 'x')).note.empty();
   }));
   REQUIRE(WTERMSIG(status) == SIGXFSZ);
-  CHECK(cache_usage().entries == 0);
-  CHECK(cache_usage().bytes == fatal_size);
-  CHECK(answer_of(cached("kernel", 2).module) == 2);
-  CHECK(cached("kernel", 2).was_cached);
-  clear_cache();
   CHECK(fs::is_empty(cache.path));
+  CHECK(answer_of(cached("kernel", 2).module) == 2);
+  CHECK(answer_of(cached("kernel", 3).module) == 2);
 }
 
 TEST_CASE("The cache is private, and clearing it spares other files") {
@@ -281,9 +280,33 @@ TEST_CASE("The cache is private, and clearing it spares other files") {
         (fs::perms::owner_read | fs::perms::owner_write));
   store_in_cache("two", {"code", ""});
   write_file(cache.path / "thesis.weir", "mine");
+  write_file(cache.path / (std::string(PendingFile::draft_prefix) + "of a killed writer"), "");
   CHECK(cache_usage().entries == 2);
   CHECK(clear_cache().entries == 2);
   CHECK(test::files_in(cache.path) == std::vector{cache.path / "thesis.weir"});
+}
+
+TEST_CASE("A full cache drops the code that was used longest ago, and keeps what searches found") {
+  const test::ScopedCache cache;
+  const ScopedVariable limit("WEIR_CACHE_MIB", "1");
+  const std::string code(300'000, 'x');
+  store_in_cache("search", {"", "Dft(0)"});
+  for (const char* key : {"first", "second", "third"}) {
+    store_in_cache(key, {code, ""});
+    for (const fs::path& file : test::files_in(cache.path)) {
+      fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+    }
+  }
+  CHECK(find_in_cache("first"));
+  store_in_cache("fourth", {code, ""});
+  CHECK(cache_usage().bytes <= 1 << 20);
+  CHECK_FALSE(find_in_cache("second"));
+  for (const char* key : {"search", "first", "third", "fourth"}) {
+    CHECK(find_in_cache(key));
+  }
+
+  const ScopedVariable misspelt("WEIR_CACHE_MIB", "1G");
+  CHECK_THROWS_WITH(store_in_cache("fifth", {}), says("WEIR_CACHE_MIB must be a whole number"));
 }
 
 TEST_CASE("A cache that cannot be written costs only time") {

@@ -90,14 +90,14 @@ TEST_CASE("A failure names the file and the reason") {
 TEST_CASE("Arrays are saved as NumPy saves them, and load again") {
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "a.npy";
-  write_npy(path, load(npy(header("'<i2'", "(2,)"), "abcd")));
+  prepare_npy(path, load(npy(header("'<i2'", "(2,)"), "abcd"))).commit();
   CHECK(read_file(path) == npy(fmt::format("{:117}\n", header("'<i2'", "(2,)")), "abcd"));
 
   for (int code = 0; code <= static_cast<int>(ir::Type::Complex128); ++code) {
     for (const Shape& shape : {Shape{}, Shape{3}, Shape{2, 0}, Shape(32, 1)}) {
       ir::Array array = ir::Array::zeros(static_cast<ir::Type>(code), shape);
       std::ranges::fill(array.data, std::byte{1});
-      write_npy(path, array);
+      prepare_npy(path, array).commit();
       const ir::Array loaded = read_npy(path);
       CHECK(loaded.type == array.type);
       CHECK(loaded.shape == shape);

@@ -1,7 +1,7 @@
 # Weir against the CUDA and ROCm toolkits themselves. None of this needs a GPU.
 
-add_executable(test_toolkits kernels_test.cpp)
-target_link_libraries(test_toolkits PRIVATE weir_test_support weir_driver)
+add_executable(test_toolkits kernels_test.cpp resources.cpp)
+target_link_libraries(test_toolkits PRIVATE weir_test_support weir_driver nlohmann_json::nlohmann_json)
 target_compile_definitions(test_toolkits PRIVATE ${examples_folder})
 foreach(compiler nvrtc hiprtc)
   weir_test(${compiler} COMMAND test_toolkits [${compiler}])

@@ -3,9 +3,9 @@
 #include "driver/source.hpp"
 #include "ir/dft.hpp"
 #include "runtime/files.hpp"
-#include "runtime/gpu/compiler.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/examples.hpp"
+#include "tests/toolkits/resources.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +15,6 @@ namespace weir::test {
 namespace {
 
 using driver::Target;
-using runtime::gpu::KernelResources;
 
 constexpr int skipped = 77;
 
@@ -95,7 +94,7 @@ std::vector<driver::Source> tuned_programs() {
 }
 
 std::vector<KernelResources> resources_of(const std::string& text, const ir::Gpu& gpu) {
-  return resources_of(runtime::gpu::compile_kernels(text, gpu), gpu.platform);
+  return test::resources_of(runtime::gpu::compile_kernels(text, gpu), gpu.platform);
 }
 
 void check_no_spills(const driver::Source& source, const driver::Options& options) {

@@ -154,7 +154,7 @@ TEST_CASE("whichever driver call fails within a call, the kernel stays usable") 
   }
 }
 
-TEST_CASE("threads call one kernel, each on its own stream") {
+TEST_CASE("threads call one kernel, each on its own stream", "[threads]") {
   const Double gpu(GENERATE(platforms()));
   const driver::Kernel kernel = compile(gpu, steps);
   const auto work = [&](int calls) {

@@ -221,7 +221,7 @@ TEST_CASE("the pool is given back before memory is said to be short") {
   CHECK(makes_round_trip(*device, {1, 2}, nullptr));
 }
 
-TEST_CASE("any thread may call, and keeps the context that it had") {
+TEST_CASE("any thread may call, and keeps the context that it had", "[threads]") {
   const Double gpu(GENERATE(platforms()));
   auto device = gpu.open();
   const auto work = [&](std::uint32_t thread) {

@@ -1,5 +1,6 @@
+#include "tests/toolkits/resources.hpp"
+
 #include "ir/diagnostic.hpp"
-#include "runtime/gpu/compiler.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -9,7 +10,7 @@
 #include <sstream>
 #include <string_view>
 
-namespace weir::runtime::gpu {
+namespace weir::test {
 namespace {
 
 /// The number just before `label`, or 0 if the line has no such label.
@@ -65,9 +66,10 @@ std::vector<KernelResources> from_code_object(const std::string& binary) {
 
 } // namespace
 
-std::vector<KernelResources> resources_of(const Compiled& compiled, ir::Gpu::Platform platform) {
+std::vector<KernelResources> resources_of(const runtime::gpu::Compiled& compiled,
+                                          ir::Gpu::Platform platform) {
   return platform == ir::Gpu::Platform::Cuda ? from_ptxas_log(compiled.log)
                                              : from_code_object(compiled.binary);
 }
 
-} // namespace weir::runtime::gpu
+} // namespace weir::test

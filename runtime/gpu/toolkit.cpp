@@ -1,4 +1,4 @@
-#include "runtime/gpu_compiler.hpp"
+#include "runtime/gpu/toolkit.hpp"
 
 #include "ir/diagnostic.hpp"
 #include "runtime/host.hpp"
