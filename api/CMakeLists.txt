@@ -2,7 +2,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weir_api OBJECT ${sources})
 target_include_directories(weir_api PUBLIC include)
+target_compile_definitions(weir_api PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_api PUBLIC weir_fft)
+
+# Every release serves the programs of all earlier ones, so this never changes.
+set(abi_version 0)
 
 add_library(weir SHARED)
 add_library(Weir::weir ALIAS weir)
@@ -15,7 +19,7 @@ target_link_options(weir PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic)
 set_target_properties(weir PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
+  SOVERSION ${abi_version}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # A compiled Fortran module suits only one compiler, so its users compile it.
@@ -37,7 +41,7 @@ include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR})
 set(installed_package ${CMAKE_INSTALL_LIBDIR}/cmake/Weir)
 configure_file(WeirConfig.cmake ${package}/WeirConfig.cmake COPYONLY)
-write_basic_package_version_file(${package}/WeirConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${package}/WeirConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 export(EXPORT WeirTargets NAMESPACE Weir:: FILE ${package}/WeirTargets.cmake)
 install(EXPORT WeirTargets NAMESPACE Weir:: DESTINATION ${installed_package})
 install(FILES ${package}/WeirConfig.cmake ${package}/WeirConfigVersion.cmake

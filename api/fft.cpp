@@ -76,7 +76,7 @@ weir_status* weir_fft_plan_create(int type, int rank, const int64_t* shape,
                                   const weir_fft_options* options, weir_fft_plan** plan) {
   return produce(plan, [&] {
     return api::new_plan({nullptr, type, rank, shape, nullptr, 0},
-                         options == nullptr ? weir_fft_options{} : *options);
+                         api::options_or_defaults(options));
   });
 }
 

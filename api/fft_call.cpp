@@ -22,7 +22,7 @@ FftCall::Expected::Expected(fft::Operand planned, std::string_view side, unsigne
 [[gnu::always_inline]] inline bool FftCall::Expected::fits(const weir_view& view) const {
   const std::size_t rank = operand.shape.size();
   if (view.type != static_cast<int>(operand.type) || view.rank != static_cast<int>(rank) ||
-      view.shape == nullptr) {
+      view.shape == nullptr || (view.flags & unknown_flags) != 0) {
     return false;
   }
   const bool has_strides = view.strides != nullptr && !is_empty;

@@ -28,8 +28,10 @@ public:
                    strides_.data(),
                    0};
     share_.size = share.box.volume();
-    std::ranges::copy(share.box.begin, share_.begin);
-    std::ranges::copy(share.shape, share_.global_shape);
+    begin_ = share.box.begin;
+    global_shape_ = share.shape;
+    share_.begin = begin_.data();
+    share_.global_shape = global_shape_.data();
   }
   ShareView(const ShareView&) = delete;
   ShareView& operator=(const ShareView&) = delete;
@@ -40,6 +42,8 @@ public:
 private:
   Index shape_{};
   Index strides_{};
+  Index begin_{};
+  Index global_shape_{};
   weir_mpi_share share_{};
 };
 
@@ -99,10 +103,10 @@ std::vector<driver::View> views_of(const Ranks& ranks, const weir_view* given, s
 
 std::vector<Step> steps_of(const weir_mpi_step* given, std::size_t count) {
   std::vector<Step> steps;
-  for (const auto& [name, axis, order, source, entry] :
+  for (const auto& [name, axis, order, source, entry, extension] :
        span_of(given, count, "the list of steps")) {
-    Step& step =
-        steps.emplace_back(Step{required(name, "a step's name"), axis, order == 0 ? 1 : order});
+    refuse_extension(extension);
+    Step& step = steps.emplace_back(Step{required(name, "a step's name"), axis, order});
     if (step.name == "kernel") {
       step.kernel = formula_of(driver::source_of(
           {"<source>", required(source, "a kernel's source")}, text_or(entry, "")));
@@ -158,7 +162,7 @@ weir_status* weir_mpi_plan_create_f(int communicator, int type, int ndim, const 
   return api::produce(plan != nullptr ? plan : &nowhere, [&] {
     const Ranks ranks(communicator);
     ranks.alone([&] { required(plan, "the output"); });
-    const weir_mpi_options given = options == nullptr ? weir_mpi_options{} : *options;
+    const weir_mpi_options given = ranks.alone([&] { return api::options_or_defaults(options); });
     const Plan made(ranks, ranks.alone([&] { return api::request_of(type, ndim, shape, given); }),
                     api::options_request_of(given));
     return new weir_mpi_plan{made.outline(), made};
@@ -168,7 +172,7 @@ weir_status* weir_mpi_plan_create_f(int communicator, int type, int ndim, const 
 weir_status* weir_mpi_plan_preview(int ranks, int rank, int type, int ndim, const int64_t* shape,
                                    const weir_mpi_options* options, weir_mpi_plan** plan) {
   return api::produce(plan, [&] {
-    const weir_mpi_options given = options == nullptr ? weir_mpi_options{} : *options;
+    const weir_mpi_options given = api::options_or_defaults(options);
     return new weir_mpi_plan{preview(api::request_of(type, ndim, shape, given),
                                      options_of(api::options_request_of(given)), rank, ranks)};
   });
@@ -207,7 +211,7 @@ weir_status* weir_mpi_plan_cost(const weir_mpi_plan* plan, int backward, int var
     const Outline& outline = required(plan, "the plan")->outline;
     const auto [messages, sent, workspace] =
         outline.cost(outline.transform(backward != 0, variables));
-    *required(cost, "the output") = {messages, sent, workspace};
+    *required(cost, "the output") = {messages, sent, workspace, {}};
   });
 }
 

@@ -87,8 +87,7 @@ using api::required;
 weir_status* weir_program_compile(const weir_program* program, const weir_options* options,
                                   weir_kernel** kernel) {
   return produce(kernel, [&] {
-    return api::compile(*required(program, "the program"),
-                        options == nullptr ? weir_options{} : *options);
+    return api::compile(*required(program, "the program"), api::options_or_defaults(options));
   });
 }
 

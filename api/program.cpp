@@ -110,7 +110,7 @@ weir_status* weir_program_steps(const weir_program* program, char** steps) {
 
 weir_status* weir_program_to_json(const weir_program* program, char** json) {
   return produce(json, [&] {
-    return api::duplicate(to_json(api::graph_of(*required(program, "the program"))));
+    return api::duplicate(saved_json(api::graph_of(*required(program, "the program"))));
   });
 }
 

@@ -31,6 +31,13 @@ void refuse_null(std::string_view name) {
   throw ir::InputError(fmt::format("{} is a null pointer", name));
 }
 
+void refuse_extension(const void* extension) {
+  if (extension != nullptr) {
+    throw ir::InputError(fmt::format(
+        "the member `extension` is for a newer Weir than {}, and must be NULL", weir_version()));
+  }
+}
+
 char* duplicate(const std::string& text) {
   char* copy = strdup(text.c_str());
   if (copy == nullptr) {
@@ -40,6 +47,10 @@ char* duplicate(const std::string& text) {
 }
 
 } // namespace weir::api
+
+const char* weir_version() {
+  return WEIR_VERSION;
+}
 
 const char* weir_status_message(const weir_status* status) {
   return status == nullptr ? "" : status->failure.text.c_str();

@@ -27,6 +27,17 @@ std::span<const T> span_of(const T* values, std::size_t count, std::string_view 
   return {count == 0 ? values : required(values, name), count};
 }
 
+/// Refuses a struct from a later header, which asks for what this library does not know.
+void refuse_extension(const void* extension);
+
+/// The options that were given, or all zeros.
+template <class Options>
+Options options_or_defaults(const Options* options) {
+  const Options given = options == nullptr ? Options{} : *options;
+  refuse_extension(given.extension);
+  return given;
+}
+
 inline const char* text_or(const char* text, const char* otherwise) {
   return text == nullptr ? otherwise : text;
 }

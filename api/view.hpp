@@ -14,7 +14,14 @@ static_assert(static_cast<int>(ir::Type::Bool) == WEIR_BOOL &&
               static_cast<int>(ir::Type::UInt8) == WEIR_UINT8 &&
               static_cast<int>(ir::Type::Complex128) == WEIR_COMPLEX128);
 
+/// The bits that a later version may give a meaning.
+inline constexpr unsigned unknown_flags = ~unsigned{WEIR_READ_ONLY | WEIR_WEAK | WEIR_ON_DEVICE};
+
 [[noreturn, gnu::noinline]] inline void refuse_view(const weir_view& view, std::size_t position) {
+  if ((view.flags & unknown_flags) != 0) {
+    throw ir::InputError(fmt::format("argument {} has flags that Weir {} does not know: {:#x}",
+                                     position, weir_version(), view.flags & unknown_flags));
+  }
   if (view.type < WEIR_BOOL || view.type > WEIR_COMPLEX128) {
     throw ir::InputError(fmt::format("argument {} has no such type as {}", position, view.type));
   }
@@ -26,7 +33,7 @@ static_assert(static_cast<int>(ir::Type::Bool) == WEIR_BOOL &&
 inline driver::View driver_view(const weir_view& view, std::size_t position) {
   const auto rank = static_cast<std::size_t>(view.rank);
   if (view.type < WEIR_BOOL || view.type > WEIR_COMPLEX128 || rank > ir::limits::rank ||
-      (rank > 0 && view.shape == nullptr)) {
+      (rank > 0 && view.shape == nullptr) || (view.flags & unknown_flags) != 0) {
     refuse_view(view, position);
   }
   return {.data = view.data,

@@ -3,7 +3,7 @@
 #include "driver/check.hpp"
 #include "driver/number.hpp"
 #include "runtime/npy.hpp"
-#include "runtime/toolchain.hpp"
+#include "runtime/openmp.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,7 +2,7 @@
 #include "runtime/cache.hpp"
 #include "runtime/gpu/compiler.hpp"
 #include "runtime/gpu/real_device.hpp"
-#include "runtime/gpu_compiler.hpp"
+#include "runtime/gpu/toolkit.hpp"
 #include "runtime/toolchain.hpp"
 #include "tools/commands.hpp"
 
@@ -78,8 +78,10 @@ std::string cache_command(const Request& request) {
   if (folder.empty()) {
     return "there is no cache, since neither WEIR_CACHE_DIR nor HOME is set\n";
   }
-  return request.clear ? fmt::format("{}: removed {}\n", folder, describe(runtime::clear_cache()))
-                       : fmt::format("{}: {}\n", folder, describe(runtime::cache_usage()));
+  return request.clear
+             ? fmt::format("{}: removed {}\n", folder, describe(runtime::clear_cache()))
+             : fmt::format("{}: {}, of at most {} MiB\n", folder, describe(runtime::cache_usage()),
+                           runtime::cache_limit() >> 20);
 }
 
 } // namespace weir::tools

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
@@ -25,8 +26,7 @@ public:
     app_.set_version_flag("--version", "weir " WEIR_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "FILE is a kernel (k.py, or k.py:name) or a graph (k.json).\n"
-        "Environment: OMP_NUM_THREADS, WEIR_CACHE_DIR, NO_COLOR.\n"
+        "Environment: OMP_NUM_THREADS, WEIR_CACHE_DIR, WEIR_CACHE_MIB, NO_COLOR.\n"
         "Exit status: 1 for a fault in the input, 2 for wrong usage, 70 for a bug in Weir.");
     add_run();
     add_bench();
@@ -74,7 +74,8 @@ private:
   /// A command that takes a FILE, and with it the shared options.
   CLI::App* add_for_file(const std::string& name, const std::string& summary, Command command) {
     CLI::App* parser = add(name, summary, command);
-    parser->add_option("FILE", request_.file, "k.py, k.py:name or k.json")->required();
+    parser->add_option("FILE", request_.file, "A kernel (k.py, or k.py:name) or a graph (k.json)")
+        ->required();
     add_machine_options(*parser);
     parser->add_option("-D", request_.definitions, "Fix a size when compiling")
         ->type_name("N=64")
@@ -239,10 +240,10 @@ private:
   void add_info_and_cache() {
     add_machine_options(*add("info", "Show the targets and tools found", info_command));
     CLI::App* cache = add("cache", "Show the size of the cache, or clear it", cache_command);
-    cache->add_flag("--clear", request_.clear, "Remove every entry");
-    cache->add_subcommand("clear", "The same as --clear")->callback([this] {
+    cache->add_subcommand("clear", "Remove every entry")->callback([this] {
       request_.clear = true;
     });
+    cache->add_flag("--clear", request_.clear, "The same as the subcommand");
   }
 
   CLI::App app_{"Weir compiles numerical kernels, written in a subset of Python.", "weir"};
@@ -288,5 +289,6 @@ int execute(int argc, const char* const* argv) {
 } // namespace weir::tools
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN); // a limit on the size of files is then an error like a full disk
   return weir::tools::execute(argc, argv);
 }

@@ -22,7 +22,7 @@ std::string transform_command(const Request& request) {
       to_string(request.list ? transforms::applicable(scheduled.program) : scheduled.schedule);
   if (!request.output.empty()) {
     // This may be the input itself, which is how one edits a graph step by step.
-    runtime::write_file(request.output, ir::to_json(scheduled.program));
+    runtime::write_file(request.output, ir::saved_json(scheduled.program));
   }
   return steps;
 }

@@ -16,6 +16,6 @@ target_link_options(weir_fftw3 PRIVATE
 set_target_properties(weir_fftw3 PROPERTIES
   EXPORT_NAME fftw3
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
+  SOVERSION ${abi_version}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS weir_fftw3 EXPORT WeirTargets)

@@ -55,14 +55,12 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.so
 file(REAL_PATH ${libgomp} libgomp)
 install(FILES ${libgomp} DESTINATION weir/lib/weir RENAME libgomp.so.1 COMPONENT python)
 
-# The licences of all that a wheel holds, as Debian's packages give them and the texts they cite.
 set(licences ${SKBUILD_METADATA_DIR}/licenses)
-foreach(name libboost-context-dev libclang-19-dev libcli11-dev libfmt-dev libgmp10 libgomp1 libisl-dev
-        libutf8proc-dev libxxhash-dev libzstd-dev llvm-19-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${name}/copyright DESTINATION ${licences}/${name}
-          COMPONENT python OPTIONAL)
-endforeach()
-install(DIRECTORY /usr/share/common-licenses DESTINATION ${licences} COMPONENT python OPTIONAL
-        FILES_MATCHING REGEX "/(Apache-2.0|L?GPL-[23])$")
+weir_install_notices(${licences} python libgmp10 libgomp1 libisl-dev libutf8proc-dev libxxhash-dev libzstd-dev)
 file(GLOB nanobind_licence ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE)
 install(FILES ${nanobind_licence} DESTINATION ${licences}/nanobind COMPONENT python)
+# nanobind holds robin-map, whose licence comes only as the comment that opens its headers.
+file(READ ${nanobind_DIR}/../ext/robin_map/include/tsl/robin_map.h header)
+string(REGEX REPLACE "\\*/.*" "*/\n" notice "${header}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/robin-map/LICENSE "${notice}")
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/robin-map DESTINATION ${licences} COMPONENT python)

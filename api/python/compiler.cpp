@@ -78,7 +78,7 @@ public:
   }
 
   std::string to_json(const std::optional<Arguments>& arguments) {
-    return ir::to_json(scheduled(arguments));
+    return ir::saved_json(scheduled(arguments));
   }
 
   std::string to_dot(const std::optional<Arguments>& arguments) {

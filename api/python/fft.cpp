@@ -24,7 +24,7 @@ class Plan {
 public:
   Plan(const Extents& shape, const std::string& type, const Extents& axes, const std::string& kind,
        bool inverse, const std::string& norm, std::optional<std::int64_t> real_length,
-       const std::string& effort, const std::string& target, int threads,
+       const std::string& effort, const std::string& target, const std::string& arch, int threads,
        const Extents& input_strides, const Extents& output_strides, bool in_place,
        const std::optional<std::string>& imported)
       : target_(driver::target_named(target)) {
@@ -44,6 +44,7 @@ public:
     options.real_length = real_length ? &*real_length : nullptr;
     options.effort = effort.c_str();
     options.target = target.c_str();
+    options.arch = arch.c_str();
     options.threads = threads;
     options.input = {nullptr, input_strides.data(), input_strides.size()};
     options.output = {nullptr, output_strides.data(), output_strides.size()};
@@ -103,11 +104,11 @@ void define_fft(nb::module_& module) {
   using Text = const std::string&;
   nb::class_<Plan>(module, "FftPlan")
       .def(nb::init<const Extents&, Text, const Extents&, Text, bool, Text,
-                    std::optional<std::int64_t>, Text, Text, int, const Extents&, const Extents&,
-                    bool, const std::optional<std::string>&>(),
+                    std::optional<std::int64_t>, Text, Text, Text, int, const Extents&,
+                    const Extents&, bool, const std::optional<std::string>&>(),
            "shape"_a, "type"_a, "axes"_a, "kind"_a, "inverse"_a, "norm"_a, "real_length"_a.none(),
-           "effort"_a, "target"_a, "threads"_a, "input_strides"_a, "output_strides"_a, "in_place"_a,
-           "imported"_a.none(), nb::call_guard<Unlocked>())
+           "effort"_a, "target"_a, "arch"_a, "threads"_a, "input_strides"_a, "output_strides"_a,
+           "in_place"_a, "imported"_a.none(), nb::call_guard<Unlocked>())
       .def_prop_ro("output_shape", [](const Plan& plan) { return tuple_of(plan.output().shape); })
       .def_prop_ro("output_dtype", [](const Plan& plan) { return dtype_of(plan.output().type); })
       .def("run", &Plan::run, "input"_a.none(), "output"_a.none())

@@ -133,7 +133,7 @@ TEST_CASE("unannotated parameters take the types of each call") {
   CHECK_THROWS_WITH(kernel(2), says("argument x is missing"));
 }
 
-TEST_CASE("many threads compile and call at once") {
+TEST_CASE("many threads compile and call at once", "[threads]") {
   const auto program = weir::Program::parse("def f(x):\n"
                                             "    t = x + 1\n"
                                             "    return np.sum(t * t[::-1] - t[::-1] * x)");
@@ -156,6 +156,24 @@ TEST_CASE("many threads compile and call at once") {
     thread.join();
   }
   CHECK(right == 12 * 200);
+}
+
+TEST_CASE("the C interface refuses what a later version may give a meaning") {
+  CHECK(weir_version() == std::to_string(WEIR_VERSION_MAJOR) + '.' +
+                              std::to_string(WEIR_VERSION_MINOR) + '.' +
+                              std::to_string(WEIR_VERSION_PATCH));
+  using weir::detail::check;
+  weir_program* program = nullptr;
+  weir_kernel* kernel = nullptr;
+  check(weir_program_parse("def f(a: float64): return a", nullptr, &program));
+  const weir_options later{nullptr, nullptr, 0, 0, "more"};
+  CHECK_THROWS_WITH(check(weir_program_compile(program, &later, &kernel)), says("newer Weir"));
+  check(weir_program_compile(program, nullptr, &kernel));
+  double a = 1;
+  const weir_view flagged{&a, WEIR_FLOAT64, 0, nullptr, nullptr, WEIR_READ_ONLY | 8};
+  CHECK_THROWS_WITH(check(weir_kernel_call(kernel, &flagged, 1, nullptr)), says("not know: 0x8"));
+  weir_kernel_free(kernel);
+  weir_program_free(program);
 }
 
 TEST_CASE("the C interface reports its misuse") {

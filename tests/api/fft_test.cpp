@@ -233,7 +233,7 @@ TEST_CASE("a plan runs on host arrays and on device arrays", "[fft][gpu]") {
                     says("must not interleave"));
 }
 
-TEST_CASE("eight threads plan, run and destroy", "[fft]") {
+TEST_CASE("eight threads plan, run and destroy", "[fft][threads]") {
   const Plan shared({360}, WEIR_COMPLEX128);
   std::atomic<int> right = 0;
   std::vector<std::jthread> threads(8);

@@ -161,7 +161,7 @@ TEST_CASE("the C interface takes device views and a stream", "[gpu]") {
   const std::string target = each_gpu();
   weir_program* program = nullptr;
   weir_kernel* kernel = nullptr;
-  const weir_options options{target.c_str(), nullptr, 0, 0};
+  const weir_options options{target.c_str(), nullptr, 0, 0, nullptr};
   REQUIRE(weir_program_parse("def f(x: int32[N]):\n    return -x\n", nullptr, &program) == nullptr);
   REQUIRE(weir_program_compile(program, &options, &kernel) == nullptr);
 

@@ -5,29 +5,16 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, ROOT, CommandTest
+from harness import BUILD, MPI_SETTINGS, ROOT, CommandTest
 
 HERE = Path(__file__).resolve().parent
 CMAKE = os.environ.get("WEIR_CMAKE", "cmake")
 MPIEXEC = os.environ.get("WEIR_MPIEXEC", "mpiexec")
-# Open MPI's, for more ranks than cores, and for this machine alone.
-SETTINGS = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "MPIEXEC_TIMEOUT": "400",
-    "OPENBLAS_NUM_THREADS": "1",
-}
 
 
 class OnRanks(CommandTest):
     def launch(self, ranks, *command):
-        self.environment |= SETTINGS
+        self.environment |= MPI_SETTINGS
         return self.execute(MPIEXEC, "-n", str(ranks), *command).stdout
 
     def run_tests(self, ranks, *topics):

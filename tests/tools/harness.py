@@ -14,6 +14,19 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WEIR_BUILD", ROOT / "build")).resolve()
 WEIR = BUILD / "bin" / "weir"
 GPU_TARGETS = (os.environ.get("WEIR_TEST_TARGETS") or "cuda-sim,hip-sim").split(",")
+# Open MPI's, for more ranks than cores, and for this machine alone.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "MPIEXEC_TIMEOUT": "400",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 AXPY = """
     def axpy(a: float64, x: float64[N], y: float64[N]):

@@ -108,7 +108,12 @@ def test_a_wheel_holds_all_that_it_needs(repository, building, tmp_path):
     for name in ("py.typed", "_core.pyi", "lib/weir/libgomp.so.1"):
         assert (packages / "weir" / name).is_file()
     (licences,) = packages.glob("weir_compiler-*.dist-info/licenses")
-    for name in ("libgmp10/copyright", "common-licenses/LGPL-3", "nanobind/LICENSE"):
+    for name in (
+        "libgmp10/copyright",
+        "common-licenses/LGPL-3",
+        "nanobind/LICENSE",
+        "robin-map/LICENSE",
+    ):
         assert (licences / name).is_file()
 
 

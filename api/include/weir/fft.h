@@ -39,8 +39,9 @@ typedef struct weir_fft_options {
   int threads; /* the most that a run uses; 0 for as many as OpenMP would */
   weir_fft_storage input;
   weir_fft_storage output;
-  int in_place;         /* the output starts where the input does */
-  const char* imported; /* the text of a plan file, to follow rather than plan afresh */
+  int in_place;          /* the output starts where the input does */
+  const char* imported;  /* the text of a plan file, to follow rather than plan afresh */
+  const void* extension; /* for later versions; must be NULL */
 } weir_fft_options;
 
 /* Takes the input's weir_type and shape, whatever its layout. `options` may be NULL. */

@@ -12,7 +12,6 @@
 
 #include <optional>
 
-// The inner namespace keeps these names apart from the library's own when linking.
 namespace weir::fft::inline v1 {
 
 /// How the input or the output lies in memory.
@@ -50,14 +49,21 @@ class Plan {
 public:
   /// Takes the input's shape and type, whatever its layout.
   Plan(const Extents& shape, weir_type type, const Options& options = {}) {
-    const weir_fft_options c_options{
-        options.axes.begin(),     options.axes.size(),
-        c_string(options.kind),   options.inverse ? 1 : 0,
-        c_string(options.norm),   options.real_length ? &*options.real_length : nullptr,
-        c_string(options.effort), c_string(options.target),
-        c_string(options.arch),   options.threads,
-        c_storage(options.input), c_storage(options.output),
-        options.in_place ? 1 : 0, options.imported ? c_string(*options.imported) : nullptr};
+    const weir_fft_options c_options{options.axes.begin(),
+                                     options.axes.size(),
+                                     c_string(options.kind),
+                                     options.inverse ? 1 : 0,
+                                     c_string(options.norm),
+                                     options.real_length ? &*options.real_length : nullptr,
+                                     c_string(options.effort),
+                                     c_string(options.target),
+                                     c_string(options.arch),
+                                     options.threads,
+                                     c_storage(options.input),
+                                     c_storage(options.output),
+                                     options.in_place ? 1 : 0,
+                                     options.imported ? c_string(*options.imported) : nullptr,
+                                     nullptr};
     weir_fft_plan* plan = nullptr;
     detail::check(weir_fft_plan_create(type, static_cast<int>(shape.size()), shape.begin(),
                                        &c_options, &plan));

@@ -51,12 +51,13 @@ typedef struct weir_mpi_options {
   const char* norm;     /* "backward", the default, "ortho" or "forward" */
   const double* domain; /* the physical length of each axis, for wavenumbers */
   size_t domain_count;
-  const char* effort;   /* "estimate", the default, or "measure" */
-  const char* target;   /* as in weir_options */
-  const char* exchange; /* "auto", the default, "p2p" or "alltoall" */
-  int chunks;           /* an exchange overlaps with work in so many; 0 lets the plan choose */
-  int threads;          /* 0 divides OpenMP's among the ranks that share processors */
-  int gpu_aware;        /* MPI takes the addresses of a GPU's memory */
+  const char* effort;    /* "estimate", the default, or "measure" */
+  const char* target;    /* as in weir_options */
+  const char* exchange;  /* "auto", the default, "p2p" or "alltoall" */
+  int chunks;            /* an exchange overlaps with work in so many; 0 lets the plan choose */
+  int threads;           /* 0 divides OpenMP's among the ranks that share processors */
+  int gpu_aware;         /* MPI takes the addresses of a GPU's memory */
+  const void* extension; /* for later versions; must be NULL */
 } weir_mpi_options;
 
 /* Collective. It takes the communicator's Fortran handle, and the global input's weir_type and
@@ -87,10 +88,10 @@ weir_status* weir_mpi_plan_preview(int ranks, int rank, int type, int ndim, cons
 
 /* This rank's part of the input, or of the output. It lives as long as the plan. */
 typedef struct weir_mpi_share {
-  weir_view view; /* of a dense array in the layout's order; copy it, and set `data` */
-  int64_t size;   /* its elements */
-  int64_t begin[4];
-  int64_t global_shape[4];
+  weir_view view;       /* of a dense array in the layout's order; copy it, and set `data` */
+  int64_t size;         /* its elements */
+  const int64_t* begin; /* one for each axis */
+  const int64_t* global_shape;
 } weir_mpi_share;
 
 const weir_mpi_share* weir_mpi_plan_input(const weir_mpi_plan* plan);
@@ -113,6 +114,7 @@ typedef struct weir_mpi_cost {
   int64_t messages;
   int64_t bytes_sent;
   int64_t workspace_bytes;
+  int64_t reserved[5]; /* for later versions */
 } weir_mpi_cost;
 
 weir_status* weir_mpi_plan_cost(const weir_mpi_plan* plan, int backward, int variables,
@@ -129,11 +131,12 @@ typedef struct weir_mpi_step {
    * "convolution" or "kernel". */
   const char* name;
   int axis;  /* of a derivative */
-  int order; /* 0 stands for 1 */
+  int order; /* of a derivative, from 1 */
   /* Of a kernel, as for weir_program_parse. It takes one number of each variable, then on a
    * spectrum a wavenumber for each axis, and then any scalars. It returns the new variables. */
   const char* source;
   const char* entry;
+  const void* extension; /* for later versions; must be NULL */
 } weir_mpi_step;
 
 /* Collective. It compiles the chain for so many input variables. */

@@ -15,7 +15,7 @@
 
 #include <optional>
 
-namespace weir::mpi {
+namespace weir::mpi::inline v1 {
 
 using Integers = std::vector<std::int64_t>;
 using Cost = weir_mpi_cost;
@@ -221,8 +221,8 @@ public:
     std::vector<weir_mpi_step> all;
     all.reserve(steps.size());
     for (const Step& step : steps) {
-      all.push_back(
-          {step.name.c_str(), step.axis, step.order, step.source.c_str(), step.entry.c_str()});
+      all.push_back({step.name.c_str(), step.axis, step.order, step.source.c_str(),
+                     step.entry.c_str(), nullptr});
     }
     weir_mpi_chain* made = nullptr;
     detail::check(weir_mpi_chain_create(handle_.get(), all.data(), all.size(), variables, &made));
@@ -243,11 +243,11 @@ private:
   template <class Create>
   Plan(const Extents& shape, weir_type type, const Options& options, const Create& create) {
     const weir_mpi_options c_options{
-        options.kinds.c_str(),  c_layout(options.input),  c_layout(options.output),
-        options.prune.c_str(),  c_list(options.modes),    options.norm.c_str(),
-        options.domain.data(),  options.domain.size(),    options.effort.c_str(),
-        options.target.c_str(), options.exchange.c_str(), options.chunks,
-        options.threads,        options.gpu_aware ? 1 : 0};
+        options.kinds.c_str(),  c_layout(options.input),   c_layout(options.output),
+        options.prune.c_str(),  c_list(options.modes),     options.norm.c_str(),
+        options.domain.data(),  options.domain.size(),     options.effort.c_str(),
+        options.target.c_str(), options.exchange.c_str(),  options.chunks,
+        options.threads,        options.gpu_aware ? 1 : 0, nullptr};
     weir_mpi_plan* plan = nullptr;
     detail::check(create(type, static_cast<int>(shape.size()), shape.begin(), &c_options, &plan));
     handle_.reset(plan, weir_mpi_plan_free);
@@ -270,4 +270,4 @@ private:
   std::shared_ptr<weir_mpi_plan> handle_;
 };
 
-} // namespace weir::mpi
+} // namespace weir::mpi::inline v1

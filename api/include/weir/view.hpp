@@ -11,7 +11,8 @@
 #include <string>
 #include <type_traits>
 
-namespace weir {
+// The inner namespace keeps these names apart, when linking, from those of a later header.
+namespace weir::inline v1 {
 
 /// `what()` is as the command would print it.
 class Error : public std::runtime_error {
@@ -190,4 +191,4 @@ View view(Container&& data) {
   return {std::data(data), {std::size(data)}, {}};
 }
 
-} // namespace weir
+} // namespace weir::inline v1

@@ -11,9 +11,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define WEIR_VERSION_MAJOR 0
+#define WEIR_VERSION_MINOR 1
+#define WEIR_VERSION_PATCH 0
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* That of the library which is loaded, as "0.1.0". It may be later than the header's. */
+const char* weir_version(void);
 
 typedef struct weir_status weir_status;
 typedef struct weir_program weir_program;
@@ -54,10 +61,11 @@ void weir_program_free(weir_program* program);
 
 /* All zeros gives the defaults. */
 typedef struct weir_options {
-  const char* target; /* "cpu", the default, "cuda", "hip", "cuda-sim", "hip-sim" or "interp" */
-  const char* arch;   /* "native", the default, "x86-64-v3", "sm_90", "gfx90a", ... */
-  int unchecked;      /* drops the run-time checks of indices */
-  int unoptimised;    /* keeps the optimiser from a program to which no step was applied */
+  const char* target;    /* "cpu", the default, "cuda", "hip", "cuda-sim", "hip-sim" or "interp" */
+  const char* arch;      /* "native", the default, "x86-64-v3", "sm_90", "gfx90a", ... */
+  int unchecked;         /* drops the run-time checks of indices */
+  int unoptimised;       /* keeps the optimiser from a program to which no step was applied */
+  const void* extension; /* for later versions; must be NULL */
 } weir_options;
 
 /* `options` may be NULL. The kernel does not need the program afterwards. */
@@ -96,7 +104,7 @@ typedef struct weir_view {
   int rank;
   const int64_t* shape;
   const int64_t* strides; /* in elements; NULL for dense data in C order */
-  unsigned flags;
+  unsigned flags;         /* any of weir_view_flag, and no other bit */
 } weir_view;
 
 /* A fresh dense array or a scalar, and the next member if the kernel returns a tuple. */

@@ -20,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-namespace weir {
+namespace weir::inline v1 {
 
 using Sizes = std::map<std::string, std::int64_t>;
 
@@ -243,7 +243,7 @@ public:
   /// A program with unannotated parameters is compiled at each call that brings new types.
   Kernel compile(const CompileOptions& options = {}) const {
     const weir_options c_options{options.target.c_str(), options.arch.c_str(),
-                                 options.checked ? 0 : 1, options.optimise ? 0 : 1};
+                                 options.checked ? 0 : 1, options.optimise ? 0 : 1, nullptr};
     weir_kernel* kernel = nullptr;
     detail::check(weir_program_compile(fix(options.sizes).handle_.get(), &c_options, &kernel));
     return Kernel(kernel);
@@ -262,4 +262,4 @@ private:
   std::shared_ptr<weir_program> handle_;
 };
 
-} // namespace weir
+} // namespace weir::inline v1

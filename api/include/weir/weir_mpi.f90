@@ -87,6 +87,7 @@ module weir_mpi
     type(c_list) :: domain
     type(c_ptr) :: effort, target, exchange
     integer(c_int) :: chunks = 0, threads = 0, gpu_aware = 0
+    type(c_ptr) :: extension = c_null_ptr
   end type
 
   type, bind(c) :: c_view
@@ -98,13 +99,15 @@ module weir_mpi
 
   type, bind(c) :: c_share
     type(c_view) :: view
-    integer(c_int64_t) :: size, begin(4), global_shape(4)
+    integer(c_int64_t) :: size
+    type(c_ptr) :: begin, global_shape
   end type
 
   type, bind(c) :: c_step
     type(c_ptr) :: name
     integer(c_int) :: axis, order
     type(c_ptr) :: source, entry
+    type(c_ptr) :: extension = c_null_ptr
   end type
 
   ! A contiguous array of any type and rank.
@@ -413,11 +416,13 @@ contains
     type(c_ptr), intent(in) :: address
     type(weir_mpi_share), intent(inout) :: share
     type(c_share), pointer :: given
-    integer(c_int64_t), pointer :: extents(:)
+    integer(c_int64_t), pointer :: extents(:), begin(:), global_shape(:)
     call c_f_pointer(address, given)
     call c_f_pointer(given%view%shape, extents, [given%view%rank])
-    share%global_shape = int(given%global_shape(:size(extents)))
-    share%first = int(given%begin(:size(extents))) + 1
+    call c_f_pointer(given%begin, begin, [given%view%rank])
+    call c_f_pointer(given%global_shape, global_shape, [given%view%rank])
+    share%global_shape = int(global_shape)
+    share%first = int(begin) + 1
     share%last = share%first + int(extents) - 1
     share%shape = int(extents(share%order))
   end subroutine

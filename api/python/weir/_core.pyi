@@ -8,7 +8,9 @@ _Arguments: TypeAlias = tuple[tuple[Any, ...], tuple[str, ...]]
 
 version: str
 
-class Error(Exception): ...
+class Error(Exception):
+    is_bug: bool
+
 class Specialisation: ...
 
 class Dispatcher:
@@ -75,6 +77,7 @@ class FftPlan:
         real_length: int | None,
         effort: str,
         target: str,
+        arch: str,
         threads: int,
         input_strides: Sequence[int],
         output_strides: Sequence[int],

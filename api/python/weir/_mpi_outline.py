@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -29,7 +29,8 @@ class Layout:
     box: Sequence[slice] | None = None
 
 
-class Cost(NamedTuple):
+@dataclass(frozen=True)
+class Cost:
     """Of one call, for one rank."""
 
     messages: int
@@ -73,13 +74,18 @@ def describe(
     exchange: str = "auto",
     chunks: int = 0,
     gpu_aware: bool = False,
+    **unknown: object,
 ) -> _core.MpiDescription:
+    if unknown:
+        known = ", ".join(["kinds", *(describe.__kwdefaults__ or ())])
+        raise Error(f"error: a plan has no option {next(iter(unknown))}; it takes {known}")
+    kinds = kinds.replace(",", " ").split() if isinstance(kinds, str) else kinds
     modes = () if prune is None or isinstance(prune, str) else [count or 0 for count in prune]
     return _core.MpiDescription(
         SimpleNamespace(
             shape=integers(shape, "shape"),
             type=np.dtype(dtype).name,
-            kinds=[kinds] if isinstance(kinds, str) else [kind or "none" for kind in kinds],
+            kinds=[kind or "none" for kind in kinds],
             input=_flat(input, "input"),
             output=_flat(output, "output"),
             prune=prune if isinstance(prune, str) else "",

@@ -27,6 +27,7 @@ class Problem(NamedTuple):
     in_place: bool = False
     effort: str = "estimate"
     target: str = "cpu"
+    arch: str = "native"
     imported: str | None = None
 
 
@@ -67,6 +68,7 @@ class Plan:
         real_length: int | None = None,
         effort: str = "estimate",
         target: str = "cpu",
+        arch: str = "native",
         threads: int = 0,
         imported: str | None = None,
     ) -> None:
@@ -82,6 +84,7 @@ class Plan:
                 threads,
                 effort=effort,
                 target=target,
+                arch=arch,
                 imported=imported,
             )
         )

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from weir import _core
 
 
-class Map(NamedTuple):
+@dataclass(frozen=True)
+class Map:
     """One outermost map, or one nest of serial loops, over a whole call."""
 
     name: str
@@ -28,7 +30,8 @@ class Map(NamedTuple):
     share_of_roofline: float | None
 
 
-class Remark(NamedTuple):
+@dataclass(frozen=True)
+class Remark:
     """Why a loop is "serial" or "scalar", or where a "check" or an "atomic" remains."""
 
     kind: str
@@ -64,7 +67,8 @@ class Profile:
         return self._profiled.to_text().decode(errors="replace").rstrip()
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     """How far a search has come. The last two times are those of one call."""
 
     elapsed_seconds: float

@@ -67,8 +67,9 @@ class Program(_core.Dispatcher):
         """The program with these sizes constant."""
         return self._with(sizes=self._sizes_with(sizes))._checked()
 
-    def apply(self, steps: str | Iterable[str]) -> Program:
-        """The program after a step or a schedule. The optimiser then leaves it alone."""
+    def apply(self, steps: str | Iterable[str] | os.PathLike[str]) -> Program:
+        """The program after a step, a schedule or a file of one. The optimiser then leaves it."""
+        steps = _read_schedule(steps) if isinstance(steps, os.PathLike) else steps
         lines = [self._settings.steps, *([steps] if isinstance(steps, str) else steps)]
         return self._with(steps="\n".join(filter(None, lines)))._checked()
 
@@ -227,12 +228,18 @@ def _named_like(origin: FunctionType | _Text) -> object:
     return found
 
 
+def _read_schedule(path: os.PathLike[str]) -> str:
+    _, text, _ = _core.read_source(os.fsencode(path))
+    return text.decode("utf-8-sig", errors="replace")
+
+
 def _with_schedule(settings: _Settings, schedule: _Schedule) -> _Settings:
     if schedule is None:
         return settings
     if isinstance(schedule, os.PathLike):
-        _, text, _ = _core.read_source(os.fsencode(schedule))
-        return settings._replace(steps=text.decode(errors="replace"), optimise=False)
+        return settings._replace(steps=_read_schedule(schedule), optimise=False)
+    if schedule.endswith(".schedule") and schedule.isprintable() and "#" not in schedule:
+        raise Error(f"error: a string is a schedule's text; for a file, pass Path({schedule!r})")
     steps = "" if schedule in ("auto", "none") else schedule
     return settings._replace(steps=steps, optimise=schedule == "auto")
 

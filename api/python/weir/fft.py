@@ -7,15 +7,53 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
-from numpy.fft import fftfreq as fftfreq
-from numpy.fft import fftshift as fftshift
-from numpy.fft import ifftshift as ifftshift
-from numpy.fft import rfftfreq as rfftfreq
+from numpy.fft import fftfreq, fftshift, ifftshift, rfftfreq
 from numpy.typing import ArrayLike
 
 from weir._core import Error
-from weir._plan import Plan as Plan
+from weir._plan import Plan
 from weir._transforms import Array, Integers, hermitian, transform, trigonometric
+
+__all__ = [
+    "Plan",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
+    "fft",
+    "fft2",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "next_fast_len",
+    "prev_fast_len",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 _Engine = Callable[[ArrayLike, Integers, Integers, str | None, int | None], Array]
 

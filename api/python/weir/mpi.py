@@ -28,6 +28,10 @@ from weir._program import Program, program
 __all__ = ["Chain", "Cost", "Derivative", "Layout", "Outline", "Plan", "preview"]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 class _Communicator(Protocol):
     def py2f(self) -> int: ...
 

@@ -19,6 +19,10 @@ def counted(work):
     return tuple(count.value - old for count, old in zip(counts, before, strict=True))
 
 
+def traffic(cost):
+    return cost.messages, cost.bytes_sent
+
+
 def on_paper(grid, modes, variables, chunks):
     """Each exchange as its group's size, and the global shape that it moves."""
     exchanges = [(grid[0], (N[0], modes[1], modes[2]))]
@@ -41,12 +45,13 @@ def test_formulas(comm, columns, modes, variables, chunks, exchange):
     x = [np.ones_like(plan.empty_input())] * variables
     y = plan.forward(x)
     expected = on_paper(grid, modes, variables, chunks)
-    assert counted(lambda: plan.forward(x)) == expected == plan.cost(variables)[:2]
-    assert counted(lambda: plan.backward(y)) == expected == plan.cost(variables, backward=True)[:2]
+    assert counted(lambda: plan.forward(x)) == expected == traffic(plan.cost(variables))
+    assert counted(lambda: plan.backward(y)) == expected
+    assert traffic(plan.cost(variables, backward=True)) == expected
 
 
 def test_operators_send_nothing_more(comm):
     plan = weir.mpi.Plan(comm, N, float, prune="2/3")
     x = np.ones_like(plan.empty_input())
-    both_ways = np.add(plan.cost()[:2], plan.cost(backward=True)[:2])
+    both_ways = np.add(traffic(plan.cost()), traffic(plan.cost(backward=True)))
     assert counted(lambda: plan.derivative(x, 0)) == tuple(both_ways)
