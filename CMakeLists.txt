@@ -28,13 +28,20 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Folder.cmake)
+include(cmake/Notices.cmake)
 
-foreach(folder ir frontend transforms codegen runtime driver fft viewer api tools)
+set(folders ir frontend transforms codegen runtime driver fft viewer api tools)
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
+weir_check_layers(${folders})
 
 # After the command, which the package holds.
 add_subdirectory(api/python)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(cmake/Package.cmake)
+endif()
 
 if(BUILD_TESTING)
   find_package(Catch2 QUIET)

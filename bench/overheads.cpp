@@ -81,8 +81,8 @@ void call_overhead(const std::string& /*filter*/) {
 }
 
 void compile_time(const std::string& filter) {
-  fmt::print(
-      "| Source to result, a chain of (s) | 100 statements | 1,000 | Ratio |\n|---|---|---|---|\n");
+  fmt::print("| Source to result, a chain of (s) | 100 statements | 1,000 | Growth "
+             "|\n|---|---|---|---|\n");
   for (const Chain& chain : chains) {
     if (chain.name.find(filter) == std::string_view::npos) {
       continue;

@@ -23,3 +23,18 @@ function(weir_folder name)
   add_library(weir_${name} STATIC ${sources})
   target_link_libraries(weir_${name} PUBLIC weir_settings ${folder_USES})
 endfunction()
+
+# weir_check_layers(folder...) runs Layers.cmake before anything in those folders is compiled.
+function(weir_check_layers)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Layers.cmake)
+  list(TRANSFORM ARGN APPEND /*.?pp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+  add_custom_command(OUTPUT layers.checked
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+    DEPENDS ${files} ${script}
+    COMMENT "Checking what each folder includes"
+    VERBATIM)
+  add_custom_target(weir_layers DEPENDS layers.checked)
+  add_dependencies(weir_ir weir_layers)
+endfunction()

@@ -1,5 +1,6 @@
 # Each folder here is one test program, named for the source folder that it tests.
 option(WEIR_ALLOW_SKIPS "Skip the tests whose tools are missing, rather than fail them" ON)
+option(WEIR_FUZZ "Link the readers of users' files with libFuzzer" OFF)
 find_package(Python 3.9 COMPONENTS Interpreter)
 
 # Tests spend their time in the libraries, and Catch2's macros are slow to optimise.
@@ -63,6 +64,7 @@ target_compile_definitions(test_driver PRIVATE ${examples_folder})
 weir_test_folder(random weir_driver)
 weir_test_folder(fft weir_fft)
 weir_test_folder(api weir)
+add_subdirectory(fuzz)
 add_subdirectory(runtime/doubles)
 add_subdirectory(toolkits)
 
@@ -86,6 +88,9 @@ if(TARGET weir_python AND TARGET weir_mpi AND MPIEXEC_EXECUTABLE)
 else()
   weir_skipped_test(mpi "MPI and the Python package")
 endif()
+
+weir_python_test(compatibility IMPORTS numpy SCRIPT compatibility/version_1_test.py)
+set_property(TEST compatibility APPEND PROPERTY ENVIRONMENT WEIR_MPIEXEC=${MPIEXEC_EXECUTABLE})
 
 weir_python_test(pictures IMPORTS numpy SCRIPT viewer/pictures_test.py)
 weir_python_test(page IMPORTS numpy,selenium SCRIPT viewer/page_test.py)

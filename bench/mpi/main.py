@@ -124,7 +124,7 @@ def main() -> None:
         parser.error(f"it needs a round, and sides that are multiples of {COMM.size}")
     print(f"{COMM.size} ranks")
     show_planning_and_memory(max(options.sides))
-    titles = "Weir (ms)", "Copies' time", "Best peer (ms)", "× the peer", "Pruned, × unpruned"
+    titles = "Weir (ms)", "Copies' time", "Best peer (ms)", "× the peer", "× unpruned, if pruned"
     heading("Forward and back", "Spectrum", *titles)
     for n in options.sides:
         for dtype in np.complex128, np.float64:

@@ -1,4 +1,4 @@
-// What the library that `tools/dev bench-fft` makes of ducc0 exports, under the name `transform`.
+// What the library that `tools/dev bench fft` makes of ducc0 exports, under the name `transform`.
 #pragma once
 
 #include <cstddef>

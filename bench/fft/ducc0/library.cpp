@@ -1,4 +1,4 @@
-// ducc0's transforms behind one function. Only `tools/dev bench-fft` compiles this file.
+// ducc0's transforms behind one function. Only `tools/dev bench fft` compiles this file.
 #include "bench/fft/ducc0/interface.hpp"
 
 #include <ducc0/fft/fftnd_impl.h>

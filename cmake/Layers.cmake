@@ -1,0 +1,40 @@
+# What each folder may include besides its own headers, and a script that fails on anything else:
+#
+#   cmake -DROOT=. -P cmake/Layers.cmake
+cmake_minimum_required(VERSION 3.25)
+
+set(may_ir)
+set(may_frontend ir/)
+set(may_transforms ir/)
+set(may_codegen ir/)
+set(may_runtime ir/array.hpp ir/diagnostic.hpp ir/limits.hpp ir/machine.hpp ir/type.hpp)
+set(may_driver ir/ frontend/ transforms/ codegen/ runtime/)
+set(may_fft ${may_driver} driver/)
+set(may_viewer ${may_driver} driver/)
+set(may_api ${may_driver} driver/ fft/ viewer/ weir/)
+set(may_tools ${may_driver} driver/ fft/ viewer/)
+
+set(folders ir frontend transforms codegen runtime driver fft viewer api tools)
+list(JOIN folders "|" any_folder)
+file(REAL_PATH ${ROOT} root)
+
+foreach(folder IN LISTS folders)
+  set(allowed ${folder}/ ${may_${folder}})
+  list(JOIN allowed "|" any_allowed)
+  file(GLOB_RECURSE files RELATIVE ${root} ${root}/${folder}/*.?pp ${root}/${folder}/*.h)
+  foreach(file IN LISTS files)
+    # The installed headers stand alone.
+    set(permitted ${any_allowed})
+    if(file MATCHES ^api/include/)
+      set(permitted weir/)
+    endif()
+    file(STRINGS ${root}/${file} lines REGEX "^ *# *include *(\"|<(${any_folder}|weir|tests|bench)/)")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE "^[^\"<]*.([^\">]*).*" "\\1" header "${line}")
+      if(NOT header MATCHES "^(${permitted})" OR header MATCHES "\\.\\./")
+        string(REPLACE "|" ", " choices "${permitted}")
+        message(SEND_ERROR "${file} includes ${header}, but may include only ${choices}")
+      endif()
+    endforeach()
+  endforeach()
+endforeach()
