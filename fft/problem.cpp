@@ -32,23 +32,6 @@ Kind family_of(Kind kind) {
   return std::min(kind, Kind::Dct1);
 }
 
-void check_length(const Dimension& dimension, std::size_t axis) {
-  const std::int64_t length = dimension.length;
-  if (length < 0) {
-    refuse("axis {} has the negative length {}", axis, length);
-  }
-  if (dimension.kind && length == 0) {
-    refuse("axis {} has length 0, and a transform needs at least 1 point", axis);
-  }
-  if (dimension.kind == Kind::Dct1 && length == 1) {
-    refuse("axis {} has length 1, and a DCT-I needs at least 2 points", axis);
-  }
-  if (dimension.kind && length > ir::limits::transform_length) {
-    refuse("axis {} has length {}, and the longest transform has {} points", axis, length,
-           ir::limits::transform_length);
-  }
-}
-
 void check_kinds(const Problem& problem) {
   std::optional<Kind> before;
   bool has_real_axis = false;
@@ -111,6 +94,23 @@ Side input_side(const Problem& problem) {
 Side output_side(const Problem& problem) {
   return side_of(problem, dft::output_length, &Dimension::output_stride,
                  !writes_reals(problem) && !problem.split_output);
+}
+
+void check_length(const Dimension& dimension, std::size_t axis) {
+  const std::int64_t length = dimension.length;
+  if (length < 0) {
+    refuse("axis {} has the negative length {}", axis, length);
+  }
+  if (dimension.kind && length == 0) {
+    refuse("axis {} has length 0, and a transform needs at least 1 point", axis);
+  }
+  if (dimension.kind == Kind::Dct1 && length == 1) {
+    refuse("axis {} has length 1, and a DCT-I needs at least 2 points", axis);
+  }
+  if (dimension.kind && length > ir::limits::transform_length) {
+    refuse("axis {} has length {}, and the longest transform has {} points", axis, length,
+           ir::limits::transform_length);
+  }
 }
 
 void validate(const Problem& problem) {

@@ -47,6 +47,8 @@ struct Problem {
 bool reads_reals(const Problem& problem);
 bool writes_reals(const Problem& problem);
 
+/// The part of `validate` that concerns the length of one axis.
+void check_length(const Dimension& dimension, std::size_t axis);
 /// Throws InputError, naming the cause, unless a plan can be made. A batch may be empty.
 void validate(const Problem& problem);
 

@@ -46,11 +46,11 @@ std::vector<Flat> flats_of(const Problem& problem) {
     }
   };
   add(Place::Input, false, [](const Arrays& a) { return a.input; });
-  if (problem.split_input && !reads_reals(problem)) {
+  if (problem.split_input) {
     add(Place::Input, true, [](const Arrays& a) { return a.input_imag; });
   }
   add(Place::Output, false, [](const Arrays& a) -> const void* { return a.output; });
-  if (problem.split_output && !writes_reals(problem)) {
+  if (problem.split_output) {
     add(Place::Output, true, [](const Arrays& a) -> const void* { return a.output_imag; });
   }
   return flats;

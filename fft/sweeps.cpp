@@ -29,7 +29,6 @@ Array array_of(const Problem& problem, Place place) {
   const bool is_input = place == Place::Input;
   Array array{place, is_input ? problem.split_input : problem.split_output,
               is_input ? reads_reals(problem) : writes_reals(problem)};
-  array.is_split = array.is_split && !array.is_real;
   for (const auto& [length, input_stride, output_stride, kind] : problem.dimensions) {
     array.shape.push_back(
         (is_input ? dft::input_length : dft::output_length)(kind.value_or(Kind::Forward), length));

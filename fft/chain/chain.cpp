@@ -109,8 +109,7 @@ class Chain {
 public:
   Chain(const Problem& problem, const Rounds& rounds, const Recipes& recipes,
         const Options& options)
-      : splits_input_(problem.split_input && !reads_reals(problem)),
-        splits_output_(problem.split_output && !writes_reals(problem)) {
+      : splits_input_(problem.split_input), splits_output_(problem.split_output) {
     Kit kit = kit_for(options.machine, problem.precision).value();
     kit.reads_far = options.reads_far;
     kit.writes_far = options.writes_far;

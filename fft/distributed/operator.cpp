@@ -63,8 +63,8 @@ Expr wavenumber(const Axis& axis, const Expr& mode, ir::Type precision) {
 ///
 ///     def formula(room: T[slots, A, B], count, place, first, ..., scalars...):
 ///         for i, j in map[0:count, ...]:
-///             room[0, place + i, ...], ... = formula(room[0, place + i, ...], ..., k(first + i),
-///             ...)
+///             at = place + i
+///             room[0, at, ...], ... = formula(room[0, at, ...], ..., k(first + i), ...)
 class Wrapper {
 public:
   Wrapper(ir::Program formula, const Problem& problem, const Operands& operands)

@@ -2,7 +2,6 @@
 
 #include "driver/overlap.hpp"
 #include "fft/refuse.hpp"
-#include "ir/limits.hpp"
 #include "transforms/dft/numbers.hpp"
 
 #include <fmt/ranges.h>
@@ -164,13 +163,7 @@ void check_kinds(const Problem& problem) {
 }
 
 void complete(Axis& axis, std::size_t number, const Request& request) {
-  if (axis.kind == Kind::Dct1 && axis.length == 1) {
-    refuse("axis {} has length 1, and a DCT-I needs at least 2 points", number);
-  }
-  if (axis.kind && axis.length > ir::limits::transform_length) {
-    refuse("axis {} has length {}, and the longest transform has {} points", number, axis.length,
-           ir::limits::transform_length);
-  }
+  check_length({.length = axis.length, .kind = axis.kind}, number);
   axis.modes = request.prune.empty() ? axis.all_modes() : axis.dealiased_modes();
   if (!request.modes.empty() && request.modes[number] != 0) {
     axis.modes = request.modes[number];

@@ -85,6 +85,30 @@ bool annotation_mentions_any(const syntax::Parameter& parameter, const NameSet& 
                              [&](std::string_view name) { return names.contains(name); });
 }
 
+/// The caller must be able to work out an annotation before it has any data.
+void refuse_elements(const syntax::Expression& part, const Variables& parameters) {
+  using Kind = syntax::Expression::Kind;
+  const bool asks_for_form =
+      (part.kind == Kind::Attribute && (part.text == "shape" || part.text == "size" ||
+                                        part.text == "ndim" || part.text == "dtype")) ||
+      (part.kind == Kind::Call && part.operands[0].text == "len");
+  if (asks_for_form && part.operands.back().kind == Kind::Name) {
+    return;
+  }
+  if (part.kind == Kind::Name && parameters.contains(part.text)) {
+    const std::optional<Value>& value = parameters.at(part.text).value;
+    if (value && value->as<Tensor>() != nullptr && !value->as<Tensor>()->shape.empty()) {
+      throw ir::InputError(part.location,
+                           fmt::format("'{0}' is an array parameter, of which an annotation may "
+                                       "use only the form, as in `{0}.shape[0]`",
+                                       part.text));
+    }
+  }
+  for (const syntax::Expression& operand : part.operands) {
+    refuse_elements(operand, parameters);
+  }
+}
+
 std::optional<ir::Scalar> as_number(const Value& value) {
   const auto* tensor = value.as<Tensor>();
   const bool is_known =
@@ -140,6 +164,9 @@ std::optional<ir::Parameter> Translator::declare_parameter(const syntax::Paramet
     frame().variables[name] = {declared.value, ir::boolean(true)};
     return declared.parameter;
   };
+  if (parameter.annotation) {
+    refuse_elements(*parameter.annotation, frame().variables);
+  }
   if (auto type = annotation_of(parameter)) {
     type->layout.strided |= type->shape && options_.strided.contains(name);
     return define(declare(builder_, name, *type));

@@ -6,6 +6,10 @@ function(weir_plugin name)
   target_link_libraries(weir_${name} PRIVATE weir_settings ${ARGN})
   target_link_options(weir_${name} PRIVATE
     LINKER:--version-script=${exports},--gc-sections,--as-needed,--strip-all,-z,defs)
+  if(CMAKE_CXX_FLAGS MATCHES -fsanitize) # what they wrap has no instruments either
+    target_compile_options(weir_${name} PRIVATE -fno-sanitize=all)
+    target_link_options(weir_${name} PRIVATE -fno-sanitize=all)
+  endif()
   set_target_properties(weir_${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir LINK_DEPENDS ${exports})
   install(TARGETS weir_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/weir)

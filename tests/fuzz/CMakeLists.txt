@@ -1,5 +1,5 @@
 # libFuzzer drives the readers in the preset `fuzz`. Elsewhere they only replay files.
-add_executable(weir_fuzz readers.cpp main.cpp)
+add_executable(weir_fuzz main.cpp mutator.cpp readers.cpp)
 target_link_libraries(weir_fuzz PRIVATE weir_fft)
 if(WEIR_FUZZ)
   target_compile_definitions(weir_fuzz PRIVATE WEIR_HAS_LIBFUZZER)

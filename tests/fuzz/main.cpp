@@ -3,6 +3,7 @@
 #include "ir/diagnostic.hpp"
 #include "runtime/files.hpp"
 #include "runtime/host.hpp"
+#include "tests/fuzz/mutator.hpp"
 #include "tests/fuzz/readers.hpp"
 
 #include <fmt/format.h>
@@ -38,6 +39,23 @@ std::string feed(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   weir::test::feed({reinterpret_cast<const char*>(data), size});
   return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+  static std::string previous;
+  weir::test::Random random(seed);
+  if (random.chance(20)) {
+    return LLVMFuzzerMutate(data, size, most);
+  }
+  const std::string text(reinterpret_cast<const char*>(data), size);
+  const std::string changed = mutated(text, previous, random);
+  if (random.chance(10)) {
+    previous = text;
+  }
+  return changed.copy(reinterpret_cast<char*>(data), most);
 }
 #else
 // NOLINTNEXTLINE(bugprone-exception-escape): a bug is to end the process, as under libFuzzer
