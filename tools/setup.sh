@@ -3,8 +3,8 @@
 # shellcheck shell=bash
 
 for_build=(ccache clang-19 cmake g++ lld-19 ninja-build pkgconf libclang-19-dev llvm-19-dev
-  libboost-context-dev libcli11-dev libfmt-dev libisl-dev libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
-  zlib1g-dev)
+  libboost-context-dev libcli11-dev libfmt-dev libgmp-dev libisl-dev libutf8proc-dev libxxhash-dev
+  libzstd-dev nlohmann-json3-dev zlib1g-dev)
 for_tests=(ca-certificates catch2 chromium chromium-driver gfortran git graphviz libfftw3-dev
   libomp-19-dev libopenmpi-dev openmpi-bin python3-dev python3-venv)
 venv=$PWD/build/venv
