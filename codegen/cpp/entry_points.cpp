@@ -46,26 +46,20 @@ typedef __UINT32_TYPE__ uint32_t;
 typedef __UINT64_TYPE__ uint64_t;
 )";
 
-/// In these two patterns, {0} is the exported name.
-constexpr std::string_view real_interface = "struct {0}_state;\n";
-constexpr std::string_view complex_interface = R"(
-#ifdef WEIR_KERNEL_TYPES
+constexpr std::string_view complex_types = R"(#ifdef WEIR_KERNEL_TYPES
 #define WEIR_ELEMENT(type) type
-struct {0}_state;
 #else
 // C and C++ have different complex types. With untyped pointers, link-time optimisation accepts both.
 #define WEIR_ELEMENT(type) void
-typedef void {0}_state;
 __extension__ typedef float _Complex weir_complex64;
 __extension__ typedef double _Complex weir_complex128;
 #endif
 )";
 
 /// The types that the definitions of stand-alone functions name.
-std::string interface_types(const Module& module, const std::string& name) {
+std::string interface_types(const Module& module) {
   const bool has_complex = std::ranges::any_of(module.arguments, ir::is_complex, &Argument::type);
-  return std::string(integer_types) +
-         (has_complex ? fmt::format(complex_interface, name) : fmt::format(real_interface, name));
+  return fmt::format("{}{}", integer_types, has_complex ? complex_types : "");
 }
 
 /// In the definition of a stand-alone function.
@@ -148,8 +142,7 @@ static const char* with_misfit(int code, const char* message) {{
                      longest + room_for_numbers, ir::misfit_text("%lld", "%lld"));
 }
 
-/// The state, and the entry points that stand-alone and hosted code have in common. It follows
-/// a declaration of the type by which callers know the state.
+/// The state, and the entry points that stand-alone and hosted code have in common.
 std::string common_text(const Module& module, const std::string& name, const Additions& additions,
                         bool remembers = false) {
   std::string cases;
@@ -165,7 +158,6 @@ std::string common_text(const Module& module, const std::string& name, const Add
          fmt::format(R"(
 namespace weir {{
 namespace {{
-// Callers know it as {name}_state.
 struct State {{ Workspace workspace; i64 sizes[{count} + 1]; }};
 
 void destroy(State* state) {{
@@ -173,7 +165,7 @@ void destroy(State* state) {{
   __builtin_free(state);
 }}
 
-int start(::{name}_state** made, const i64* sizes, Workspace* ending{start_parameter}) {{
+int start(void** made, const i64* sizes, Workspace* ending{start_parameter}) {{
   *made = nullptr;
   State* const state = static_cast<State*>(__builtin_calloc(1, sizeof(State)));
   if (!state) return no_memory_for_state;
@@ -181,7 +173,7 @@ int start(::{name}_state** made, const i64* sizes, Workspace* ending{start_param
   if (prepare(state->workspace)) {setup}(state->workspace{sizes});
   const int code = {finish}(state->workspace);
   if (ending) *ending = state->workspace;
-  if (code == 0) *made = (::{name}_state*)state;
+  if (code == 0) *made = state;
   else destroy(state);
   return code;
 }}
@@ -194,7 +186,7 @@ extern "C" const char* {name}_error(int code) {{
   }}
 }}
 
-extern "C" void {name}_destroy({name}_state* state) {{ weir::destroy((weir::State*)state); }}
+extern "C" void {name}_destroy(void* state) {{ weir::destroy((weir::State*)state); }}
 )",
                      fmt::arg("name", name), fmt::arg("count", module.sizes.size()),
                      fmt::arg("cases", cases), fmt::arg("error_prelude", additions.error_prelude),
@@ -260,22 +252,22 @@ std::string standalone_entry_points(const Module& module, const std::string& nam
   }
   const std::string sizes = numbered(", int64_t size{}", module.sizes.size());
   const bool remembers = std::ranges::any_of(module.faults, &loop::Fault::has_misfit);
-  return interface_types(module, name) +
+  return interface_types(module) +
          common_text(module, name, is_gpu ? standalone_gpu : Additions{}, remembers) +
          fmt::format(
              R"(
-extern "C" int {name}_create({name}_state** state{sizes}) {{
+extern "C" int {name}_create(void** state{sizes}) {{
   const weir::i64 sizes[] = {{{size_list}0}};
   return weir::start(state, sizes, nullptr);
 }}
 
-extern "C" int {name}_run({name}_state* handle{parameters}{stream}) {{
+extern "C" int {name}_run(void* handle{parameters}{stream}) {{
   weir::State* const state = (weir::State*)handle;
 {run}  return weir::{finish}(state->workspace);
 }}
 
 extern "C" int {name}({everything}) {{
-  {name}_state* state = nullptr;
+  void* state = nullptr;
   int code = {name}_create(&state{size_arguments});
   if (code == 0) code = {name}_run(state{arguments}{no_stream});
 {wait}  {name}_destroy(state);
@@ -302,29 +294,28 @@ std::string hosted_entry_points(const Module& module, Processor processor) {
   for (const Argument& argument : module.arguments) {
     arguments.push_back(from_address(argument, fmt::format("arguments[{}]", arguments.size())));
   }
-  const std::string common =
-      "\ntypedef void weir_state;\n" + common_text(module, "weir", additions);
-  return common + fmt::format(R"(
+  return common_text(module, "weir", additions) + fmt::format(R"(
 static int report(int code, const weir::Workspace& ending, weir::i64* detail) {{
   if (ending.wanted_bytes > 0) detail[0] = ending.wanted_bytes < 0x1p63 ? (weir::i64)ending.wanted_bytes : __INT64_MAX__;
   if (ending.misfit.is_known) detail[1] = ending.misfit.value, detail[2] = ending.misfit.size;
   return code;
 }}
 
-extern "C" int weir_create(weir_state** state, const weir::i64* sizes, weir::i64* detail{}) {{
+extern "C" int weir_create(void** state, const weir::i64* sizes, weir::i64* detail{}) {{
   weir::Workspace ending{{}};
   const int code = weir::start(state, sizes, &ending{});
   return report(code, ending, detail);
 }}
 
-extern "C" int weir_run(weir_state* handle, void* const* arguments, weir::i64* detail) {{
+extern "C" int weir_run(void* handle, void* const* arguments, weir::i64* detail) {{
   weir::State* const state = (weir::State*)handle;
 {}  const int code = weir::finish(state->workspace);
   return report(code, state->workspace, detail);
 }}
 )",
-                              additions.start_parameter, is_gpu ? ", calls" : "",
-                              run_statements(module, arguments));
+                                                              additions.start_parameter,
+                                                              is_gpu ? ", calls" : "",
+                                                              run_statements(module, arguments));
 }
 
 } // namespace weir::codegen::cpp

@@ -111,7 +111,7 @@ extern "C" {{
 int {name}({everything});
 
 /* A state keeps tables and workspace between calls, and serves one call at a time. */
-typedef struct {name}_state {name}_state;
+typedef void {name}_state;
 int {name}_create({name}_state**{sizes});
 int {name}_run({name}_state*{parameters}{stream});
 void {name}_destroy({name}_state*);

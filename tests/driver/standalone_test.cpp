@@ -6,7 +6,6 @@
 namespace weir::test {
 namespace {
 
-struct State;
 using Size = std::int64_t;
 constexpr void* default_stream = nullptr;
 
@@ -46,7 +45,7 @@ TEST_CASE("a stand-alone GPU file gives arrays, and scalars on either side", "[g
 TEST_CASE("a stand-alone GPU file keeps its tables in a state", "[gpu]") {
   Standalone code(parse(weighted), each_gpu());
   double* x = code.upload<double>({1, 2, 3});
-  State* state = nullptr;
+  void* state = nullptr;
   REQUIRE(code.call("f_create", &state, Size{3}) == 0);
   CHECK(code.call("f_run", state, x, Size{1}, default_stream) == 0);
   CHECK(code.download(x, 3) == Numbers{3, 4, 3});
@@ -68,7 +67,7 @@ TEST_CASE("a stand-alone GPU file reports a bad index, and its state stays usabl
                   each_gpu());
   const double* a = code.upload<double>({1, 2});
   double* b = code.upload<double>({0, 0, 0});
-  State* state = nullptr;
+  void* state = nullptr;
   REQUIRE(code.call("f_create", &state, Size{2}, Size{3}) == 0);
   const int fault = code.call("f_run", state, a, code.upload<int>({0, 2, 0}), b, default_stream);
   CHECK_THAT(code.call<const char*>("f_error", fault), says("kernel.py:3:16: error: index out"));
@@ -80,7 +79,7 @@ TEST_CASE("a stand-alone GPU file reports a bad index, and its state stays usabl
 TEST_CASE("a stand-alone GPU file only enqueues on the caller's stream, and leaks nothing") {
   Standalone code(parse(weighted), each_simulator());
   double* x = code.upload<double>({1, 2, 3});
-  State* state = nullptr;
+  void* state = nullptr;
   void* stream = &code; // a simulator takes any handle
   REQUIRE(code.call("f_create", &state, Size{3}) == 0);
   CHECK(code.take_record().waits > 0);

@@ -75,7 +75,7 @@ CALLER_OF_EVERY_TYPE = """
       const int8_t b[1] = {1};
       const uint64_t u[1] = {4};
       double other = 0;
-      f_state* state;
+      void* state;
       const int code = f_create(&state, 1) || f_run(state, z, w, k, b, u, 2, &sum, &other);
       f_destroy(state);
       return code || w[0] != 6.0F || sum != 3.0 || other != 5;
@@ -148,13 +148,6 @@ class GeneratedCode(CommandTest):
             self.execute("gcc", *linked, "-x", language, "-c", "caller.c")
             self.execute("g++", *linked, "caller.o", "f.o", "-o", "caller")
             self.execute("./caller")
-
-    def test_only_its_own_state_is_accepted(self):
-        self.write("k.py", AXPY)
-        self.weir("compile", "k.py", "-o", "k.cpp")
-        self.write("caller.c", '#include "k.h"\nvoid end(double* x) { axpy_destroy(x); }\n')
-        done = self.execute("cc", *STRICT, "-fsyntax-only", "caller.c", status=1)
-        self.assertIn("incompatible pointer type", done.stderr)
 
     def test_a_shared_library_under_another_name(self):
         self.write("k.py", AXPY)
