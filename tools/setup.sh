@@ -6,7 +6,7 @@ for_build=(ccache clang-19 cmake g++ lld-19 ninja-build pkgconf libclang-19-dev 
   libboost-context-dev libcli11-dev libfmt-dev libgmp-dev libisl-dev libutf8proc-dev libxxhash-dev
   libzstd-dev nlohmann-json3-dev zlib1g-dev)
 for_tests=(ca-certificates catch2 chromium chromium-driver gfortran git graphviz libfftw3-dev
-  libomp-19-dev libopenmpi-dev openmpi-bin python3-dev python3-venv)
+  libomp-19-dev libopenmpi-dev make openmpi-bin python3-dev python3-venv)
 venv=$PWD/build/venv
 cuda=$PWD/build/cuda
 
@@ -33,7 +33,7 @@ set_up_tests() {
 
 # Numba and DaCe, in an environment of their own.
 set_up_peers() {
-  set_up_tests liblapacke-dev libopenblas-dev make
+  set_up_tests liblapacke-dev libopenblas-dev
   /usr/bin/python3 -m venv build/peers
   build/peers/bin/python -m pip install --quiet --requirement bench/programs/requirements.txt
 }
