@@ -64,7 +64,7 @@ def assert_works(plan):
         ({"exchange": "post"}, "no exchange 'post'"),
         ({"gpu_aware": True}, "needs a GPU"),
         ({"threads": -1}, "the number of threads is from 0"),
-        ({"colour": 1}, "unexpected keyword argument 'colour'"),
+        ({"colour": 1}, "a plan has no option colour; it takes kinds"),
     ],
 )
 def test_one_rank_asks_for_something_else(comm, change, message):
