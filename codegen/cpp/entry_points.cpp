@@ -72,7 +72,7 @@ std::string parameter_type(const Argument& argument) {
 /// What the module's `run` takes for the argument at this address. Complex numbers are their reals.
 std::string from_address(const Argument& argument, std::string_view address) {
   const bool is_value = argument.form == Form::Value;
-  const std::string pointer = fmt::format(
+  std::string pointer = fmt::format(
       "({})({})", with_form(real_name(argument.type), is_value ? Form::ConstArray : argument.form),
       address);
   if (!is_value) {
@@ -291,6 +291,7 @@ std::string hosted_entry_points(const Module& module, Processor processor) {
   const bool is_gpu = processor == Processor::Gpu;
   const Additions additions = is_gpu ? hosted_gpu : Additions{};
   std::vector<std::string> arguments;
+  arguments.reserve(module.arguments.size());
   for (const Argument& argument : module.arguments) {
     arguments.push_back(from_address(argument, fmt::format("arguments[{}]", arguments.size())));
   }
