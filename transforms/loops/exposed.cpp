@@ -37,12 +37,20 @@ Accesses exposed_reads(const ir::Context& context, std::span<const ir::Node> nod
   Accesses stores;
   std::size_t latest = 0; // how many of them the last storing node made; those nearly always do
   std::map<ir::Expr, std::size_t> last_with_memlet; // failing those, this one nearly always does
+  // Asking of all stores together takes time in proportion to their number. Where that keeps
+  // failing, as at the edges of stencils, the rest count as exposed, which is safe.
+  int tries_left = 16;
+  const auto is_covered_by_all = [&](std::span<const ir::Access> read) {
+    const bool covered = tries_left > 0 && ir::covers(context, stores, read);
+    tries_left -= covered || tries_left == 0 ? 0 : 1;
+    return covered;
+  };
   const auto is_covered = [&](std::span<const ir::Access> read) {
     const auto alike = last_with_memlet.find(read.front().memlet);
     return (latest > 0 && ir::covers(context, std::span(stores).last(latest), read)) ||
            (alike != last_with_memlet.end() && alike->second < stores.size() - latest &&
             ir::covers(context, std::span(stores).subspan(alike->second, 1), read)) ||
-           (stores.size() > latest && ir::covers(context, stores, read));
+           (stores.size() > latest && is_covered_by_all(read));
   };
   for (const ir::Node& node : nodes) {
     if (!ir::mentions(node, container)) {
