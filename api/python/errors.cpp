@@ -2,6 +2,8 @@
 
 #include "driver/failure.hpp"
 
+#include <memory>
+
 namespace weir::python {
 namespace {
 
