@@ -18,6 +18,8 @@ set(package ${PROJECT_BINARY_DIR}/python/weir)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(weir_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN weir ${sources})
 target_link_libraries(weir_python PRIVATE weir_api weir_fft weir_viewer Python::NumPy)
+# Debian's python3-numpy puts the headers of NumPy 1 among Python's own.
+target_include_directories(weir_python SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_compile_definitions(weir_python PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_options(weir_python PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
