@@ -7,6 +7,8 @@
 #include "ir/analysis/dependence.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace weir::codegen::gpu {
 
@@ -15,13 +17,24 @@ using namespace ir;
 namespace {
 
 /// Past this many questions about two statements, a barrier is cheaper than the answer.
-constexpr int most_queries = 64;
+constexpr std::size_t most_queries = 64;
 
-/// The accesses that no barrier has followed yet, by their numbers.
-using Pending = std::set<std::size_t>;
+/// The accesses that no barrier has followed yet, by their numbers. Those that use one container in
+/// one manner stand under the first such of the kernel, and only as many as could be asked about.
+using Pending = std::map<std::size_t, std::set<std::size_t>>;
 
 void add(Pending& pending, const Pending& more) {
-  pending.insert(more.begin(), more.end());
+  for (const auto& [manner, numbers] : more) {
+    if (std::set<std::size_t>& known = pending[manner]; known.size() <= most_queries) {
+      known.insert(numbers.begin(), numbers.end());
+    }
+  }
+}
+
+bool have_one_manner(const Access& a, const Access& b) {
+  return a.kind == b.kind &&
+         (a.write == nullptr ||
+          (a.write->wcr == b.write->wcr && is_contended(*a.write) == is_contended(*b.write)));
 }
 
 class Placer {
@@ -71,11 +84,19 @@ private:
     Pending found;
     for (Access& use : accesses(context, std::span(&whole, 1))) {
       if (!unguarded_.contains(use.container())) {
-        found.insert(accesses_.size());
         accesses_.push_back(std::move(use));
+        found[manner_of(accesses_.size() - 1)].insert(accesses_.size() - 1);
       }
     }
     return found;
+  }
+
+  std::size_t manner_of(std::size_t number) {
+    std::vector<std::size_t>& known = manners_[accesses_[number].container()];
+    const auto same = std::ranges::find_if(known, [&](std::size_t first) {
+      return have_one_manner(accesses_[first], accesses_[number]);
+    });
+    return same == known.end() ? known.emplace_back(number) : *same;
   }
 
   bool commute(const Access& a, const Access& b) const {
@@ -88,18 +109,32 @@ private:
 
   /// A shared array exists for threads to meet in, and each iteration's lies where the last did.
   bool conflict(const Pending& earlier, const Pending& later) const {
+    std::size_t queries = 0;
+    for (const auto& [manner, seconds] : later) {
+      const std::string& container = accesses_[manner].container();
+      for (const std::size_t other : manners_.at(container)) {
+        const auto firsts = earlier.find(other);
+        if (firsts == earlier.end() || commute(accesses_[other], accesses_[manner])) {
+          continue;
+        }
+        queries += firsts->second.size() * seconds.size();
+        if (shared_.contains(container) || queries > most_queries ||
+            meet(firsts->second, seconds)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /// Whether two threads may take one element in any two of these accesses.
+  bool meet(const std::set<std::size_t>& firsts, const std::set<std::size_t>& seconds) const {
     const Expr apart = ne(thread_, primed(thread_.name()));
-    int queries = 0;
-    const auto meets_later = [&](std::size_t first) {
-      return std::ranges::any_of(later, [&](std::size_t second) {
-        const Access& a = accesses_[first];
-        const Access& b = accesses_[second];
-        return a.container() == b.container() && !commute(a, b) &&
-               (shared_.contains(a.container()) || ++queries > most_queries ||
-                overlap(outside_, a, b, apart).possible());
+    return std::ranges::any_of(firsts, [&](std::size_t first) {
+      return std::ranges::any_of(seconds, [&](std::size_t second) {
+        return overlap(outside_, accesses_[first], accesses_[second], apart).possible();
       });
-    };
-    return std::ranges::any_of(earlier, meets_later);
+    });
   }
 
   Node inside(const Node& node, const Context& context, const Pending& own, Pending& pending) {
@@ -143,6 +178,8 @@ private:
   Expr thread_;
   std::set<std::string> atomic_;
   std::vector<Access> accesses_;
+  /// For each container, the first access in each manner.
+  std::map<std::string, std::vector<std::size_t>> manners_;
   std::set<std::string> shared_;
   /// Private containers, and double buffers, which have their barriers already.
   std::set<std::string> unguarded_;

@@ -36,6 +36,19 @@ std::vector<T> counting(std::size_t size) {
   return values;
 }
 
+TEST_CASE("simulator: a long kernel has room for all its temporaries") {
+  const DeviceArray<int> out(1, 0);
+  SimulatedKernel(nvidia, "int* out", "*out = 1;")(1, 1, out.data()); // leaves a small stack behind
+  const SimulatedKernel many(nvidia, "int* out", R"(
+    #define ONCE { long double unused = 1; }
+    #define FOUR(text) text text text text
+    #define MANY(text) FOUR(FOUR(FOUR(FOUR(text))))
+    MANY(MANY(ONCE ONCE))
+    *out = 2;)");
+  many(1, 1, out.data());
+  CHECK(out.values() == Ints{2});
+}
+
 TEST_CASE("simulator: a sum goes through shuffles, shared memory and an atomic") {
   const EachSimulator each;
   const SimulatedKernel sum(each.gpu, "const double* __restrict__ x, long long n, double* total",

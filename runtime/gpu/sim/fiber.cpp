@@ -12,11 +12,11 @@ namespace weir::runtime::gpu::sim {
 
 namespace context = boost::context::detail;
 
-Fiber::Fiber(std::size_t number) : mapping_(stack_bytes) {
+Fiber::Fiber(std::size_t number, std::uint64_t bytes) : mapping_(bytes) {
   const auto guard = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
   const std::uint64_t stagger = number % 128 * 448;
   ::mprotect(mapping_.range().data(), guard, PROT_NONE);
-  stack_ = {mapping_.range().begin + guard, stack_bytes - guard - stagger};
+  stack_ = {mapping_.range().begin + guard, bytes - guard - stagger};
 }
 
 void Fiber::start(void (*body)(void*), void* argument) {

@@ -7,11 +7,8 @@ namespace weir::runtime::gpu::sim {
 
 class Fiber {
 public:
-  /// Twice the private memory that CUDA allows a thread.
-  static constexpr std::uint64_t stack_bytes = std::uint64_t{1} << 20;
-
   /// Fibers with different numbers keep their frames in different sets of the CPU's cache.
-  explicit Fiber(std::size_t number);
+  Fiber(std::size_t number, std::uint64_t bytes);
 
   /// Runs `body`, which must not throw, until it returns or suspends. Whatever the fiber was in
   /// the middle of is dropped, with no destructor called.
@@ -22,6 +19,8 @@ public:
   /// The same, for good.
   [[noreturn]] void abandon();
 
+  /// As it was made with, of which the stack has nearly all.
+  std::uint64_t bytes() const { return mapping_.range().bytes; }
   Range stack() const { return stack_; }
   /// A hash of the frames and registers of a suspended fiber.
   std::size_t fingerprint() const;

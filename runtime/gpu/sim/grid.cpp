@@ -88,7 +88,8 @@ private:
     finished_ = 0;
     idle_rounds_ = 0;
     for (std::size_t used = 0; started_ < threads_.size(); ++used) {
-      fiber_ = used < fibers_.size() ? &fibers_[used] : &fibers_.emplace_back(used);
+      fiber_ =
+          used < fibers_.size() ? &fibers_[used] : &fibers_.emplace_back(used, kernel_.stack_bytes);
       fiber_->start(hook<&Grid::run_new_threads>, this);
       pass_on_failure();
     }
@@ -351,6 +352,10 @@ private:
 
 void run_grid(const Kernel& kernel, const Launch& launch, int warp, Memory& memory,
               std::deque<Fiber>& fibers) {
+  if (std::ranges::any_of(fibers,
+                          [&](const Fiber& fiber) { return fiber.bytes() < kernel.stack_bytes; })) {
+    fibers.clear();
+  }
   Grid(kernel, launch, warp, memory, fibers).run();
 }
 

@@ -10,8 +10,8 @@
 
 namespace weir::runtime::gpu::sim {
 
-/// Takes stacks from `fibers`, and adds to them if they are too few. Stops at the first fault, with
-/// an InternalError.
+/// Takes stacks from `fibers`, and makes new ones if they are too few or too small. Stops at the
+/// first fault, with an InternalError.
 void run_grid(const Kernel& kernel, const Launch& launch, int warp, Memory& memory,
               std::deque<Fiber>& fibers);
 

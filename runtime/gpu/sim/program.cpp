@@ -82,6 +82,13 @@ std::vector<SharedArray> shared_arrays(const std::vector<Symbol>& variables,
   return arrays;
 }
 
+/// Twice the private memory that CUDA allows a thread, and room for temporaries. Without an
+/// optimiser each has a place of its own, and takes instructions of at least half its size.
+std::uint64_t stack_for(const std::string& binary) {
+  constexpr std::uint64_t page = 4096;
+  return (std::uint64_t{1} << 20) + (2 * binary.size() / page * page);
+}
+
 bool system_compiler_is_clang() {
   static std::mutex mutex;
   static std::map<std::string, bool> known;
@@ -143,7 +150,8 @@ std::vector<Kernel> load_program(const std::string& binary) {
     if (variable.name.starts_with(entry_prefix)) {
       const std::string name = variable.name.substr(std::strlen(entry_prefix));
       kernels.push_back({name, *static_cast<const Entry*>(module.symbol(variable.name)), hooks,
-                         shared_arrays(variables, name, hooks), constants, module});
+                         shared_arrays(variables, name, hooks), constants, stack_for(binary),
+                         module});
     }
   }
   return kernels;

@@ -23,6 +23,8 @@ struct Kernel {
   std::vector<SharedArray> shared;
   /// Covers the constants of the kernel text, and some of what lies around them.
   Range constants;
+  /// Enough for any one thread.
+  std::uint64_t stack_bytes;
   Module module;
 };
 
