@@ -4,14 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace weir::transforms {
 namespace {
 
-/// A recent core starts two vector multiply-adds or loads a cycle. Each takes four cycles, and a
-/// chain with no slack at all loses a little more.
+/// A recent core starts two vector multiply-adds or loads a cycle. Each takes four cycles.
 constexpr double issue_width = 2;
-constexpr double latency = 4.25;
+constexpr double latency = 4;
+/// A pass of so many cycles hides the cost of its loop. A longer one only takes longer to compile.
+constexpr double long_pass = 24;
 /// These stand for an extent that is not known, in judging what partial tiles waste.
 constexpr std::array<std::int64_t, 3> typical_extents{256, 1000, 2048};
 
@@ -117,7 +119,9 @@ Blocking packed_blocking(const Contraction& contraction, const ir::Machine& mach
       }
     }
   }
-  blocking.depth_unroll = taps(contraction) > 1 ? 1 : 4;
+  const double step =
+      arithmetic_cycles(contraction, blocking.rows, blocking.columns / lanes(contraction, machine));
+  blocking.depth_unroll = taps(contraction) > 1 ? 1 : 2 * step >= long_pass ? 2 : 4;
 
   const std::int64_t left = bytes(contraction.left) * taps(contraction);
   const std::int64_t right = bytes(contraction.right) * taps(contraction);
@@ -180,8 +184,10 @@ double cycles_per_step(const Contraction& contraction, std::int64_t rows, std::i
   const double loads = static_cast<double>(left + right) / issue_width;
   // Loads are never wholly hidden, least of all those of the right operand, which come from L2.
   const double exposed = static_cast<double>(2 * left + 5 * right + 16) / 64;
-  const double arithmetic = arithmetic_cycles(contraction, rows, vectors);
-  return std::max({arithmetic, loads, chained(contraction) * latency}) + exposed;
+  const double issue = std::max(arithmetic_cycles(contraction, rows, vectors), loads);
+  // A chain of results with little slack makes others wait too, so the maximum is a soft one.
+  const double chain = chained(contraction) * latency;
+  return std::sqrt(std::hypot(issue * issue, chain * chain)) + exposed;
 }
 
 Blocking choose_blocking(const Contraction& contraction, const ir::Machine& machine) {
@@ -195,10 +201,14 @@ Blocking choose_blocking(const Contraction& contraction, const ir::Machine& mach
                     share_of(machine.l1_bytes) / (steps * bytes(contraction.right)));
   }
   if (can_stream_left(contraction)) {
-    // Rows of unknown number and stride get a low tile: it needs fewer pointers, and leaves short
-    // extents fewer partial tiles.
-    const Blocking tile = rows == INT64_MAX ? packed_blocking(contraction, machine, 4, 2) : packed;
-    Blocking blocking = in_place(tile, contraction, most_rows_in_place, narrow_block);
+    // Rows of unknown number and stride get a low tile, if that has enough sums never to wait for
+    // one: it needs fewer pointers, and leaves short extents fewer partial tiles.
+    const Blocking low = packed_blocking(contraction, machine, 4, 2);
+    const bool is_busy =
+        arithmetic_cycles(contraction, low.rows, low.columns / lanes(contraction, machine)) >
+        chained(contraction) * latency;
+    Blocking blocking = in_place(rows == INT64_MAX && is_busy ? low : packed, contraction,
+                                 most_rows_in_place, narrow_block);
     // Rows that lie a page apart share a set of L1, which has no room for two planes of them.
     const Operand& first = contraction.left.front();
     blocking.copies_left_rows = std::ranges::any_of(contraction.left, [&](const Operand& operand) {
