@@ -52,15 +52,16 @@ ThreadLimit::~ThreadLimit() {
   }
 }
 
-void detail::run_team(int threads, void (*work)(const void*, int), const void* context) {
-  // The runtime may grant fewer threads than there are shares.
-  auto member = [&] {
-    for (int share = openmp().thread(); share < threads; share += openmp().threads()) {
-      work(context, share);
-    }
-  };
-  openmp().parallel([](void* own) { (*static_cast<decltype(&member)>(own))(); }, &member, threads,
-                    0);
+void detail::run_team(int threads, void (*member)(void*), void* job) {
+  openmp().parallel(member, job, threads, 0);
+}
+
+int detail::own_number() {
+  return openmp().thread();
+}
+
+int detail::granted_threads() {
+  return openmp().threads();
 }
 
 } // namespace weir::fft

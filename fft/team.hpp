@@ -22,22 +22,32 @@ private:
 };
 
 namespace detail {
-void run_team(int threads, void (*work)(const void* context, int thread), const void* context);
-}
+/// The runtime may grant fewer threads.
+void run_team(int threads, void (*member)(void* job), void* job);
+int own_number();
+int granted_threads();
+} // namespace detail
 
-/// Calls `work(thread, begin, end)` for equal shares of the numbers below `count`.
+/// Calls `work(thread, begin, end)` for equal shares of the numbers below `count`. Short work
+/// should capture copies, since each reference that another core follows costs it a cache miss.
 template <class Work>
 void share_out(std::int64_t count, int threads, const Work& work) {
   if (threads == 1) {
     work(0, 0, count);
     return;
   }
-  const auto share = [&](int thread) {
-    work(thread, count * thread / threads, count * (thread + 1) / threads);
+  struct Job {
+    std::int64_t count;
+    int shares;
+    Work work;
+  } job{count, threads, work};
+  const auto member = [](void* data) {
+    const Job& own = *static_cast<const Job*>(data);
+    for (int share = detail::own_number(); share < own.shares; share += detail::granted_threads()) {
+      own.work(share, own.count * share / own.shares, own.count * (share + 1) / own.shares);
+    }
   };
-  detail::run_team(
-      threads, [](const void* own, int thread) { (*static_cast<decltype(&share)>(own))(thread); },
-      &share);
+  detail::run_team(threads, member, &job);
 }
 
 } // namespace weir::fft

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 namespace weir::codegen::cpp {
 
 using namespace loop;
@@ -55,7 +57,10 @@ public:
     line(fmt::format("__builtin_prefetch({}, 0, 2);", address(hint.element)));
   }
 
-  void operator()(const StackArray& array) { line("alignas(64) " + declaration(array)); }
+  void operator()(const StackArray& array) {
+    stack_arrays_.insert(array.name);
+    line("alignas(64) " + declaration(array));
+  }
 
   void operator()(const HeapArray& array) {
     line(fmt::format("{0}* const {1} = reserve<{0}>(workspace, {2}, {3}, {4}, {5});",
@@ -130,8 +135,8 @@ public:
   void operator()(const Spawn& spawn) {
     const Function& callee = module_->spawned.at(spawn.function);
     const std::vector<std::string> arguments = parameter_names(callee);
-    line(fmt::format("parallel({}, [&](i64 {}) {{ {}(workspace, {}); }});", text(spawn.threads),
-                     arguments.front(), callee.name, fmt::join(arguments, ", ")));
+    line(fmt::format("parallel({}, [{}](i64 {}) {{ {}(workspace, {}); }});", text(spawn.threads),
+                     captures(callee), arguments.front(), callee.name, fmt::join(arguments, ", ")));
     if (callee.can_fail) {
       line("if (workspace.fault) return;");
     }
@@ -140,7 +145,20 @@ public:
 private:
   void print(const Statement& statement) override { std::visit(*this, statement.kind); }
 
+  /// Copies, where they will do. Each reference that another core follows costs it a cache miss.
+  std::string captures(const Function& callee) const {
+    std::string list = "=, &workspace";
+    for (const auto& [name, type, form] : callee.parameters) {
+      if (form == Parameter::Form::Reference || form == Parameter::Form::Stream ||
+          stack_arrays_.contains(name)) {
+        list += ", &" + name;
+      }
+    }
+    return list;
+  }
+
   const Module* module_;
+  std::set<std::string> stack_arrays_;
   bool uses_locks_ = false;
 };
 

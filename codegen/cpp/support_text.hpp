@@ -98,11 +98,14 @@ static inline void fail(Workspace& workspace, int fault, i64 value, i64 size) {
   if (fail(workspace, fault)) workspace.misfit = {true, value, size < 0 ? 0 : size};
 }
 
+// It writes only what has changed, so that other cores keep the workspace in their caches.
 static inline bool prepare(Workspace& workspace) {
-  workspace.fault = 0;
-  workspace.wanted_bytes = 0;
-  workspace.misfit.is_known = false;
-  workspace.threads = available_threads();
+  if (workspace.fault) {
+    workspace.fault = 0;
+    workspace.wanted_bytes = 0;
+    workspace.misfit.is_known = false;
+  }
+  if (const i64 threads = available_threads(); threads != workspace.threads) workspace.threads = threads;
   if (slots_per_thread == 0 || workspace.threads <= workspace.rows) return true;
   const i64 old_count = workspace.rows * slots_per_thread, count = workspace.threads * slots_per_thread;
   Slot* slots = static_cast<Slot*>(__builtin_realloc(workspace.slots, count * sizeof(Slot)));
