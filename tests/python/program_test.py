@@ -9,6 +9,7 @@ import pytest
 import weir
 from checks import check, numbers
 from kernels import annotated
+from weir import reduce
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 AXPY = """
@@ -85,6 +86,19 @@ def test_the_languages_words_work_in_python_too():
     ):
         with pytest.raises(weir.Error):
             mistake()
+
+
+def test_reduce_may_be_imported_and_works_in_python_too():
+    @weir.program
+    def extremes(x, lows):
+        reduce(lambda a, b: min(a, b), x, lows, axis=(0, 2), identity=3)
+        return reduce(lambda a, b: max(a, b), x)
+
+    x = np.arange(24.0).reshape(2, 3, 4)
+    for function in extremes, extremes.__wrapped__:
+        lows = np.empty(3)
+        assert function(x, lows) == 23
+        assert list(lows) == [0, 3, 3]
 
 
 def test_every_listed_step_applies():

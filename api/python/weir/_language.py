@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weir._core import Error
 
@@ -134,3 +135,21 @@ class _Map:
 
 
 map = _Map()
+
+
+def reduce(
+    function: Callable[[Any, Any], Any],
+    src: NDArray[Any],
+    dst: NDArray[Any] | None = None,
+    axis: int | tuple[int, ...] | None = None,
+    identity: Any = None,
+) -> Any:
+    """Reduces with an associative, commutative function, into `dst` if there is one."""
+    # Only a ufunc that is told of an identity, even None, takes several axes.
+    combine = np.frompyfunc(function, 2, 1, identity=None)
+    start = {} if identity is None else {"initial": identity}
+    result = combine.reduce(src, axis=axis, **start)
+    if dst is None:
+        return np.asarray(result, src.dtype)[()]
+    dst[...] = result
+    return dst
