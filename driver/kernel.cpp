@@ -93,21 +93,17 @@ struct Kernel::Shared {
     const auto same_sizes = [&](const Session& session) {
       return session.sizes() == binding.sizes();
     };
-    Pool<Session>::Loan loan = sessions.find(same_sizes);
-    if (!loan) {
-      loan = sessions.recycle();
-    }
-    std::unique_ptr<Session> spare; // for when other threads hold every place
-    std::unique_ptr<Session>& session = loan ? loan->object : spare;
-    if (!session || !same_sizes(*session)) {
-      session.reset(); // frees one workspace before making the next
-      if (binding.is_large()) {
-        drop_large_sessions();
+    sessions.lend(same_sizes, [&](std::unique_ptr<Session>& session) {
+      if (!session || !same_sizes(*session)) {
+        session.reset(); // frees one workspace before making the next
+        if (binding.is_large()) {
+          drop_large_sessions();
+        }
+        session = std::make_unique<Session>(engine(signature, binding.sizes()), binding);
       }
-      session = std::make_unique<Session>(engine(signature, binding.sizes()), binding);
-    }
-    session->rebind(signature, std::move(binding), arguments);
-    session->call(signature, arguments, allocate, options);
+      session->rebind(signature, std::move(binding), arguments);
+      session->call(signature, arguments, allocate, options);
+    });
   }
 };
 

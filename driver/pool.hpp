@@ -40,15 +40,22 @@ public:
     return nullptr;
   }
 
-  /// Any free place. They take turns, so its object is usually the oldest.
-  Loan recycle() {
-    Shelf& shelf = own_shelf();
-    for (std::size_t attempt = 0; attempt < shelf.places.size(); ++attempt) {
-      if (Loan loan = take(shelf.places[shelf.turn++ % shelf.places.size()])) {
-        return loan;
-      }
+  /// Calls `use` with a pointer that it may set: to a wanted object if one is free, or else to
+  /// another or to none. The pool keeps what it leaves there, unless other threads hold every
+  /// place.
+  template <class Predicate, class Use>
+  void lend(const Predicate& wanted, const Use& use) {
+    Loan loan = find(wanted);
+    if (!loan) {
+      loan = recycle();
     }
-    return nullptr;
+    std::unique_ptr<T> spare;
+    use(loan ? loan->object : spare);
+  }
+
+  template <class Use>
+  void lend(const Use& use) {
+    lend([](const T&) { return true; }, use);
   }
 
 private:
@@ -59,6 +66,17 @@ private:
 
   static Loan take(Place& place) {
     return Loan(place.taken.exchange(true, std::memory_order_acquire) ? nullptr : &place);
+  }
+
+  /// Any free place. They take turns, so its object is usually the oldest.
+  Loan recycle() {
+    Shelf& shelf = own_shelf();
+    for (std::size_t attempt = 0; attempt < shelf.places.size(); ++attempt) {
+      if (Loan loan = take(shelf.places[shelf.turn++ % shelf.places.size()])) {
+        return loan;
+      }
+    }
+    return nullptr;
   }
 
   Shelf& own_shelf() {

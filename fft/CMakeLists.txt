@@ -1,4 +1,7 @@
+find_package(Boost REQUIRED CONFIG)
+
 weir_folder(fft USES weir_driver EXCEPT generator)
+target_link_libraries(weir_fft PRIVATE Boost::headers)
 
 # The passes that an estimated plan chains are generated and compiled here, for each instruction set.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -5,6 +5,8 @@
 #include "fft/request.hpp"
 #include "transforms/dft/recipe.hpp"
 
+#include <boost/crc.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <climits>
@@ -28,16 +30,12 @@ bool is_space(int character) {
 
 /// zlib's CRC-32 of the statements, each with its semicolon.
 std::string checksum_of(const Statements& statements) {
-  std::uint32_t crc = ~0U;
+  boost::crc_32_type crc;
   for (const std::string& statement : statements) {
-    for (const unsigned char byte : statement + ';') {
-      crc ^= byte;
-      for (int bit = 0; bit < 8; ++bit) {
-        crc = (crc >> 1) ^ ((crc & 1) * 0xEDB88320U);
-      }
-    }
+    crc.process_bytes(statement.data(), statement.size());
+    crc.process_byte(';');
   }
-  return fmt::format("{}{:08x}", checksum_keyword, ~crc);
+  return fmt::format("{}{:08x}", checksum_keyword, crc.checksum());
 }
 
 /// Short lines: Fortran's readers cut off long ones.

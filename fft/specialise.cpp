@@ -161,19 +161,17 @@ public:
   Native(const Problem& problem, const runtime::Module& module, int threads)
       : views_(problem), signature_(driver::signature_of(signature_of(problem))),
         start_(driver::native_engine(module)), threads_(threads) {
-    runners_.recycle()->object = runner(); // the tables are part of planning
+    runners_.lend([&](auto& own) { own = runner(); }); // the tables are part of planning
   }
 
   void run(const Arrays& arrays) {
     const ThreadLimit limit(threads_);
-    auto loan = runners_.find([](const driver::Runner&) { return true; });
-    std::unique_ptr<driver::Runner> spare;
-    if (!loan) {
-      loan = runners_.recycle();
-      (loan ? loan->object : spare) = runner();
-    }
-    views_.with(arrays,
-                [&](auto views) { (loan ? loan->object : spare)->run(views, {}, nullptr); });
+    runners_.lend([&](std::unique_ptr<driver::Runner>& own) {
+      if (!own) {
+        own = runner();
+      }
+      views_.with(arrays, [&](auto views) { own->run(views, {}, nullptr); });
+    });
   }
 
 private:

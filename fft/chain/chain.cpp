@@ -60,7 +60,7 @@ public:
       run_blocks(places, slice, 0, blocks_, {memory, memory + line_bytes, tile_bytes, threads});
       return;
     }
-    share_out(blocks_, threads, [&](int thread, std::int64_t begin, std::int64_t end) {
+    share_out(blocks_, threads, [=, this](int thread, std::int64_t begin, std::int64_t end) {
       std::byte* own = memory + thread * (line_bytes + tile_bytes);
       run_blocks(places, slice, begin, end, {own, own + line_bytes, tile_bytes, 1});
     });
@@ -130,15 +130,16 @@ public:
 
   void run(const Arrays& arrays) {
     const int threads = team_size(threads_);
-    auto loan = workspaces_.find([](const Workspace&) { return true; });
-    if (!loan) {
-      loan = workspaces_.recycle();
-      if (loan) {
-        loan->object = std::make_unique<Workspace>();
+    workspaces_.lend([&](std::unique_ptr<Workspace>& own) {
+      if (!own) {
+        own = std::make_unique<Workspace>();
       }
-    }
-    Workspace spare;
-    std::byte* scratch = (loan ? *loan->object : spare).reserve(scratch_bytes_ + bytes(threads));
+      run_in(arrays, own->reserve(scratch_bytes_ + bytes(threads)), threads);
+    });
+  }
+
+private:
+  void run_in(const Arrays& arrays, std::byte* scratch, int threads) const {
     const auto address = [](const void* data) {
       return static_cast<std::byte*>(const_cast<void*>(data));
     };
@@ -151,7 +152,6 @@ public:
     }
   }
 
-private:
   struct SlicedWalks {
     explicit SlicedWalks(std::int64_t count) : slices(count) {}
 
@@ -171,7 +171,7 @@ private:
         walks.front().run(places, 0, memory, threads);
         return;
       }
-      share_out(slices, threads, [&](int thread, std::int64_t begin, std::int64_t end) {
+      share_out(slices, threads, [=, this](int thread, std::int64_t begin, std::int64_t end) {
         for (std::int64_t slice = begin; slice < end; ++slice) {
           for (const Walk& walk : walks) {
             walk.run(places, slice, memory + thread * bytes(1), 1);

@@ -8,6 +8,7 @@
 #include "ir/format/text.hpp"
 #include "runtime/npy.hpp"
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
 
 #include <array>
@@ -79,13 +80,7 @@ void read_array(std::string_view bytes) {
 
 /// No mutation would get past the checksum, so this is what docs/plan-format.md tells an editor.
 std::string with_checksum(std::string_view text) {
-  std::uint32_t crc = ~0U;
-  const auto add = [&crc](unsigned char byte) {
-    crc ^= byte;
-    for (int bit = 0; bit < 8; ++bit) {
-      crc = (crc >> 1) ^ ((crc & 1) * 0xEDB88320U);
-    }
-  };
+  boost::crc_32_type crc;
   char last = ';';
   bool after_space = false;
   for (const char byte : text) {
@@ -94,11 +89,11 @@ std::string with_checksum(std::string_view text) {
       continue;
     }
     if (std::exchange(after_space, false) && last != ';' && byte != ';') {
-      add(' ');
+      crc.process_byte(' ');
     }
-    add(last = byte);
+    crc.process_byte(last = byte);
   }
-  return fmt::format("{}checksum {:08x};", text, ~crc);
+  return fmt::format("{}checksum {:08x};", text, crc.checksum());
 }
 
 /// On arrays with no byte to spare, so that the sanitizer sees any stray access.
