@@ -35,7 +35,13 @@ double take_turn(const Contender& contender, const Pace& pace) {
   if (first > 5 * pace.seconds_per_turn) {
     return first;
   }
-  const int calls = 1 + static_cast<int>(pace.seconds_per_turn / seconds_of(contender.run));
+  // A core that has slept takes milliseconds to reach its speed, which would cost whoever is first.
+  int trials = 0;
+  double warming = 0;
+  for (; warming < pace.seconds_per_turn / 2; ++trials) {
+    warming += seconds_of(contender.run);
+  }
+  const int calls = 1 + static_cast<int>(pace.seconds_per_turn * trials / warming);
   return seconds_of([&] {
            for (int call = 0; call < calls; ++call) {
              contender.run();

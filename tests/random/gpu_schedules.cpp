@@ -2,6 +2,7 @@
 
 #include "ir/analysis/access.hpp"
 #include "ir/traverse.hpp"
+#include "tests/random/schedules.hpp"
 #include "transforms/arguments.hpp"
 #include "transforms/auto/planner.hpp"
 #include "transforms/loops/nest.hpp"
@@ -185,6 +186,11 @@ private:
       planner_.attempt({"Vectorize", {index}, {{"width", random_->pick<std::int64_t>({2, 2, 4})}}});
     } else if (random_->chance(15)) {
       planner_.attempt({"Vectorize", {index}});
+    }
+    const ir::Program program = planner_.program();
+    if (has_two_unrolled_loops(
+            {{transforms::top_level(transforms::require_loop(program, index)).node()}})) {
+      return;
     }
     if (random_->chance(15)) {
       planner_.attempt({"Unroll", {index}, {{"by", random_->pick<std::int64_t>({2, 3})}}});

@@ -29,15 +29,6 @@ void add_option(Call& call, Random& random) {
   }
 }
 
-/// Each further one would multiply the time that compiling takes.
-bool has_two_unrolled_loops(const ir::Program& program) {
-  int count = 0;
-  return any_node(program.body, [&](const ir::Node& node) {
-    const auto* loop = node.as<ir::Loop>();
-    return loop != nullptr && loop->schedule.unroll != 1 && ++count == 2;
-  });
-}
-
 void vary(Value& value, Random& random) {
   if (std::holds_alternative<std::int64_t>(value)) {
     value = random.pick<std::int64_t>({1, 2, 2, 3, 4, 4, 5, 8, 8, 16});
@@ -48,10 +39,18 @@ void vary(Value& value, Random& random) {
 
 } // namespace
 
+bool has_two_unrolled_loops(const ir::Block& block) {
+  int count = 0;
+  return any_node(block, [&](const ir::Node& node) {
+    const auto* loop = node.as<ir::Loop>();
+    return loop != nullptr && loop->schedule.unroll != 1 && ++count == 2;
+  });
+}
+
 Call random_call(const ir::Program& program, Random& random) {
   const std::vector<transforms::Step> table(transforms::steps().begin(), transforms::steps().end());
   for (const transforms::Step& step : random.shuffled(table)) {
-    if (step.name == "Unroll" && has_two_unrolled_loops(program)) {
+    if (step.name == "Unroll" && has_two_unrolled_loops(program.body)) {
       continue;
     }
     if (const transforms::Schedule calls = step.candidates(program); !calls.empty()) {

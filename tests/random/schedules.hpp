@@ -6,6 +6,9 @@
 
 namespace weir::test {
 
+/// Each further one would multiply the time that compiling takes.
+bool has_two_unrolled_loops(const ir::Block& block);
+
 /// Each kind of step that has candidates is equally likely. The call may be refused.
 transforms::Call random_call(const ir::Program& program, Random& random);
 
