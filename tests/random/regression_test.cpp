@@ -2,6 +2,7 @@
 #include "runtime/machine.hpp"
 #include "tests/random/trial.hpp"
 #include "tests/support/kernel.hpp"
+#include "transforms/step.hpp"
 
 namespace weir::test {
 namespace {
@@ -32,6 +33,16 @@ TEST_CASE("folding the fill of a Reduce expands it") {
       def f(A: int64[N, M], B: int64[N]):
           B[:] = np.sum(A, axis=1))",
              "FoldFill(B)");
+}
+
+TEST_CASE("a fill that goes through a buffer is not turned into a copy") {
+  const ir::Program staged =
+      scheduled(parse(dedent(R"(
+      def f(A: float32[M, M], B: float32[M]):
+          T = A + B[:, None]
+          B[:] = np.sum(T, axis=1))")),
+                "Expand(B)\nMapTiling(B_init_0=2)\nLocalStorage(B, at=B_init_0_tile)");
+  CHECK_THROWS_AS(scheduled(staged, "MapReduceFusion(T)"), transforms::Refusal);
 }
 
 TEST_CASE("a guard that keeps an index in range is not computed ahead") {

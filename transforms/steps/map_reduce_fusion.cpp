@@ -169,8 +169,13 @@ std::optional<ir::Program> stage(const Reduction& reduction) {
   const ir::Context context = reduction.nest.context();
   const Run start{reduction.nest.sibling(reduction.nest.index() - 1)};
   const std::vector<ir::Access> stores = all_writes(start);
-  if (stores.size() != 1 || stores[0].kind != Kind::Store || start.accesses().size() != 1 ||
-      stores[0].container() != destination || start.first.node().as<ir::Library>() != nullptr ||
+  // Its nest will also make the copy, so that store must be all that it does.
+  std::size_t writes = 0;
+  ir::for_each(ir::Block{{start.first.node()}},
+               [&](const ir::Node& node) { writes += ir::targets(node).size(); });
+  if (writes != 1 || stores.size() != 1 || stores[0].kind != Kind::Store ||
+      start.accesses().size() != 1 || stores[0].container() != destination ||
+      start.first.node().as<ir::Library>() != nullptr ||
       !ir::covers(context, stores, Run{reduction.nest}.accesses(destination))) {
     return std::nullopt;
   }
