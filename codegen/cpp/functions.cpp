@@ -20,8 +20,7 @@ public:
   explicit Printer(const Module& module) : StatementPrinter(host_dialect), module_(&module) {}
 
   void function(const Function& function) {
-    // Inlining would lose what `__restrict` says, and make one huge function of a long program.
-    host_function(function, "__attribute__((noinline)) ", " __restrict");
+    host_function(function, "WEIR_FUNCTION ", " __restrict");
   }
 
   Listing file(Threading threading) const {

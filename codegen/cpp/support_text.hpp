@@ -22,6 +22,12 @@ inline constexpr std::string_view opening = R"cpp(#pragma GCC diagnostic ignored
 #define WEIR_SHORT _Pragma("GCC unroll 1")
 #define WEIR_STREAM(to, piece) __builtin_ia32_movntdq(to, piece)
 #endif
+// Inlining would lose what __restrict says. Clang aligns the vectors that it spills only if told to.
+#if defined(__clang__) && defined(__AVX__)
+#define WEIR_FUNCTION __attribute__((noinline, force_align_arg_pointer))
+#else
+#define WEIR_FUNCTION __attribute__((noinline))
+#endif
 #ifdef __SSE2__
 #define WEIR_FENCE __builtin_ia32_sfence()
 #else

@@ -85,7 +85,7 @@ void check_fenced(const ir::Program& program, std::string_view schedule, const i
 /// The text of the kernel's own code, without the helpers before it or the entry points after.
 std::string body_of(const ir::Program& program, std::string_view schedule, int vector_bytes = 64) {
   const std::string source = source_of(program, schedule, eager_machine(vector_bytes));
-  const std::size_t start = source.find("__attribute__((noinline)) static void");
+  const std::size_t start = source.find("WEIR_FUNCTION static void");
   return source.substr(start, source.find("} // namespace", start) - start);
 }
 

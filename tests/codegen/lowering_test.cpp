@@ -18,8 +18,7 @@ std::vector<Sizes> lengths() {
 
 /// The text of the kernel's own functions, without the helpers before them.
 std::string functions(const std::string& source) {
-  return source.substr(
-      source.rfind("__attribute__((noinline)) static", source.find(" static void ")));
+  return source.substr(source.rfind("WEIR_FUNCTION static", source.find(" static void ")));
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 """Generated code builds with nothing of Weir, and C calls it through its header."""
 
 import ctypes
+import platform
+import re
 import shutil
 import unittest
 
@@ -100,6 +102,15 @@ class GeneratedCode(CommandTest):
         expected = "0: 1.5 3.5 4\n0: -3 -4 1 2\n1 0: 2.718 1.000 2.718\n"
         for printed in self.outputs_of(CALLER, ["rows.cpp", "turn.cpp", "gather.cpp"]):
             self.assertEqual(printed, expected)
+
+    @unittest.skipUnless(CLANG and platform.machine() == "x86_64", "needs Clang for x86-64")
+    def test_spilled_vectors_are_aligned(self):
+        self.write("k.py", "def f(x: complex64[512, 16]):\n    return np.fft.fft(x, axis=1)\n")
+        self.weir("compile", "k.py", "--arch", "x86-64-v3", "-o", "k.cpp")
+        self.execute(CLANG, "-O2", "-march=x86-64-v3", "-S", "k.cpp")
+        spills = re.findall(r"(\w+)\s.*32-byte Spill", self.read("k.s"))
+        self.assertLessEqual(set(spills), {"vmovaps", "vmovapd", "vmovdqa"})
+        self.assertTrue(spills)
 
     def test_names_that_clash_all_work_and_are_distinct(self):
         parameters = ", ".join(f"{name}: int64" for name in CLASHING)
