@@ -108,7 +108,7 @@ class GeneratedCode(CommandTest):
         self.write("k.py", "def f(x: complex64[512, 16]):\n    return np.fft.fft(x, axis=1)\n")
         self.weir("compile", "k.py", "--arch", "x86-64-v3", "-o", "k.cpp")
         self.execute(CLANG, "-O2", "-march=x86-64-v3", "-S", "k.cpp")
-        spills = re.findall(r"(\w+)\s.*32-byte Spill", self.read("k.s"))
+        spills = re.findall(r"^\t(\w+)\t.*32-byte Spill", self.read("k.s"), re.MULTILINE)
         self.assertLessEqual(set(spills), {"vmovaps", "vmovapd", "vmovdqa"})
         self.assertTrue(spills)
 
