@@ -101,6 +101,22 @@ def test_reduce_may_be_imported_and_works_in_python_too():
         assert list(lows) == [0, 3, 3]
 
 
+def test_reduce_computes_in_one_type_in_a_kernel_and_in_python():
+    @weir.program
+    def totals(x, wide):
+        reduce(lambda a, b: a + b, x, wide, axis=[0, 1], identity=0)
+        return reduce(lambda a, b: a + b, x)
+
+    x = np.full((2, 2, 1), 100, np.uint8)
+    for function in totals, totals.__wrapped__:
+        wide = np.empty(1, np.int64)
+        with np.errstate(over="ignore"):
+            assert function(x, wide) == 400 - 256
+        assert wide[0] == 400
+    with pytest.raises(weir.Error, match="needs a slice"):
+        reduce(max, x, wide[0])
+
+
 def test_every_listed_step_applies():
     program = weir.parse(AXPY)
     assert "Vectorize(i)" in program.steps()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import keyword
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -141,15 +141,20 @@ def reduce(
     function: Callable[[Any, Any], Any],
     src: NDArray[Any],
     dst: NDArray[Any] | None = None,
-    axis: int | tuple[int, ...] | None = None,
+    axis: int | Sequence[int] | None = None,
     identity: Any = None,
 ) -> Any:
     """Reduces with an associative, commutative function, into `dst` if there is one."""
+    if not isinstance(dst, np.ndarray | None):
+        raise Error("outside a kernel, weir.reduce needs a slice such as `B[0:1]` for an element")
+    number = np.result_type(src, src if dst is None else dst).type
     # Only a ufunc that is told of an identity, even None, takes several axes.
-    combine = np.frompyfunc(function, 2, 1, identity=None)
+    combine = np.frompyfunc(
+        lambda a, b: number(function(number(a), number(b))), 2, 1, identity=None
+    )
     start = {} if identity is None else {"initial": identity}
-    result = combine.reduce(src, axis=axis, **start)
+    result = combine.reduce(src, tuple(axis) if isinstance(axis, Sequence) else axis, **start)
     if dst is None:
-        return np.asarray(result, src.dtype)[()]
+        return np.asarray(result, number)[()]
     dst[...] = result
     return dst
