@@ -11,11 +11,6 @@ namespace {
 constexpr double least_seconds = 1e-9;
 constexpr int turns_before_dropping = 3;
 
-double lower_median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[(values.size() - 1) / 2];
-}
-
 std::vector<double> ratios(const Laps& own, const Laps& rival) {
   std::vector<double> shares(std::min(own.seconds.size(), rival.seconds.size()));
   for (std::size_t turn = 0; turn < shares.size(); ++turn) {
@@ -33,6 +28,11 @@ void take_turn(const Entrant& entrant, Laps& laps, const RaceRules& rules) {
 }
 
 } // namespace
+
+double lower_median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2];
+}
 
 double Laps::median() const {
   return lower_median(seconds);

@@ -18,6 +18,9 @@ private:
   Clock::time_point start_ = Clock::now();
 };
 
+/// Of at least one value.
+double lower_median(std::vector<double> values);
+
 struct Entrant {
   /// Does the job about so many times, and gives the seconds that it takes once.
   std::function<double(std::int64_t runs)> time;

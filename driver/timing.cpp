@@ -162,8 +162,7 @@ Timing time_kernel(const ir::Program& program, const Kernel& kernel, Arguments a
          (times.size() < most_rounds && watch.seconds() < seconds)) {
     times.push_back(bench.run(kernel, calls) / static_cast<double>(calls));
   }
-  std::ranges::sort(times);
-  return {times[times.size() / 2], times.front(), std::ssize(times), calls};
+  return {lower_median(times), std::ranges::min(times), std::ssize(times), calls};
 }
 
 } // namespace weir::driver

@@ -19,7 +19,7 @@ MapTimer::MapTimer(const ir::Program& program, const Maps& maps, const Options& 
       kernel_(watched(program, maps, options)) {}
 
 std::vector<double> MapTimer::seconds(std::size_t row) const {
-  return sorted_seconds(lines_[row + 1]);
+  return latest_seconds(lines_[row + 1]);
 }
 
 bool MapTimer::has_run(std::int64_t team) const {
@@ -69,10 +69,9 @@ void MapTimer::spawn(std::int64_t team, std::int64_t threads) {
   teams_[team] = true;
 }
 
-std::vector<double> MapTimer::sorted_seconds(const Line& line) const {
+std::vector<double> MapTimer::latest_seconds(const Line& line) const {
   std::vector<double> times = line.calls;
   times.resize(std::min(calls_, calls_kept));
-  std::ranges::sort(times);
   return times;
 }
 

@@ -21,10 +21,10 @@ public:
   const Kernel& kernel() const { return kernel_; }
   const std::vector<codegen::Trait>& traits() const { return traits_; }
 
-  /// What a row took in each of the latest calls, shortest first.
+  /// What a row took in each of the latest calls.
   std::vector<double> seconds(std::size_t row) const;
   /// The same for all that comes before the first row.
-  std::vector<double> seconds_outside() const { return sorted_seconds(lines_.front()); }
+  std::vector<double> seconds_outside() const { return latest_seconds(lines_.front()); }
   /// The most that have worked on a row at once.
   std::int64_t threads(std::size_t row) const { return lines_[row + 1].threads; }
   bool has_run(std::int64_t team) const;
@@ -42,7 +42,7 @@ private:
   Kernel watched(const ir::Program& program, const Maps& maps, const Options& options);
   void enter(std::int64_t line);
   void spawn(std::int64_t team, std::int64_t threads);
-  std::vector<double> sorted_seconds(const Line& line) const;
+  std::vector<double> latest_seconds(const Line& line) const;
 
   std::shared_ptr<Device> device_;
   std::vector<codegen::Trait> traits_;

@@ -14,10 +14,6 @@
 namespace weir::driver {
 namespace {
 
-double median(const std::vector<double>& sorted) {
-  return sorted[sorted.size() / 2];
-}
-
 /// So both kernels meet the same conditions, and their ratio is the cost of watching.
 void time_in_turns(Bench& bench, const Kernel& plain, MapTimer& timer, double seconds,
                    Profile& result) {
@@ -82,16 +78,16 @@ Profile profile(const ir::Program& program, const Options& options, Arguments ar
   result.roofline = roofline_of(options, plain.device());
   result.remarks = remarks_on(maps, work, timer);
 
-  double total = median(timer.seconds_outside());
+  double total = lower_median(timer.seconds_outside());
   for (std::size_t row = 0; row < work.size(); ++row) {
-    total += median(timer.seconds(row));
+    total += lower_median(timer.seconds(row));
   }
   for (std::size_t row = 0; row < work.size(); ++row) {
     const ir::Node& node = maps.rows()[row].node();
     MapProfile map{.name = maps.name(row),
                    .location = node.location(),
                    .runs = work[row].runs,
-                   .seconds = median(timer.seconds(row)),
+                   .seconds = lower_median(timer.seconds(row)),
                    .bytes = work[row].bytes,
                    .exact = work[row].exact,
                    .operations = work[row].operations};

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 #include <mutex>
@@ -148,7 +149,7 @@ private:
     }
   }
 
-  double seconds(Probe probe) const { return timer_.seconds(probe).front(); }
+  double seconds(Probe probe) const { return std::ranges::min(timer_.seconds(probe)); }
 
   ir::Program program_;
   ir::Program scheduled_;
