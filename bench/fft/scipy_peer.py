@@ -51,7 +51,11 @@ def take_turn(work: Work, seconds: float) -> float:
     first = seconds_per_call(work, 1)
     if first > 5 * seconds:
         return first
-    return seconds_per_call(work, 1 + int(seconds / seconds_per_call(work, 1)))
+    # A core that has slept takes milliseconds to reach its speed.
+    trials = [seconds_per_call(work, 1)]
+    while sum(trials) < seconds / 2:
+        trials.append(seconds_per_call(work, 1))
+    return seconds_per_call(work, 1 + int(seconds * len(trials) / sum(trials)))
 
 
 def answer(data: bytes) -> None:
