@@ -208,8 +208,8 @@ private:
                      wraps ? "a * b" : "1", input, target.text, axis, wraps ? 0 : -1));
   }
 
-  /// A transform or a convolution of a fixed length, which pads or cuts its input. It is shifted
-  /// away from zero, where rounding would be all that there is to compare.
+  /// A transform or a convolution of a fixed length, which pads or cuts its input. Its operands
+  /// are kept small and its result is shifted from zero, or rounding would be all there is to see.
   void transform() {
     const Type real = random_.pick({Type::Float32, Type::Float64});
     const bool is_real = random_.chance(40);
@@ -220,9 +220,10 @@ private:
     const auto line_of_batch = [&](const Axes& batch) {
       Axes shape = batch;
       shape.push_back({scope_.any_size()});
-      std::string value = call("", values_.whole(is_real ? real : complex_type(real), shape));
+      const std::string input = values_.whole(is_real ? real : complex_type(real), shape);
+      std::string value = call("", fmt::format("np.where(abs({0}) < 15.5, {0}, 1)", input));
       if (random_.chance(50)) {
-        value = call("i", concat({value, " * ", values_.exact(real)}));
+        value = call("i", concat({value, " * (", values_.exact(real), " % 5 - 2)"}));
       }
       const Place target =
           scope_.place(storing, batch, complex_type(real), Variable::Kind::Approximate);
