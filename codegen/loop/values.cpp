@@ -35,7 +35,7 @@ Value binary(Op op, Value a, Value b) {
 }
 
 /// The same expression with the cheaper operation that its constant or its type allows.
-Expr reduce_strength(const Expr& expr) {
+Expr cheaper(const Expr& expr) {
   if (expr.op() == Op::Cast && expr.type() == ir::Type::Bool) {
     return ne(expr[0], ir::constant(0, expr[0].type()));
   }
@@ -67,6 +67,13 @@ Expr reduce_strength(const Expr& expr) {
   default:
     return expr;
   }
+}
+
+/// A cheaper operation may fold to one of its operands, which then needs its own turn. Vectors
+/// depend on that: in a mask, true is less than false.
+Expr reduce_strength(const Expr& expr) {
+  const Expr reduced = cheaper(expr);
+  return reduced == expr ? expr : reduce_strength(reduced);
 }
 
 Value zero(ir::Type element) {

@@ -181,6 +181,23 @@ TEST_CASE("data may choose the lanes that gather, scatter, update and check") {
   check_fenced(program, "Vectorize(i)", machine);
 }
 
+TEST_CASE("every operation on bools holds in lanes, also where the one around it folds away") {
+  const ir::Machine machine = GENERATE(from_range(machines()));
+  std::string body;
+  int rows = 0;
+  for (const char* outer : {"{}", "True & {}", "{} | False", "False < {}", "True <= {}",
+                            "min({}, True)", "max(False, {})", "{} ^ False"}) {
+    for (const char* inner : {"(a[i] < b[i])", "(a[i] <= b[i])", "(a[i] ^ b[i])", "min(a[i], b[i])",
+                              "max(a[i], b[i])", "bool(x[i] - 2)"}) {
+      body += fmt::format("    y[{}, i] = {}\n", rows++, fmt::format(fmt::runtime(outer), inner));
+    }
+  }
+  check_fenced(parse(fmt::format("def f(a: bool[N], b: bool[N], x: int32[N], y: bool[{}, N]):\n"
+                                 "  for i in map[0:N]:\n{}",
+                                 rows, body)),
+               "Vectorize(i)", machine);
+}
+
 TEST_CASE("only a lane that reaches a check can fail it") {
   const ir::Program program = parse(R"(
     def f(x: float64[M], p: int64[N], y: float64[N]):
