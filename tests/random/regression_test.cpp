@@ -2,6 +2,7 @@
 #include "runtime/machine.hpp"
 #include "tests/random/trial.hpp"
 #include "tests/support/kernel.hpp"
+#include "tests/support/targets.hpp"
 #include "transforms/step.hpp"
 
 namespace weir::test {
@@ -43,6 +44,15 @@ TEST_CASE("a fill that goes through a buffer is not turned into a copy") {
           B[:] = np.sum(T, axis=1))")),
                 "Expand(B)\nMapTiling(B_init_0=2)\nLocalStorage(B, at=B_init_0_tile)");
   CHECK_THROWS_AS(scheduled(staged, "MapReduceFusion(T)"), transforms::Refusal);
+}
+
+TEST_CASE("a sum may vanish while the optimiser isolates it") {
+  const ir::Program program = parse(dedent(R"(
+      def f(A: int32[M], B: int64[9, 9]):
+          B += np.sum(np.zeros((9, M, 9), int64), axis=1))"));
+  for (const ir::Machine& machine : gpu_machines()) {
+    check_same_results(program, scheduled(program, "Auto()", machine));
+  }
 }
 
 TEST_CASE("a guard that keeps an index in range is not computed ahead") {

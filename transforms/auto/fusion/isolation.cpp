@@ -136,10 +136,22 @@ bool are_short(std::span<const ir::Cursor> loops) {
   return true;
 }
 
+struct Reduction {
+  Kernel kernel;
+  std::vector<ir::Cursor> maps; // innermost first
+};
+
+/// Any step may end it, as when its terms turn out to be zeros.
+std::optional<Reduction> find_reduction(const Planner& planner, const std::string& innermost) {
+  const std::optional<ir::Cursor> loop = ir::find_loop(planner.program(), innermost);
+  const std::optional<Kernel> kernel = loop ? kernel_of(*loop) : std::nullopt;
+  return kernel ? std::optional(Reduction{*kernel, maps_from(*loop)}) : std::nullopt;
+}
+
 /// The loop to split so that the innermost imperfect level of the nest becomes perfect.
-std::optional<std::string> loop_to_split(const ir::Cursor& innermost) {
-  const std::vector<ir::Cursor> maps = maps_from(innermost);
-  const ir::Expr target = kernel_of(innermost).value().targets[0];
+std::optional<std::string> loop_to_split(const Reduction& reduction) {
+  const std::vector<ir::Cursor>& maps = reduction.maps;
+  const ir::Expr& target = reduction.kernel.targets[0];
   std::vector<std::string> outputs;
   std::optional<std::string> chosen;
   std::optional<std::size_t> imperfect;
@@ -188,23 +200,6 @@ bool split_a_tile(Planner& planner, const std::string& innermost) {
          is_product();
 }
 
-void isolate(Planner& planner, const std::string& index) {
-  const auto innermost = [&] { return ir::find_loop(planner.program(), index).value(); };
-  const std::vector<ir::Container> locals = loop_at(innermost()).body.locals;
-  for (const ir::Container& local : locals) {
-    planner.attempt({"Inline", {local.name}});
-  }
-  const Kernel kernel = kernel_of(innermost()).value();
-  fold_accumulators(planner, kernel, is_contraction(kernel, maps_from(innermost())) ? 2 : 1);
-  std::optional<std::string> split = loop_to_split(innermost());
-  while (split && planner.attempt({"MapFission", {*split}})) {
-    split = loop_to_split(innermost());
-  }
-  if (is_contraction(kernel, maps_from(innermost()))) {
-    planner.try_out(split_a_tile, index);
-  }
-}
-
 } // namespace
 
 bool needs_own_nest(const ir::Cursor& loop) {
@@ -217,10 +212,27 @@ bool needs_own_nest(const ir::Cursor& loop) {
 }
 
 void isolate_reduction(Planner& planner, const std::string& innermost) {
-  // Isolating another reduction may have changed this one.
-  const std::optional<ir::Cursor> loop = ir::find_loop(planner.program(), innermost);
-  if (loop && kernel_of(*loop)) {
-    isolate(planner, innermost);
+  std::optional<Reduction> reduction = find_reduction(planner, innermost);
+  if (!reduction) {
+    return;
+  }
+  for (const ir::Container& local : std::vector(loop_at(reduction->maps[0]).body.locals)) {
+    planner.attempt({"Inline", {local.name}});
+  }
+  reduction = find_reduction(planner, innermost);
+  if (!reduction) {
+    return;
+  }
+  const bool is_product = is_contraction(reduction->kernel, reduction->maps);
+  fold_accumulators(planner, reduction->kernel, is_product ? 2 : 1);
+  while ((reduction = find_reduction(planner, innermost))) {
+    const std::optional<std::string> split = loop_to_split(*reduction);
+    if (!split || !planner.attempt({"MapFission", {*split}})) {
+      break;
+    }
+  }
+  if (reduction && is_product) {
+    planner.try_out(split_a_tile, innermost);
   }
 }
 
