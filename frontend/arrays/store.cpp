@@ -211,6 +211,10 @@ void store(Builder& builder, const Tensor& target, const Tensor& value, const st
   }
   evaluate_first_if(picked ? reads_from(target, source.element) : overlaps(target, source.element));
   Tensor fitted = picked ? with_stable_indices(builder, target) : target;
+  // An update is known by its one element, and the read has lost its indices of extent 1.
+  if (reads_from(target, source.element)) {
+    fitted.element = broadcast_element(fitted);
+  }
   // An extent that is a product shows the axes that the value has merged.
   for (std::size_t back = 1; back <= std::min(value.rank(), target.rank()); ++back) {
     const Expr& own = value.shape[value.rank() - back];

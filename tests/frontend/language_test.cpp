@@ -148,6 +148,19 @@ TEST_CASE("each form of update in a map is a reduction") {
   CHECK(outcome.result(1) == Numbers{90});
 }
 
+TEST_CASE("an update along an axis of one element is a reduction too") {
+  const auto program = parse(R"(
+      def f(A: int64[3, 2], row: float32[1, 2], rows: int64[4, 2]):
+          for i in map[0:3]:
+              row[:] += A[i]
+              rows[1::3] -= A[i]
+              rows[2:3, ::2] = np.maximum(rows[2:3, ::2], A[i, 1]))");
+  CHECK(count_nodes(program, is_update) == 3);
+  const Outcome outcome = run(program, {{"A", {{1, 2}, {3, 9}, {5, 6}}}}, ir::MapOrder::Backward);
+  CHECK(outcome["row"] == Numbers{9, 17});
+  CHECK(outcome["rows"] == Numbers{0, 0, -9, -17, 9, 0, 0, 0});
+}
+
 TEST_CASE("an update that is no reduction rounds as written") {
   const auto program = parse(R"(
       def f(A: float32[N], B: float64[N]):
