@@ -35,6 +35,28 @@ bool follows_data(const Node& node) {
          (node.as<Let>() != nullptr && !node.as<Let>()->value.is_pure());
 }
 
+/// Whether an index reads what the code does not declare, and so what another kernel has checked.
+bool trusts_an_index(const Block& code) {
+  const std::vector<std::string> own = declared_names(code);
+  bool trusts = false;
+  const auto look_at_index = [&](const Expr& part) {
+    trusts = trusts || (part.op() == Op::Memlet && std::ranges::count(own, part.name()) == 0);
+  };
+  const auto look_at = [&](const Expr& part) {
+    if (part.op() == Op::Memlet) {
+      for (const Expr& index : part.operands()) {
+        for_each(index, look_at_index);
+      }
+    }
+  };
+  for_each(code, [&](const Node& node) {
+    for (const Expr& expr : expressions(node)) {
+      for_each(expr, look_at);
+    }
+  });
+  return trusts;
+}
+
 /// Drops the names that nothing uses, and those that only stand for a number or another name.
 Block without_idle_lets(const Block& block) {
   return rewrite_nodes(block, [](const Node& node) {
@@ -95,7 +117,7 @@ private:
                  : reduces           ? over_tiles(body, own_tile, tiles_)
                                      : block_of(Let{tile_.name(), own_tile, body}, where_));
     append(code, in_step(after, code.locals));
-    if (may_follow_a_failure && any_node(code, follows_data)) {
+    if (may_follow_a_failure && (any_node(code, follows_data) || trusts_an_index(code))) {
       code.nodes.insert(code.nodes.begin(), barrier(symbol(std::string(failure_flag), Type::Bool)));
     }
     return launches(allot_memory(leave_together(code, *names_), launch_),

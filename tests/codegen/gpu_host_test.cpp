@@ -190,6 +190,12 @@ TEST_CASE("a fault ends the loops that depend on it, and names its line", "[gpu]
             n = A[A[0] + N]
             return np.sum(np.ones(n + 2**60)))",
        "kernel.py:2:9: error: index out of range for axis 0 of A"},
+      {R"(
+        def f(A: int64[N], B: int64[N, N]):
+            for i in range(N):
+                s = weir.stream(int64)
+                s.push(B[A[i] + N, (i + 1) % (N // 2)]))",
+       "kernel.py:4:16: error: index out of range for axis 0 of B"},
   }));
   const ir::Program program = parse(source);
   for (const ir::Machine& machine : gpu_machines()) {
