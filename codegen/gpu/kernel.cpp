@@ -39,19 +39,11 @@ bool follows_data(const Node& node) {
 bool trusts_an_index(const Block& code) {
   const std::vector<std::string> own = declared_names(code);
   bool trusts = false;
-  const auto look_at_index = [&](const Expr& part) {
-    trusts = trusts || (part.op() == Op::Memlet && std::ranges::count(own, part.name()) == 0);
-  };
-  const auto look_at = [&](const Expr& part) {
-    if (part.op() == Op::Memlet) {
-      for (const Expr& index : part.operands()) {
-        for_each(index, look_at_index);
-      }
-    }
-  };
-  for_each(code, [&](const Node& node) {
-    for (const Expr& expr : expressions(node)) {
-      for_each(expr, look_at);
+  for_each_memlet(code, [&](const Expr& memlet) {
+    for (const Expr& index : memlet.operands()) {
+      for_each(index, [&](const Expr& part) {
+        trusts = trusts || (part.op() == Op::Memlet && std::ranges::count(own, part.name()) == 0);
+      });
     }
   });
   return trusts;
